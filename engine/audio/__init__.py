@@ -1,0 +1,1 @@
+"""Decoding, channels and telephone simulation."""

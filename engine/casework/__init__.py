@@ -1,0 +1,1 @@
+"""Import, enrol, search, compare, issue: every change to a workspace goes through here."""

@@ -1,0 +1,1 @@
+"""Speech, an extractor and thresholds in; voices out."""

@@ -1,0 +1,1 @@
+"""The frozen types, errors and figure descriptions that everything shares."""

@@ -1,0 +1,79 @@
+"""The frozen result of a search, and all that a lead report prints about it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from engine.domain.evidence import ChanceHits, LikelihoodRatio, SystemCard, Validation
+from engine.domain.recording import Layout, SourceFormat
+from engine.domain.spans import Spans
+from engine.domain.voiceprints import Conditions
+
+LEAD_LOG10_LR = 1.0
+MAX_CHANCE_HITS = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class ExhibitFacts:
+    name: str
+    sha256: str
+    duration_s: float
+    source: SourceFormat
+    layout: Layout
+    imported_at: datetime
+    notes: tuple[str, ...] = ()
+    synthetic: bool = False
+    """True for the demonstration case, which is labelled wherever it appears."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    suspect_id: str
+    name: str
+    lr: LikelihoodRatio
+    chance_hits: ChanceHits
+    lead: bool
+    known: tuple[tuple[ExhibitFacts, Conditions], ...]
+    """The suspect's recordings that were scored."""
+
+
+@dataclass(frozen=True, slots=True)
+class VoiceResult:
+    """One questioned voice against every suspect. A refused voice has a reason and no candidates."""
+
+    exhibit: ExhibitFacts
+    voice: str
+    speech: Spans
+    """What went into the voiceprint."""
+    conditions: Conditions | None
+    candidates: tuple[Candidate, ...] = ()
+    """Best first, by the unbounded LR."""
+    reason: str | None = None
+    log10_pull_back: float = 0.0
+    """Taken off every LR because this voice scored higher against the mass of suspects than validation expects."""
+    notes: tuple[str, ...] = ()
+    """Sentences, such as a suspect left out because their recording holds the same audio."""
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    id: str
+    searched_at: datetime
+    system: SystemCard
+    suspects: int
+    max_chance_hits: float
+    voices: tuple[VoiceResult, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class LeadReport:
+    """All that an investigative report prints."""
+
+    number: str
+    case: str
+    examiner: str
+    issued_at: datetime
+    software: str
+    audit_head: str
+    search: SearchResult
+    validations: tuple[Validation | None, ...]
+    """For each of the search's voices, trials in conditions like its first candidate's; None where it has none."""

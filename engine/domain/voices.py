@@ -1,0 +1,77 @@
+"""Who spoke when, and what must stay out of a voiceprint."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from engine.domain.spans import Spans
+
+
+class Sex(StrEnum):
+    FEMALE = "F"
+    MALE = "M"
+    UNKNOWN = ""
+
+    @classmethod
+    def parse(cls, text: str) -> "Sex":
+        """From a cell as people type it. Raises `ValueError` with a cause that can be shown."""
+        word = text.strip().casefold()
+        if word in {"f", "female", "woman"}:
+            return cls.FEMALE
+        if word in {"m", "male", "man"}:
+            return cls.MALE
+        if word in {"", "u", "unknown", "?", "-", "n/a"}:
+            return cls.UNKNOWN
+        raise ValueError(f"the sex “{text}” is not F, M or empty")
+
+
+class Role(StrEnum):
+    UNSET = "not set"
+    TARGET = "target"
+    OTHER_PARTY = "other party"
+
+
+@dataclass(frozen=True, slots=True)
+class Marks:
+    """The parts of one channel that enter no voiceprint."""
+
+    overlap: Spans = field(default_factory=Spans)
+    tones: Spans = field(default_factory=Spans)
+    music: Spans = field(default_factory=Spans)
+    leak: Spans = field(default_factory=Spans)
+    """Where only another channel's party is heard on this one."""
+    damaged: Spans = field(default_factory=Spans)
+
+    @property
+    def not_speech(self) -> Spans:
+        return self.tones | self.music | self.leak
+
+    @property
+    def unusable(self) -> Spans:
+        return self.not_speech | self.overlap | self.damaged
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """One speaker's turns in one recording. `turns[c]` are those on channel c."""
+
+    label: str
+    turns: tuple[Spans, ...]
+
+    @property
+    def timeline(self) -> Spans:
+        return Spans(span for spans in self.turns for span in spans)
+
+
+@dataclass(frozen=True, slots=True)
+class Diarization:
+    """A recording's voices, labelled V1, V2, ... as they first speak, and each channel's marks."""
+
+    voices: tuple[Voice, ...]
+    marks: tuple[Marks, ...]
+
+    @property
+    def speech_s(self) -> float:
+        return Spans(span for voice in self.voices for span in voice.timeline).duration_s
+
+    def usable_speech(self, voice: Voice) -> tuple[Spans, ...]:
+        return tuple(turns - marks.unusable for turns, marks in zip(voice.turns, self.marks, strict=True))

@@ -1,0 +1,1 @@
+"""A frozen result in, a PDF out."""

@@ -1,0 +1,1 @@
+"""What the engine needs of the machine: folders, threads, ONNX sessions and downloads."""

@@ -1,0 +1,22 @@
+"""Where things are kept, unless the caller says otherwise."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+_ROOT = Path(__file__).resolve().parents[2]
+RESOURCES = _ROOT / "resources"
+TEMPLATES = _ROOT / "case_templates"
+
+
+def workspace_folder(chosen: Path | None = None) -> Path:
+    return _folder(chosen, "VOXCASE_HOME", "workspace")
+
+
+def models_folder(chosen: Path | None = None) -> Path:
+    return _folder(chosen, "VOXCASE_MODELS", "models")
+
+
+def _folder(chosen: Path | None, variable: str, default: str) -> Path:
+    return Path(chosen or os.environ.get(variable) or user_data_path("voxcase", appauthor=False) / default).expanduser()

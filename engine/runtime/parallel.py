@@ -1,0 +1,44 @@
+"""Work on every core. ONNX Runtime, FFmpeg and NumPy release the interpreter's lock, so threads suffice."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from engine.domain.progress import Progress, silent
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def each(
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress = silent, stage: str = ""
+) -> Iterator[Result]:
+    """Yields `work(item)` in order, running only a little ahead so that memory stays flat.
+
+    `progress` is called on the caller's thread. If it or `work` raises, work not yet started is dropped.
+    """
+    progress(stage, 0, len(items))
+    workers = min(cores(), len(items))
+    if workers < 2:
+        for done, item in enumerate(items, 1):
+            yield work(item)
+            progress(stage, done, len(items))
+        return
+    ahead = 4 * workers
+    pool = ThreadPoolExecutor(workers, thread_name_prefix="voxcase")
+    try:
+        running: deque[Future[Result]] = deque(pool.submit(work, item) for item in items[:ahead])
+        for index in range(len(items)):
+            result = running.popleft().result()
+            if index + ahead < len(items):
+                running.append(pool.submit(work, items[index + ahead]))
+            yield result
+            progress(stage, index + 1, len(items))
+    finally:
+        pool.shutdown(cancel_futures=True)

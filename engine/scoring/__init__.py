@@ -1,0 +1,1 @@
+"""PLDA, calibration, bounds and metrics: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Where speech, overlap, tones and music are, and how good the speech is."""

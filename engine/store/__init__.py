@@ -1,0 +1,1 @@
+"""The workspace on disk: schema, migrations, originals and the audit log."""

@@ -1,0 +1,1 @@
+"""Build, validate, save and load a system."""

@@ -1,0 +1,1 @@
+"""Voxcase's window and command line."""

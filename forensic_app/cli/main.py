@@ -1,0 +1,42 @@
+"""The `voxcase` command. Commands import the engine only when they run, so that help is instant."""
+
+import importlib
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+import click
+
+from engine import __version__
+from engine.domain.errors import VoxcaseError
+from forensic_app.cli import commands
+from forensic_app.cli.settings import Settings, setting_options
+
+
+class _Voxcase(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except VoxcaseError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            cause = error.strerror or str(error)
+            raise click.ClickException(f"{Path(error.filename)}: {cause}" if error.filename else cause) from error
+
+
+@click.group(cls=_Voxcase, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="Voxcase")
+@setting_options
+def main(settings: Settings) -> None:
+    """Forensic speaker comparison. With no command, opens the window."""
+    if click.get_current_context().invoked_subcommand is None:
+        from forensic_app.gui.launch import open_window
+
+        open_window(settings.home, settings.models, settings.system_name)
+
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    for _command in importlib.import_module(f"{commands.__name__}.{_module.name}").COMMANDS:
+        main.add_command(_command)

@@ -1,0 +1,52 @@
+"""Results go to stdout; progress, notices and errors go to stderr."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from engine.domain.progress import Progress
+
+
+def notice(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar for each stage that takes over a second. In a log, it is redrawn only twice a minute."""
+    from tqdm import tqdm
+
+    interval_s = 0.2 if click.get_text_stream("stderr").isatty() else 30
+    bars: dict[str, Any] = {}
+
+    def close() -> None:
+        while bars:
+            bars.popitem()[1].close()
+
+    def show(stage: str, done: int, total: int) -> None:
+        if stage not in bars:
+            close()
+            shape = "{desc}: {percentage:3.0f}% |{bar}| {elapsed}, {remaining} left"
+            bars[stage] = tqdm(
+                desc=stage,
+                total=total,
+                initial=done,
+                delay=1,
+                mininterval=interval_s,
+                maxinterval=interval_s,
+                bar_format=shape,
+            )
+        bars[stage].total = total
+        bars[stage].update(done - bars[stage].n)
+
+    try:
+        yield show
+    finally:
+        close()

@@ -1,0 +1,47 @@
+"""The options that name the workspace, the models and the system, before or after a command's name."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from engine.systems.system import System
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """None leaves the choice to the engine: the environment variable, then the default."""
+
+    home: Path | None = None
+    models: Path | None = None
+    system_name: str | None = None
+
+    def system(self) -> System:
+        from engine.systems.catalogue import load_system
+
+        return load_system(self.system_name, self.models)
+
+
+def setting_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the three options, and passes `Settings` as the command's first argument."""
+
+    @click.option("--home", type=FOLDER, help="The workspace. [VOXCASE_HOME]")
+    @click.option("--models", type=FOLDER, help="The folder of models and installed systems. [VOXCASE_MODELS]")
+    @click.option("--system", "system_name", metavar="NAME", help="The system to use. [VOXCASE_SYSTEM]")
+    @functools.wraps(command)
+    def with_settings(home: Path | None, models: Path | None, system_name: str | None, **arguments: Any) -> None:
+        context = click.get_current_context()
+        outer = context.obj or Settings()
+        context.obj = Settings(home or outer.home, models or outer.models, system_name or outer.system_name)
+        command(context.obj, **arguments)
+
+    return with_settings

@@ -1,0 +1,1 @@
+"""The window: it shows state and passes on intent."""
