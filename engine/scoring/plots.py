@@ -1,0 +1,138 @@
+"""Validation plots as `Figure`s. `case` is the log10 LR to mark, and `bounds` are the log10 bounds to shade beyond."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.domain.arrays import Floats
+from engine.domain.figures import Axis, Figure, Ink, Mark, Series, Shading, Shape
+from engine.domain.wording import ENGLISH, Wording
+from engine.scoring import curves
+from engine.scoring.metrics import Tally
+
+Bounds = tuple[float, float]
+
+_DET_PERCENTS = (0.001, 0.01, 0.1, 1, 5, 20, 50, 80, 95)
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def distributions_figure(
+    tally: Tally, case: float | None = None, bounds: Bounds | None = None, say: Wording = ENGLISH
+) -> Figure:
+    edges, same, different = curves.distributions(tally)
+    x = _lr_axis(say("plot.lr"), edges, case)
+    y = _linear_axis(say("plot.density"), max(same.max(), different.max()))
+    series = tuple(
+        Series(say(f"plot.{ink}"), np.repeat(edges, 2), np.pad(np.repeat(density, 2), 1), ink, Shape.AREA)
+        for ink, density in ((Ink.SAME, same), (Ink.DIFFERENT, different))
+    )
+    return Figure(say("plot.distributions"), x, y, series, _line_at(case, say), _beyond(bounds, x, say))
+
+
+def tippett_figure(
+    tally: Tally, case: float | None = None, bounds: Bounds | None = None, say: Wording = ENGLISH
+) -> Figure:
+    log10_lr, same, different = curves.tippett(tally)
+    x = _lr_axis(say("plot.lr"), log10_lr, case)
+    series = (
+        Series(say("plot.same_below"), log10_lr, 100 * same, Ink.SAME),
+        Series(say("plot.different_above"), log10_lr, 100 * different, Ink.DIFFERENT),
+    )
+    y = _linear_axis(say("plot.tippett_share"), 100)
+    return Figure(say("plot.tippett"), x, y, series, _line_at(case, say), _beyond(bounds, x, say))
+
+
+def det_figure(tally: Tally, case: float | None = None, say: Wording = ENGLISH) -> Figure:
+    """A rate beyond the axes, such as no false alarm at all, is drawn at their edge."""
+    from scipy.special import ndtri
+
+    def axis(label: str, trials: int) -> Axis:
+        first = max((percent for percent in _DET_PERCENTS[:4] if percent * trials <= 100), default=_DET_PERCENTS[0])
+        ticks = tuple((float(ndtri(percent / 100)), f"{percent:g}") for percent in _DET_PERCENTS if percent >= first)
+        return Axis(label, ticks[0][0], ticks[-1][0], ticks)
+
+    def place(false_alarm: Floats, miss: Floats) -> tuple[Floats, Floats]:
+        return np.clip(ndtri(false_alarm), x.low, x.high), np.clip(ndtri(miss), y.low, y.high)
+
+    x, y = axis(say("plot.false_alarms"), tally.different.sum()), axis(say("plot.misses"), tally.same.sum())
+    series = (
+        Series(say("plot.system"), *place(*curves.error_rates(tally)), Ink.SYSTEM),
+        _diagonal(say("plot.equal_errors"), x, y),
+    )
+    mark = None
+    if case is not None:
+        miss, false_alarm = tally.error_rates_at(np.array([case]))
+        mark = Mark(say("plot.case"), *(value.item() for value in place(false_alarm, miss)))
+    return Figure(say("plot.det"), x, y, series, mark)
+
+
+def roc_figure(tally: Tally, say: Wording = ENGLISH) -> Figure:
+    false_alarm, miss = curves.error_rates(tally)
+    x, y = _linear_axis(say("plot.false_alarms"), 100), _linear_axis(say("plot.hits"), 100)
+    curve = Series(say("plot.system"), 100 * false_alarm, 100 * (1 - miss), Ink.SYSTEM)
+    return Figure(say("plot.roc"), x, y, (curve, _diagonal(say("plot.chance"), x, y)))
+
+
+def pav_figure(tally: Tally, say: Wording = ENGLISH) -> Figure:
+    given, best = curves.pav(tally)
+    both = np.concatenate([given, best])
+    x, y = _lr_axis(say("plot.lr"), both), _lr_axis(say("plot.pav_lr"), both)
+    curve = Series(say("plot.system"), given, best, Ink.SYSTEM)
+    return Figure(say("plot.pav"), x, y, (curve, _diagonal(say("plot.calibrated"), x, y)))
+
+
+def cross_entropy_figure(tally: Tally, say: Wording = ENGLISH) -> Figure:
+    odds, given, best, neutral = curves.cross_entropy(tally)
+    y = _linear_axis(say("plot.bits"), float(np.clip(given.max(), 1, 2)))
+    series = (
+        Series(say("plot.system"), odds, np.minimum(given, y.high), Ink.SYSTEM),
+        Series(say("plot.calibrated"), odds, best, Ink.BEST),
+        Series(say("plot.neutral"), odds, neutral, Ink.REFERENCE),
+    )
+    return Figure(say("plot.ece"), _lr_axis(say("plot.prior_odds"), odds), y, series)
+
+
+def zoo_figure(zoo: curves.Zoo, names: Sequence[str], say: Wording = ENGLISH) -> Figure:
+    """`names[i]` is speaker i's."""
+    who, same, different = zoo
+    points = Series(say("plot.speakers"), same, different, Ink.SYSTEM, Shape.POINTS, tuple(names[i] for i in who))
+    x, y = _lr_axis(say("plot.zoo_same"), same), _lr_axis(say("plot.zoo_different"), different)
+    return Figure(say("plot.zoo"), x, y, (points,))
+
+
+def _round_step(least: float) -> float:
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+
+
+def _linear_axis(label: str, highest: float) -> Axis:
+    step = _round_step(highest / 5)
+    ticks = tuple((index * step, f"{index * step:g}") for index in range(math.ceil(highest / step) + 1))
+    return Axis(label, 0.0, ticks[-1][0], ticks)
+
+
+def _lr_axis(label: str, log10_values: Floats, case: float | None = None) -> Axis:
+    """Logarithmic, with ticks that read as LRs. It always holds 1."""
+    held = np.append(log10_values, [0.0] if case is None else [0.0, case - 0.1, case + 0.1])
+    low = math.floor(held.min())
+    high = max(math.ceil(held.max()), low + 1)
+    step = int(_round_step(max((high - low) / 8, 1)))
+    powers = range(-(-low // step) * step, high + 1, step)
+    texts = (f"{10.0**power:g}" if abs(power) < 3 else f"10{str(power).translate(_SUPERSCRIPT)}" for power in powers)
+    return Axis(label, low, high, tuple(zip(powers, texts, strict=True)))
+
+
+def _diagonal(label: str, x: Axis, y: Axis) -> Series:
+    ends = np.array([max(x.low, y.low), min(x.high, y.high)], dtype=float)
+    return Series(label, ends, ends, Ink.REFERENCE)
+
+
+def _line_at(case: float | None, say: Wording) -> Mark | None:
+    return None if case is None else Mark(say("plot.case"), case)
+
+
+def _beyond(bounds: Bounds | None, x: Axis, say: Wording) -> Shading | None:
+    ends = () if bounds is None else ((x.low, bounds[0]), (bounds[1], x.high))
+    ranges = tuple((start, end) for start, end in ends if start < end)
+    return Shading(say("plot.bounds"), ranges) if ranges else None
