@@ -1,0 +1,20 @@
+"""Samples as a WAV file, for export and playback."""
+
+import io
+import wave
+
+import numpy as np
+
+from engine.domain.arrays import Samples
+from engine.domain.recording import RATE
+
+
+def wav_bytes(samples: Samples) -> bytes:
+    """16-bit mono at `RATE`. Samples beyond full scale are clipped."""
+    buffer = io.BytesIO()
+    with wave.open(buffer, "wb") as file:
+        file.setnchannels(1)
+        file.setsampwidth(2)
+        file.setframerate(RATE)
+        file.writeframes(np.rint(samples * 32768.0).clip(-32768, 32767).astype(np.int16).tobytes())
+    return buffer.getvalue()
