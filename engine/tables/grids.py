@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from engine.domain.errors import BadInput
@@ -25,18 +26,18 @@ class Delimited:
     text: str
     delimiter: str
 
-    def lines(self, strict: bool) -> Lines:
-        reader = csv.reader(
-            io.StringIO(self.text, newline=""), delimiter=self.delimiter, skipinitialspace=True, strict=strict
-        )
-        line = 1
+    def lines(self, start: int = 1, strict: bool = False) -> Lines:
+        """Only a `strict` reading complains of quotation marks, which a title may use as it likes."""
+        text = islice(io.StringIO(self.text, newline=""), start - 1, None)
+        reader = csv.reader(text, delimiter=self.delimiter, skipinitialspace=True, strict=strict)
+        line = start
         try:
             for cells in reader:
                 yield line, cells
-                line = reader.line_num + 1
+                line = start + reader.line_num
         except csv.Error as error:
             if strict:
-                cause = f"line {line} has a quotation mark that is not closed, or a cell that is too long ({error})."
+                cause = f"line {line} has a stray or unclosed quotation mark, or a cell that is too long ({error})."
                 raise BadInput(self.path, cause) from error
 
 
@@ -47,8 +48,8 @@ class Sheet:
     title: str
     rows: list[list[str]]
 
-    def lines(self, strict: bool) -> Lines:
-        return enumerate(self.rows, 1)
+    def lines(self, start: int = 1, strict: bool = False) -> Lines:
+        return enumerate(self.rows[start - 1 :], start)
 
 
 Grid = Delimited | Sheet

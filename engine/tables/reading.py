@@ -54,15 +54,15 @@ def read_table(path: Path | str, required: Sequence[str], optional: Sequence[str
     needed = {_name(column) for column in required}
     first = header.names.index(_name(required[0]))
     rows = []
-    for line, cells in header.grid.lines(strict=True):
-        if line <= header.line or not "".join(cells).strip():
+    for line, cells in header.grid.lines(header.line, strict=True):
+        if line == header.line or not "".join(cells).strip():
             continue
         if isinstance(header.grid, Sheet):
             cells = (cells + [""] * width)[:width]
         elif not named_width <= len(cells) <= width or "".join(cells[named_width:]).strip():
             raise BadInput(
                 path,
-                f"line {line} has {len(cells)} cells, but the header on line {header.line} names {named_width}. "
+                f"the header on line {header.line} names {named_width} columns, but line {line} has {len(cells)}. "
                 "Give every row the same columns, and put quotation marks around a cell that holds the separator.",
             )
         if _name(cells[first]) in header.names and needed <= set(map(_name, cells)):
@@ -80,7 +80,7 @@ def _find_header(path: Path, required: Sequence[str], columns: Sequence[str]) ->
     candidates = [
         _Header(grid, line, [_name(cell) for cell in cells])
         for grid in grids_of(path)
-        for line, cells in islice(grid.lines(strict=False), _HEADER_WITHIN_ROWS)
+        for line, cells in islice(grid.lines(), _HEADER_WITHIN_ROWS)
     ]
     headers = [header for header in candidates if needed.issubset(header.names)]
     if not headers:

@@ -1,0 +1,46 @@
+import csv
+
+import pytest
+
+from engine.tables.writing import write_table
+
+
+def cells(path, delimiter=","):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file, delimiter=delimiter))[1:]
+
+
+def test_the_suffix_chooses_the_format(tmp_path):
+    for name in ("t.tsv", "t.CSV"):
+        write_table(tmp_path / name, ["name", "lr"], [["王, 伟", 1.5], ["Ann", None]])
+    assert (tmp_path / "t.tsv").read_bytes() == "name\tlr\n王, 伟\t1.5\nAnn\t\n".encode()
+    assert (tmp_path / "t.CSV").read_bytes() == '\ufeffname,lr\r\n"王, 伟",1.5\r\nAnn,\r\n'.encode()
+
+
+@pytest.mark.parametrize(
+    "formula", ["=1+1", "+44 20", "-1+1", "@SUM(A1)", " =1", "\t=1", "\r=1", "＝1", "a;=1", "a,=1"]
+)
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv"])
+def test_no_cell_starts_a_formula_whichever_separator_opens_the_file(tmp_path, name, formula):
+    write_table(tmp_path / name, ["number", "name"], [[1, formula]])
+    for separator in ",;\t":
+        opened = [cell.strip() for row in cells(tmp_path / name, separator) for cell in row]
+        assert opened
+        assert not any(cell.startswith(("=", "+", "-", "@", "＝")) for cell in opened)
+
+
+def test_numbers_and_ordinary_text_are_unchanged(tmp_path):
+    write_table(tmp_path / "t.csv", list("abcde"), [[-2, -1.5e-07, "-0.250", "Dummett-Prop", "a@example.org"]])
+    assert cells(tmp_path / "t.csv") == [["-2", "-1.5e-07", "-0.250", "Dummett-Prop", "a@example.org"]]
+
+
+def test_only_verbatim_columns_keep_a_leading_sign(tmp_path):
+    write_table(tmp_path / "t.csv", ["file", "reason"], [["+4420.wav", "+4420.wav"]], verbatim=["file"])
+    assert cells(tmp_path / "t.csv") == [["+4420.wav", "'+4420.wav"]]
+
+
+def test_a_failure_among_the_rows_leaves_the_old_table(tmp_path):
+    write_table(tmp_path / "t.csv", ["a"], [["old"]])
+    with pytest.raises(ValueError, match="shorter"):
+        write_table(tmp_path / "t.csv", ["a"], [["new"], ["too", "many"]])
+    assert cells(tmp_path / "t.csv") == [["old"]]
