@@ -1,0 +1,25 @@
+"""What every extractor offers, and the embedding of a whole voice."""
+
+import math
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from engine.domain.arrays import Floats, Samples
+from engine.domain.recording import RATE
+
+_LONGEST_CLIP = 60 * RATE
+
+
+class Extractor(Protocol):
+    def embed(self, clips: Sequence[Samples]) -> Floats:
+        """One float32 row per clip. The clips are equally long, so nothing is padded."""
+        ...
+
+
+def embed_speech(extractor: Extractor, speech: Samples) -> Floats:
+    """Speech of over a minute is embedded in equal parts and averaged, so that memory stays flat."""
+    parts = np.array_split(speech, math.ceil(len(speech) / _LONGEST_CLIP))
+    embedding: Floats = np.mean([extractor.embed([part])[0] for part in parts], axis=0)
+    return embedding

@@ -1,0 +1,50 @@
+"""The conditions of a voice's speech, measured from its samples."""
+
+import numpy as np
+from scipy import fft
+
+from engine.domain.arrays import Floats, Samples
+from engine.domain.recording import RATE
+from engine.domain.voiceprints import Conditions
+
+_FRAME = 512
+_MOST_FRAMES = 8000
+_HZ = fft.rfftfreq(_FRAME, 1 / RATE)
+_QUIET_SHARE = 0.05
+_MAX_SNR_DB = 40.0
+_BAND_EDGE_DB = 45.0
+
+
+def measure_conditions(speech: Samples) -> Conditions:
+    """`speech` is one voice's turns end to end, and is not all zeros."""
+    hop = max(_FRAME // 2, len(speech) // _MOST_FRAMES)
+    frames = np.lib.stride_tricks.sliding_window_view(speech, _FRAME)[::hop]
+    frames = frames[frames.any(axis=1)]  # a gate's digital silence says nothing of the noise under the speech
+    power = np.square(np.abs(fft.rfft(frames * np.hanning(_FRAME).astype(np.float32))))
+    total = power.mean(axis=0)
+    # Speech leaves each frequency empty now and then. Steady noise's power there is exponentially
+    # distributed, so a low quantile of the power gives the noise's mean.
+    noise = np.quantile(power, _QUIET_SHARE, axis=0) / -np.log1p(-_QUIET_SHARE)
+    return Conditions(len(speech) / RATE, _snr_db(total, noise), _bandwidth_hz(total, noise), _clipped_share(frames))
+
+
+def _snr_db(total: Floats, noise: Floats) -> float:
+    band = (_HZ >= 300) & (_HZ <= 3400)
+    ratio = total[band].sum() / max(noise[band].sum(), 1e-30) - 1
+    return min(float(10 * np.log10(max(ratio, 0.01))), _MAX_SNR_DB)
+
+
+def _bandwidth_hz(total: Floats, noise: Floats) -> float:
+    """The top of the band that holds speech. Steady hiss above a telephone call does not count."""
+    smooth = np.full(8, 1 / 8)
+    total, noise = np.convolve(total, smooth, "same"), np.convolve(noise, smooth, "same")
+    audible = total >= total[_HZ >= 300].max() * 10 ** (-_BAND_EDGE_DB / 10)
+    return float(_HZ[audible & ((_HZ <= 4000) | (total > 3 * noise))].max(initial=0))
+
+
+def _clipped_share(frames: Floats) -> float:
+    """Clipping piles samples up near the peak, even after resampling or a codec has rounded the flat tops."""
+    size = np.abs(frames[:, : _FRAME // 2])
+    peak = np.quantile(size, 0.999)
+    top, below = np.mean(size > 0.8 * peak), np.mean((size > 0.6 * peak) & (size <= 0.8 * peak))
+    return float(max(top - below, 0.0))
