@@ -7,6 +7,7 @@ from engine.domain.evidence import ChanceHits, LikelihoodRatio, SystemCard, Vali
 from engine.domain.recording import Layout, SourceFormat
 from engine.domain.spans import Spans
 from engine.domain.voiceprints import Conditions
+from engine.domain.voices import Sex
 
 LEAD_LOG10_LR = 1.0
 MAX_CHANCE_HITS = 0.1
@@ -33,7 +34,20 @@ class Candidate:
     chance_hits: ChanceHits
     lead: bool
     known: tuple[tuple[ExhibitFacts, Conditions], ...]
-    """The suspect's recordings that were scored."""
+    """The suspect's recordings that were scored. Empty once the suspect is erased."""
+    sex: Sex = Sex.UNKNOWN
+    languages: tuple[str, ...] = ()
+    """Those recorded for the known recordings."""
+
+
+@dataclass(frozen=True, slots=True)
+class JoinedVoice:
+    """A further call that the user put down to the same offender."""
+
+    exhibit: ExhibitFacts
+    voice: str
+    speech: Spans
+    conditions: Conditions
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +66,12 @@ class VoiceResult:
     """Taken off every LR because this voice scored higher against the mass of suspects than validation expects."""
     notes: tuple[str, ...] = ()
     """Sentences, such as a suspect left out because their recording holds the same audio."""
+    exhibit_id: str = ""
+    voice_id: str = ""
+    sex: Sex = Sex.UNKNOWN
+    language: str = ""
+    joined: tuple[JoinedVoice, ...] = ()
+    """The voices that were scored jointly with this one."""
 
 
 @dataclass(frozen=True, slots=True)

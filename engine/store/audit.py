@@ -1,0 +1,47 @@
+"""The append-only log. Each entry's hash covers its own fields and the hash before it."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from engine import __version__
+from engine.domain.workspace import AuditEntry
+from engine.store import codec
+from engine.store.library import Database
+from engine.store.seals import Seals
+
+SOFTWARE = f"Voxcase {__version__}"
+START = "0" * 64
+
+
+def _hash(previous: str, fields: Sequence[Any]) -> str:
+    return hashlib.sha256(json.dumps([previous, *fields], default=repr).encode()).hexdigest()
+
+
+def head(db: Database) -> tuple[int, str]:
+    """The number and hash of the last entry."""
+    return db.execute("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1").fetchone() or (0, START)
+
+
+def append(db: Database, actor: str, action: str, system: str, details: Mapping[str, Any], seals: Seals) -> None:
+    seq, previous = head(db)
+    fields = [seq + 1, codec.now().isoformat(), actor, action, SOFTWARE, system, json.dumps(details), json.dumps(seals)]
+    db.execute("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [*fields, _hash(previous, fields)])
+
+
+def entries(db: Database, last: int | None) -> list[AuditEntry]:
+    """Oldest first."""
+    rows = db.query(
+        "SELECT seq, at, actor, action, software, system, details, hash FROM audit ORDER BY seq DESC LIMIT ?",
+        [-1 if last is None else last],
+    )
+    return [codec.record(row | {"details": json.loads(row["details"])}, AuditEntry) for row in rows][::-1]
+
+
+def walk(db: Database) -> Iterator[tuple[int, str, Seals | None]]:
+    """Each entry's number, hash and seals. The seals are None where the hash does not follow from the entry."""
+    previous = START
+    for *fields, stated in db.execute("SELECT * FROM audit ORDER BY seq"):
+        yield fields[0], stated, json.loads(fields[-1]) if _hash(previous, fields) == stated else None
+        previous = stated

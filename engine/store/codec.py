@@ -1,0 +1,50 @@
+"""Frozen records as JSON text, and the ids and times that rows carry."""
+
+import base64
+import json
+import secrets
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+from cattrs.preconf.json import make_converter
+
+from engine.domain.arrays import Floats
+from engine.domain.spans import Spans
+
+_converter = make_converter()
+_converter.register_unstructure_hook(Spans, lambda spans: spans.ranges)
+_converter.register_structure_hook(Spans, lambda ranges, _: Spans(ranges))
+_converter.register_unstructure_hook_func(
+    lambda kind: kind == Floats, lambda array: base64.b64encode(np.asarray(array, "<f8").tobytes()).decode()
+)
+_converter.register_structure_hook_func(
+    lambda kind: kind == Floats, lambda text, _: np.frombuffer(base64.b64decode(text), "<f8")
+)
+
+
+def dump(value: Any) -> str:
+    return json.dumps(_converter.unstructure(value), separators=(",", ":"), default=np.generic.item)
+
+
+def load(text: str, kind: Any) -> Any:
+    return _converter.structure(json.loads(text), kind)
+
+
+def record(row: dict[str, Any], kind: Any) -> Any:
+    """The dataclass whose fields are the row's columns."""
+    return _converter.structure(row, kind)
+
+
+def columns(value: Any) -> dict[str, Any]:
+    """The reverse of `record`."""
+    row: dict[str, Any] = _converter.unstructure(value)
+    return row
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)

@@ -1,0 +1,182 @@
+"""Originals and reports, each stored read-only under its SHA-256.
+
+A file cannot join a database transaction. So a note in `pending/` names it before it is added or given up, and
+`settle` later removes it unless the database wants it. A kill at any point leaves nothing missing and nothing stray.
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from engine.domain.workspace import WorkspaceUnavailable
+from engine.store.codec import new_id
+from engine.store.library import Database
+
+DATABASE = "workspace.db"
+
+
+class Shelf(StrEnum):
+    ORIGINALS = "originals"
+    REPORTS = "reports"
+
+
+_TABLES = {Shelf.ORIGINALS: "exhibits", Shelf.REPORTS: "reports"}
+
+
+@dataclass(frozen=True, slots=True)
+class Staged:
+    """A complete copy inside the workspace, not yet on a shelf."""
+
+    path: Path
+    sha256: str
+
+
+def wanted(db: Database, shelf: Shelf) -> list[str]:
+    return [sha256 for (sha256,) in db.execute(f"SELECT DISTINCT sha256 FROM {_TABLES[shelf]}")]
+
+
+def is_wanted(db: Database, shelf: Shelf, sha256: str) -> bool:
+    return bool(db.execute(f"SELECT 1 FROM {_TABLES[shelf]} WHERE sha256 = ?", [sha256]).fetchone())
+
+
+class Files:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._incoming = folder / "incoming"
+        self._pending = folder / "pending"
+        self.scrub_note = folder / "scrub-due"
+        """There from before an erasure commits until the database's files are clean of it."""
+
+    @property
+    def _own_folders(self) -> list[Path]:
+        return [self._incoming, self._pending, *(self.folder / shelf for shelf in Shelf)]
+
+    def create(self) -> None:
+        """Makes what is missing, for the owner only. A folder that holds the user's other files keeps its mode."""
+        with self.writing():
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            if not any(self.folder.iterdir()):
+                self.folder.chmod(0o700)
+            for folder in self._own_folders:
+                folder.mkdir(0o700, exist_ok=True)
+            if not (self.folder / DATABASE).exists():
+                (self.folder / DATABASE).touch(0o600)
+
+    def path(self, shelf: Shelf, sha256: str) -> Path:
+        return self.folder / shelf / (f"{sha256}.pdf" if shelf is Shelf.REPORTS else sha256)
+
+    def owns(self, path: Path) -> bool:
+        path = path.resolve()
+        is_database = path.parent == self.folder and path.name.startswith(DATABASE)
+        return is_database or any(path.is_relative_to(folder) for folder in self._own_folders)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise WorkspaceUnavailable(
+                f"The workspace {self.folder} cannot be written to: {error.strerror}. Check that the disk has room "
+                "and the folder is not read-only; nothing saved before is lost."
+            ) from error
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """A folder for work in progress, in place of the system's temporary one. Its lock tells `sweep` it is live."""
+        folder = self._incoming / new_id()
+        lock = _lock(folder)
+        with self.writing():
+            with _lock(self._incoming / "all"):
+                folder.mkdir(0o700)
+                lock.acquire()
+        try:
+            yield folder
+        finally:
+            _clear(folder, lock)
+
+    def sweep(self) -> None:
+        """Removes what killed processes were staging."""
+        with self.writing(), _lock(self._incoming / "all"):
+            for folder in self._incoming.iterdir():
+                if folder.is_dir():
+                    with suppress(Timeout):
+                        lock = _lock(folder)
+                        lock.acquire(blocking=False)
+                        _clear(folder, lock)
+
+    def stage(self, staging: Path, blocks: Iterable[bytes]) -> Staged:
+        path, digest = staging / new_id(), hashlib.sha256()
+        try:
+            with self.writing():
+                path.touch(0o600)
+                with path.open("wb") as file:
+                    for block in blocks:
+                        digest.update(block)
+                        file.write(block)
+                    file.flush()
+                    os.fsync(file.fileno())
+        except BaseException:
+            path.unlink(missing_ok=True)
+            raise
+        return Staged(path, digest.hexdigest())
+
+    def shelve(self, shelf: Shelf, staged: Staged) -> None:
+        """Call inside the change that records the file. It replaces a copy that may have gone bad."""
+        self.reconsider(shelf, staged.sha256)
+        path = self.path(shelf, staged.sha256)
+        with self.writing():
+            with suppress(FileNotFoundError):
+                path.chmod(0o600)  # Windows replaces no read-only file
+            staged.path.chmod(0o400)
+            staged.path.replace(path)
+            _sync(path.parent)
+
+    def reconsider(self, shelf: Shelf, sha256: str) -> None:
+        """Call inside a change that may leave the file unwanted."""
+        with self.writing():
+            (self._pending / f"{shelf}-{sha256}").touch(0o600)
+            _sync(self._pending)
+
+    @property
+    def is_settled(self) -> bool:
+        return not any(self._pending.iterdir())
+
+    def settle(self, db: Database) -> None:
+        """Call with the write lock, and with no change under way."""
+        with self.writing():
+            for note in self._pending.iterdir():
+                for shelf in Shelf:
+                    sha256 = note.name.removeprefix(f"{shelf}-")
+                    if not is_wanted(db, shelf, sha256) and (path := self.path(shelf, sha256)).exists():
+                        path.chmod(0o600)
+                        path.unlink()
+                        _sync(path.parent)
+                note.unlink()
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder.with_suffix(".lock"), mode=0o600, thread_local=False)
+
+
+def _clear(folder: Path, lock: FileLock) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    lock.release()
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()
+
+
+def _sync(folder: Path) -> None:
+    """Makes a change of names in the folder outlast a power cut. Windows has no such call."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,15 @@
+"""The one door to sqlite-utils."""
+
+import sys
+
+# sqlite-utils loads pandas, where it is installed, to learn one column type. That would double every command's start.
+_hide_pandas = "pandas" not in sys.modules
+if _hide_pandas:
+    sys.modules["pandas"] = None  # type: ignore[assignment]
+try:
+    from sqlite_utils import Database, Migrations
+finally:
+    if _hide_pandas:
+        del sys.modules["pandas"]
+
+__all__ = ["Database", "Migrations"]

@@ -1,0 +1,122 @@
+"""The tables, as named migrations.
+
+Every table but `audit` has a text `id` as its first column, and is sealed (see `seals`). A column added by a later
+migration must start as NULL, which leaves seals as they were. A row that names a person has a `salt`, so that its
+seal cannot be used to test a guess at the name once the row is erased.
+"""
+
+from engine.store.library import Database, Migrations
+
+migrations = Migrations("voxcase")
+
+
+@migrations()
+def create_audit_log(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE audit (
+            seq INTEGER PRIMARY KEY, at TEXT NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL,
+            software TEXT NOT NULL, system TEXT NOT NULL, details TEXT NOT NULL, seals TEXT NOT NULL, hash TEXT NOT NULL
+        );
+        CREATE TRIGGER audit_keeps_its_text BEFORE UPDATE ON audit
+            BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
+        CREATE TRIGGER audit_keeps_its_entries BEFORE DELETE ON audit
+            BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
+    """)
+
+
+@migrations()
+def create_cases_and_suspects(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE cases (
+            id TEXT PRIMARY KEY, title TEXT NOT NULL UNIQUE, created_at TEXT NOT NULL, synthetic INTEGER NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE TABLE suspects (
+            id TEXT PRIMARY KEY, name TEXT NOT NULL, name_key TEXT NOT NULL, reference TEXT NOT NULL,
+            sex TEXT NOT NULL, enrolled_at TEXT NOT NULL, retain_until TEXT,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE INDEX suspects_by_name ON suspects (name_key);
+        CREATE UNIQUE INDEX suspects_by_reference ON suspects (reference) WHERE reference != '';
+
+        CREATE TABLE exhibits (
+            id TEXT PRIMARY KEY, case_id TEXT REFERENCES cases, suspect_id TEXT REFERENCES suspects ON DELETE CASCADE,
+            sha256 TEXT NOT NULL, revision INTEGER NOT NULL, facts TEXT NOT NULL, coding TEXT, call TEXT NOT NULL,
+            remark TEXT NOT NULL, marks TEXT NOT NULL, salt TEXT NOT NULL DEFAULT (hex(randomblob(16))),
+            CHECK ((case_id IS NULL) != (suspect_id IS NULL))
+        );
+        CREATE INDEX exhibits_by_case ON exhibits (case_id);
+        CREATE INDEX exhibits_by_suspect ON exhibits (suspect_id, id);
+        CREATE INDEX exhibits_by_original ON exhibits (sha256);
+
+        CREATE TABLE voices (
+            id TEXT PRIMARY KEY, exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE,
+            position INTEGER NOT NULL, role TEXT NOT NULL, sex TEXT NOT NULL, language TEXT NOT NULL,
+            voice TEXT NOT NULL
+        );
+        CREATE INDEX voices_by_exhibit ON voices (exhibit_id, role, id);
+
+        CREATE TABLE voiceprints (
+            id TEXT PRIMARY KEY, voice_id TEXT NOT NULL REFERENCES voices ON DELETE CASCADE, system TEXT NOT NULL,
+            refusal TEXT, conditions BLOB, embedding BLOB
+        );
+        CREATE UNIQUE INDEX voiceprints_by_voice ON voiceprints (voice_id, system);
+
+        CREATE TABLE landmarks (
+            id TEXT PRIMARY KEY, exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE,
+            channel INTEGER NOT NULL, data BLOB NOT NULL
+        );
+        CREATE UNIQUE INDEX landmarks_by_exhibit ON landmarks (exhibit_id, channel);
+    """)
+
+
+@migrations()
+def create_searches_and_reports(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE validations (id TEXT PRIMARY KEY, validation TEXT NOT NULL);
+        CREATE TABLE searches (
+            id TEXT PRIMARY KEY, case_id TEXT NOT NULL REFERENCES cases, searched_at TEXT NOT NULL,
+            system TEXT NOT NULL, voices INTEGER NOT NULL, suspects INTEGER NOT NULL, leads INTEGER NOT NULL,
+            result TEXT NOT NULL
+        );
+        CREATE TABLE search_voices (
+            id TEXT PRIMARY KEY, search_id TEXT NOT NULL REFERENCES searches, position INTEGER NOT NULL,
+            validation_id TEXT REFERENCES validations, result TEXT NOT NULL
+        );
+        CREATE INDEX search_voices_by_search ON search_voices (search_id);
+        CREATE TABLE candidates (
+            id TEXT PRIMARY KEY, search_id TEXT NOT NULL REFERENCES searches, position INTEGER NOT NULL,
+            rank INTEGER NOT NULL, suspect_id TEXT REFERENCES suspects, candidate TEXT NOT NULL
+        );
+        CREATE INDEX candidates_by_search ON candidates (search_id);
+        CREATE INDEX candidates_by_suspect ON candidates (suspect_id);
+        CREATE TABLE search_inputs (
+            id TEXT PRIMARY KEY, search_id TEXT NOT NULL REFERENCES searches,
+            exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE, voice_id TEXT NOT NULL,
+            revision INTEGER NOT NULL
+        );
+        CREATE INDEX search_inputs_by_search ON search_inputs (search_id);
+        CREATE INDEX search_inputs_by_exhibit ON search_inputs (exhibit_id);
+
+        CREATE TABLE reports (
+            id TEXT PRIMARY KEY, number TEXT NOT NULL, case_id TEXT NOT NULL REFERENCES cases,
+            search_id TEXT REFERENCES searches, sha256 TEXT NOT NULL, issued_at TEXT NOT NULL,
+            examiner TEXT NOT NULL, audit_head TEXT NOT NULL, imported INTEGER NOT NULL
+        );
+        CREATE TABLE holds (
+            id TEXT PRIMARY KEY, report_id TEXT NOT NULL REFERENCES reports,
+            suspect_id TEXT REFERENCES suspects ON DELETE SET NULL, released_at TEXT, reason TEXT,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE INDEX holds_by_suspect ON holds (suspect_id);
+        CREATE TABLE copies (
+            id TEXT PRIMARY KEY, kind TEXT NOT NULL, path TEXT NOT NULL, made_at TEXT NOT NULL,
+            case_id TEXT REFERENCES cases, report_id TEXT REFERENCES reports,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+    """)
+
+
+def is_from_a_newer_version(db: Database) -> bool:
+    known = migrations.pending(Database(memory=True, execute_plugins=False))
+    return bool({applied.name for applied in migrations.applied(db)} - {migration.name for migration in known})

@@ -1,0 +1,64 @@
+"""The table of suspects."""
+
+import unicodedata
+from collections.abc import Sequence
+from datetime import date
+
+from engine.domain.workspace import NotFound, Suspect
+from engine.store import codec
+from engine.store.library import Database
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in letter case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def save(db: Database, suspect: Suspect) -> None:
+    row = codec.columns(suspect) | {"name_key": name_key(suspect.name)}
+    del row["recordings"]
+    db.table("suspects").upsert(row, pk="id")
+
+
+def delete(db: Database, suspect_id: str) -> None:
+    """With their exhibits, voices, voiceprints and landmarks."""
+    db.execute("DELETE FROM suspects WHERE id = ?", [suspect_id])
+
+
+def get(db: Database, suspect_id: str) -> Suspect:
+    if not (found := with_id(db, suspect_id)):
+        raise NotFound("suspect", suspect_id)
+    return found[0]
+
+
+def with_id(db: Database, suspect_id: str) -> list[Suspect]:
+    return _select(db, "id = ?", [suspect_id])
+
+
+def with_reference(db: Database, reference: str) -> list[Suspect]:
+    return _select(db, "reference = ? AND reference != ''", [reference])
+
+
+def named(db: Database, name: str) -> list[Suspect]:
+    return _select(db, "name_key = ?", [name_key(name)])
+
+
+def containing(db: Database, text: str, limit: int, offset: int) -> list[Suspect]:
+    return _select(db, "instr(name_key, ?) OR instr(reference, ?)", [name_key(text), text], limit, offset)
+
+
+def overdue(db: Database, today: date) -> list[Suspect]:
+    return _select(db, "retain_until < ?", [today.isoformat()])
+
+
+def count(db: Database) -> int:
+    return int(db.table("suspects").count)
+
+
+def _select(db: Database, where: str, values: Sequence[str], limit: int = -1, offset: int = 0) -> list[Suspect]:
+    rows = db.query(
+        f"""SELECT *, (SELECT count(*) FROM exhibits WHERE suspect_id = suspects.id) AS recordings
+            FROM suspects WHERE {where} ORDER BY name_key LIMIT ? OFFSET ?""",
+        [*values, limit, offset],
+    )
+    return [codec.record(row, Suspect) for row in rows]
