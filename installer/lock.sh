@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Rewrites requirements.lock for every platform and every Python from 3.11, keeping the versions that are in .venv.
+# To move a package to a newer version, install that version in .venv first.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+
+# uv prefers the versions that it finds in its output file.
+.venv/bin/python -m pip list --format=freeze --exclude-editable >"$scratch/lock"
+.venv/bin/uv pip compile pyproject.toml --extra dev \
+    --universal --python-version 3.11 --no-header --no-annotate --quiet --output-file "$scratch/lock"
+
+{
+    echo "# Written by installer/lock.sh. Do not edit."
+    cat "$scratch/lock"
+} >installer/requirements.lock
