@@ -1,8 +1,11 @@
 """Labelled speech, from which systems and populations are fitted."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
 from pathlib import Path
 
+from engine.domain.arrays import Bools, Floats, Ints
 from engine.domain.voices import Sex
 
 
@@ -25,3 +28,27 @@ class Corpus:
     description: str
     train: tuple[Session, ...]
     eval: tuple[Session, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Views:
+    """Embeddings of labelled speech. A view is one session, cut to some length and heard in some condition."""
+
+    embeddings: Floats
+    conditions: Floats
+    """One `Conditions.as_row()` per view."""
+    speakers: Ints
+    occasions: Ints
+    """Like `books`, numbered across all speakers."""
+    books: Ints
+    female: Bools
+
+    def __len__(self) -> int:
+        return len(self.speakers)
+
+    def __getitem__(self, rows: Ints | Bools) -> Views:
+        return Views(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    @property
+    def speaker_count(self) -> int:
+        return len(set(self.speakers.tolist()))

@@ -1,6 +1,6 @@
 """Views of a session: its speech cut to some length and put through some telephone condition."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +10,11 @@ from engine.audio.noise import babble, room_response
 from engine.audio.telephone import Line, reverberate, transmit
 from engine.domain.arrays import Samples
 from engine.domain.recording import RATE
+from engine.speech.pauses import without_pauses
 
 # G.723.1, Opus and AMR are left out, so that they can show how calibration holds on codecs it has not met.
 _CODECS = ("gsm", "gsm", "gsm", "alaw", "ulaw", "g726", "adpcm", "mp3")
+_PIECES_S = (0.5, 0.8, 1.2, 1.6, 2.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +23,30 @@ class Simulator:
 
     talkers: Sequence[Samples]
     """Training speech to make babble from."""
+    speeds: Sequence[float] = (1.0,)
+    """Each speed's training views count as another speaker's."""
 
-    def degrade(self, speech: Samples, rng: np.random.Generator) -> Samples:
+    def training_views(self, speech: Samples, rng: np.random.Generator) -> Iterator[tuple[int, Samples]]:
+        for number, speed in enumerate(self.speeds):
+            changed = at_speed(speech, speed)
+            for seconds in spread_durations(2, 20, 8, rng):
+                yield number, self._view(changed, seconds, rng)
+
+    def validation_views(self, speech: Samples, rng: np.random.Generator) -> Iterator[tuple[int, Samples]]:
+        for seconds in spread_durations(2, 50, 10, rng):
+            yield 0, self._view(speech, seconds, rng)
+
+    def pieces(self, speech: Samples, rng: np.random.Generator) -> Iterator[tuple[int, Samples]]:
+        """What diarization compares: short pieces. Within a call, the line helps to tell a party from another."""
+        for number in range(2):
+            call = self.call(excerpt(speech, 30, rng), rng, least_snr_db=10)
+            for seconds, part in zip(rng.permutation(_PIECES_S), np.array_split(call, len(_PIECES_S)), strict=True):
+                yield number, excerpt(part, seconds, rng)
+
+    def _view(self, speech: Samples, seconds: float, rng: np.random.Generator) -> Samples:
+        return without_pauses(self._degrade(excerpt(speech, seconds, rng), rng))
+
+    def _degrade(self, speech: Samples, rng: np.random.Generator) -> Samples:
         """One time in six it stays as it is, as an interview would. Otherwise it becomes a call."""
         if rng.random() < 1 / 6:
             return speech
