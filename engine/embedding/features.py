@@ -31,10 +31,10 @@ def power_spectra(samples: Samples, window: str = "povey") -> Floats:
 
 
 @cache
-def kaldi_mel_filters() -> Floats:
-    """(257, 80) triangles, straight on the mel scale. librosa's are straight in hertz, so they differ."""
+def mel_filters(count: int = 80, low_hz: float = 20, high_hz: float = RATE / 2) -> Floats:
+    """(257, count) triangles, straight on the mel scale. librosa's are straight in hertz, so they differ."""
     mel = np.log1p(fft.rfftfreq(FFT_SIZE, 1 / RATE) / 700)
-    edges, step = np.linspace(np.log1p(20 / 700), mel[-1], 82, retstep=True)
+    edges, step = np.linspace(np.log1p(low_hz / 700), np.log1p(high_hz / 700), count + 2, retstep=True)
     filters: Floats = np.maximum(1 - np.abs(mel[:, None] - edges[1:-1]) / step, 0).astype(np.float32)
     return filters
 
@@ -48,3 +48,15 @@ def telephone_log_mel(samples: Samples, filters: Floats, window: str = "povey") 
     floor = 1e-5 * energies[:, filters[:_TELEPHONE_BINS].any(axis=0)].mean() + np.finfo(np.float32).tiny
     logs: Floats = np.log(energies + floor)
     return logs
+
+
+def cepstra(samples: Samples) -> Floats:
+    """(frames, 60): 20 MFCCs of the telephone band with their mean removed, their slopes and their curvatures."""
+    static = fft.dct(telephone_log_mel(samples, mel_filters(28, 150, 3700)), norm="ortho")[:, :20]
+    slopes = _slopes(static)
+    return np.hstack([static - static.mean(axis=0), slopes, _slopes(slopes)])
+
+
+def _slopes(frames: Floats) -> Floats:
+    padded = np.pad(frames, ((2, 2), (0, 0)), mode="edge")
+    return (2 * (padded[4:] - padded[:-4]) + padded[3:-1] - padded[1:-3]) / 10

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.domain.arrays import Floats, Samples
-from engine.embedding.features import kaldi_mel_filters, telephone_log_mel
+from engine.embedding.features import mel_filters, telephone_log_mel
 from engine.runtime.networks import Network
 
 
@@ -15,5 +15,5 @@ class NeuralExtractor:
         self._window = window
 
     def embed(self, clips: Sequence[Samples]) -> Floats:
-        banks = np.stack([telephone_log_mel(clip, kaldi_mel_filters(), self._window) for clip in clips])
+        banks = np.stack([telephone_log_mel(clip, mel_filters(), self._window) for clip in clips])
         return self._network(banks - banks.mean(axis=1, keepdims=True)).reshape(len(clips), -1)
