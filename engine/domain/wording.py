@@ -26,6 +26,7 @@ PHRASES = {
     "lr.for_neither": "The measurements are about as probable if the speakers are the same person as if they are "
     "different people.",
     "lr.bound_applied": "A bound applied: the validation data cannot support a stronger figure.",
+    "lr.at_bound": "at the bound",
     "hits.few": "under $count",
     "hits.modelled": "$count (modelled)",
     "plot.same": "Same speaker",
@@ -35,7 +36,7 @@ PHRASES = {
     "plot.lr": "Likelihood ratio",
     "plot.false_alarms": "False alarms (%)",
     "plot.misses": "Misses (%)",
-    "plot.system": "These LRs",
+    "plot.system": "This system",
     "plot.distributions": "Score distributions",
     "plot.density": "Density",
     "plot.det": "DET curve",
@@ -76,8 +77,13 @@ ENGLISH = Wording(PHRASES)
 
 def lr_number(log10_lr: float) -> str:
     """Two significant figures, rounded toward 1: "1,200", "3.4", "1", "1/56"."""
-    times = _two_figures(Decimal(10) ** Decimal(abs(float(log10_lr))), ROUND_FLOOR)
+    times = _written(stated_times(log10_lr))
     return f"1/{times}" if log10_lr < 0 and times != "1" else times
+
+
+def stated_times(log10_lr: float) -> Decimal:
+    """The LR or its inverse, whichever is 1 or more, as it is stated. A verbal scale reads this."""
+    return _two_figures(Decimal(10) ** Decimal(abs(float(log10_lr))), ROUND_FLOOR)
 
 
 def lr_text(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
@@ -86,8 +92,14 @@ def lr_text(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
 
 
 def lr_range(log10_ends: tuple[float, float], say: Wording = ENGLISH) -> str:
-    """For an LR's interval or its bounds."""
+    """Such as an LR's bounds."""
     return say("lr.interval", low=lr_number(log10_ends[0]), high=lr_number(log10_ends[1]))
+
+
+def lr_interval(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
+    """An interval that lies wholly beyond a bound would otherwise read as a figure with no uncertainty."""
+    low, high = lr.log10_interval
+    return say("lr.at_bound") if low == high and low in lr.log10_bounds else lr_range(lr.log10_interval, say)
 
 
 def lr_sentence(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
@@ -100,7 +112,9 @@ def lr_sentence(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
 def chance_hits_text(hits: ChanceHits, say: Wording = ENGLISH) -> str:
     """Rounded up, never zero, and marked where it comes from a fitted tail."""
     few = hits.expected < _FEWEST_HITS
-    count = say("hits.few", count=_FEWEST_HITS) if few else _two_figures(Decimal(hits.expected), ROUND_CEILING)
+    count = (
+        say("hits.few", count=_FEWEST_HITS) if few else _written(_two_figures(Decimal(hits.expected), ROUND_CEILING))
+    )
     return say("hits.modelled", count=count) if hits.modelled else count
 
 
@@ -108,7 +122,12 @@ def percent(share: float) -> str:
     """Two significant figures, and more where two would read as 100 %."""
     if 0.995 <= share < 1:
         return f"{math.floor(share * 1000) / 10} %"
-    return f"{_two_figures(Decimal(100 * float(share)), ROUND_HALF_UP)} %"
+    return f"{_written(_two_figures(Decimal(100 * float(share)), ROUND_HALF_UP))} %"
+
+
+def cost(value: float) -> str:
+    """For Cllr and detection costs."""
+    return f"{value:.3f}" if math.isfinite(value) else "∞"
 
 
 def seconds(duration_s: float) -> str:
@@ -122,9 +141,12 @@ def clock(time_s: float) -> str:
     return f"{hours}:{minutes:02}:{tenths / 10:04.1f}" if hours else f"{minutes}:{tenths / 10:04.1f}"
 
 
-def _two_figures(value: Decimal, rounding: str) -> str:
+def _two_figures(value: Decimal, rounding: str) -> Decimal:
     # Twelve figures first, or an LR of 20 that went through a logarithm would be rounded down to 19.
-    rounded = Context(prec=2, rounding=rounding).create_decimal(Context(prec=12).create_decimal(value)).normalize()
+    return Context(prec=2, rounding=rounding).create_decimal(Context(prec=12).create_decimal(value)).normalize()
+
+
+def _written(rounded: Decimal) -> str:
     return f"{rounded:,f}" if rounded <= _LARGEST_WRITTEN_OUT else f"{rounded:e}".replace("e+", " × 10^")
 
 

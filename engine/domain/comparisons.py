@@ -1,0 +1,203 @@
+"""The frozen result of a comparison, and all that an evaluative report prints about it."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+
+from engine.domain.evidence import LikelihoodRatio, SystemCard, Validation
+from engine.domain.searches import ExhibitFacts
+from engine.domain.spans import Spans
+from engine.domain.voiceprints import Conditions
+from engine.domain.voices import Marks, Sex
+
+OPTIONAL_FIELDS = ("requester", "requested_on", "request", "information", "qualifications", "custody", "review")
+"""What a template may require, beside its own statements."""
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    name: str
+    qualifications: str = ""
+    role: str = ""
+    """A post or, for an assistant, what they did."""
+
+
+@dataclass(frozen=True, slots=True)
+class Propositions:
+    """Whole sentences, set before the comparison is run."""
+
+    same: str
+    different: str
+    population: str
+    """Who the speaker could be if not the suspect."""
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A step in an exhibit's custody, or a manual edit."""
+
+    at: datetime
+    by: str
+    what: str
+    spans: Spans = Spans()  # noqa: RUF009
+    """The times that an edit touched."""
+    after_score: bool = False
+    """True for an edit made after a score for this recording had been seen."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """One voice in one recording, as it was compared."""
+
+    exhibit: ExhibitFacts
+    voice: str
+    speech: Spans
+    conditions: Conditions
+    confirmed: bool
+    """The examiner listened and confirmed that this is the voice meant."""
+    sex: Sex = Sex.UNKNOWN
+    language: str = ""
+    left_out: Marks = Marks()  # noqa: RUF009
+    edits: tuple[Event, ...] = ()
+    custody: tuple[Event, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class CaseValidation:
+    """The population, put through the case's conditions and cross-validated."""
+
+    name: str
+    sha256: str
+    population: str
+    """Where its recordings come from, and how they were filtered."""
+    relevance: str
+    """The examiner's reason why it stands for the relevant population."""
+    simulation: tuple[str, ...]
+    """What was done to make it like the case, a phrase for each step."""
+    trials: Validation
+    cllr_interval: tuple[float, float]
+    """95 %, from resampling speakers."""
+    speakers_on_two_occasions: int
+    holds_suspect: bool
+    generic: bool = False
+    """True for the system's own speech, which supports investigative results only."""
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    id: str
+    compared_at: datetime
+    suspect: str
+    questioned: Sample
+    known: tuple[Sample, ...]
+    propositions: Propositions
+    system: SystemCard
+    validation: CaseValidation
+    lr: LikelihoodRatio
+    settings: tuple[tuple[str, str], ...] = ()
+    mismatches: tuple[str, ...] = ()
+    """Those that the examiner noted, such as speaking style. The report adds the measured ones."""
+
+
+class Run(StrEnum):
+    SEARCH = "search"
+    VALIDATION = "validation"
+    COMPARISON = "comparison"
+
+
+@dataclass(frozen=True, slots=True)
+class PastRun:
+    """Anything else that was run on these exhibits. Other people have numbers here, so no name can be printed."""
+
+    at: datetime
+    kind: Run
+    system: str
+    other_person: int | None = None
+    """Numbered from 1, for a run whose result concerns someone other than the suspect."""
+    lr: LikelihoodRatio | None = None
+    """None for a validation, or where the run was refused."""
+    rank: tuple[int, int] | None = None
+    """For a search: the person's place, and the number of people searched."""
+    cllr: float | None = None
+    superseded: bool = False
+
+
+class Heard(StrEnum):
+    NO_SIGN = "no_sign"
+    UNCLEAR = "unclear"
+    SIGNS = "signs"
+
+
+@dataclass(frozen=True, slots=True)
+class ListeningCheck:
+    by: str
+    at: datetime
+    disguise: Heard
+    replay: Heard
+    synthesis: Heard
+    remarks: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Affirmation:
+    """A declaration, in the words that the examiner saw and affirmed."""
+
+    text: str
+    by: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    reviewer: Person
+    at: datetime
+    agrees: bool
+    remarks: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Replaced:
+    """The issued report that a correction replaces."""
+
+    number: str
+    version: int
+    sha256: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class EvaluativeReport:
+    number: str
+    case: str
+    examiner: Person
+    issued_at: datetime
+    software: str
+    audit_head: str
+    comparison: Comparison
+    draft: bool = True
+    version: int = 1
+    replaces: Replaced | None = None
+    requester: str = ""
+    requested_on: date | None = None
+    request: str = ""
+    information: str = ""
+    """The case information relied on."""
+    assistants: tuple[Person, ...] = ()
+    found_by: PastRun | None = None
+    """The search that brought up the suspect. None where they were named on other grounds."""
+    history: tuple[PastRun, ...] = ()
+    listening: ListeningCheck | None = None
+    limitations: tuple[str, ...] = ()
+    """The examiner's own, beside the template's."""
+    statements: tuple[tuple[str, str], ...] = ()
+    """The template's further fields by key, such as the range of opinion."""
+    affirmations: tuple[Affirmation, ...] = ()
+    review: Review | None = None
+    outdated: bool = False
+    """Something that the result rests on was changed after the comparison."""
+    integrity_faults: tuple[str, ...] | None = None
+    """What verifying the workspace found. None where it was not verified."""
+
+    @property
+    def samples(self) -> tuple[Sample, ...]:
+        return self.comparison.questioned, *self.comparison.known

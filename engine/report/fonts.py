@@ -1,0 +1,106 @@
+"""Finds a font for every character, and refuses where there is none: ReportLab would print a box."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFError, TTFont
+
+from engine.domain.errors import BadInput, VoxcaseError
+from engine.runtime.folders import RESOURCES, models_folder
+
+_SHIPPED = RESOURCES / "fonts"
+_FALLBACKS = (_SHIPPED / "DroidSansFallbackFull.ttf", _SHIPPED / "NotoSansArabic-Regular.ttf")
+_FAMILIES = {"HANGUL": "Noto Sans KR", "CJK": "Noto Sans SC or, for rare characters, Jigmo", "LATIN": "Noto Sans"}
+
+
+class MissingFont(VoxcaseError):
+    def __init__(self, character: str, text: str) -> None:
+        name = unicodedata.name(character, "")
+        script = name.partition(" ")[0]
+        if not name:
+            font = "a font that has it"
+        elif unicodedata.category(character)[0] in "LMN":
+            font = _FAMILIES.get(script, f"Noto Sans {script.title()}")
+        else:
+            font = "Noto Emoji (black and white) or Noto Sans Symbols"
+        super().__init__(
+            f"No font has the character U+{ord(character):04X} ({name or 'unnamed'}) in “{text}”. "
+            f"Install {font}: put its .ttf file in {fonts_folder()}."
+        )
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Font:
+    name: str
+    """As ReportLab knows it."""
+    path: Path
+    widths: dict[str, float]
+    """Of each character that it has, at a size of 1."""
+
+
+def fonts_folder() -> Path:
+    """Where users put further fonts."""
+    return models_folder() / "fonts"
+
+
+@cache
+def main_font(bold: bool) -> Font:
+    return _load(_SHIPPED / f"NotoSans-{'Bold' if bold else 'Regular'}.ttf")
+
+
+def font_with(character: str, bold: bool) -> Font | None:
+    if character in (main := main_font(bold)).widths:
+        return main
+    fonts = map(_load, chain(_FALLBACKS, _added()))
+    return next((font for font in fonts if character in font.widths), None)
+
+
+def shape(font: Font, text: str, right_to_left: bool) -> tuple[tuple[tuple[str, float, float], ...], float]:
+    """Joins letters and places marks. Gives each glyph's code, x and y from the left, and the width, at a size of 1."""
+    import uharfbuzz
+
+    shaper, codes = _shaper(font)
+    buffer = uharfbuzz.Buffer()
+    buffer.add_str(text)
+    buffer.direction, buffer.language = "rtl" if right_to_left else "ltr", "und"  # never the machine's locale
+    buffer.guess_segment_properties()
+    uharfbuzz.shape(shaper, buffer)
+    glyphs, pen, em = [], 0, shaper.face.upem
+    for glyph, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
+        glyphs.append((codes[glyph.codepoint], (pen + place.x_offset) / em, place.y_offset / em))
+        pen += place.x_advance
+    return tuple(glyphs), pen / em
+
+
+def _added() -> Iterator[Path]:
+    yield from sorted(path for path in fonts_folder().glob("*") if path.suffix.lower() in {".ttf", ".ttc"})
+
+
+@cache
+def _load(path: Path) -> Font:
+    try:
+        font = TTFont(str(path), str(path))
+    except (TTFError, KeyError, IndexError, ValueError) as error:
+        raise BadInput(path, f"this is not a TrueType font that can be embedded ({error}). Remove it.") from error
+    pdfmetrics.registerFont(font)
+    face = font.face
+    widths = {chr(code): face.getCharWidth(code) / 1000 for code, glyph in face.charToGlyph.items() if glyph}
+    return Font(font.fontName, path, widths)
+
+
+@cache
+def _shaper(font: Font) -> tuple[Any, list[str]]:
+    """ReportLab draws characters only, so glyphs that have none get private ones, the same in every run."""
+    import uharfbuzz
+
+    face = pdfmetrics.getFont(font.name).face
+    free = (code for code in chain(range(0xE000, 0xF900), count(0xF0000)) if chr(code) not in font.widths)
+    codes = [face.glyphToChar.get(glyph, [0])[0] or next(free) for glyph in range(face.numGlyphs)]
+    face.charToGlyph.update({code: glyph for glyph, code in enumerate(codes)})
+    return uharfbuzz.Font(uharfbuzz.Face(font.path.read_bytes())), [chr(code) for code in codes]

@@ -1,0 +1,176 @@
+"""The investigative report of a database search. It states likelihood ratios, and has no verbal scale."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine.domain.evidence import Validation
+from engine.domain.searches import LEAD_LOG10_LR, Candidate, JoinedVoice, LeadReport, VoiceResult
+from engine.domain.wording import chance_hits_text, lr_interval, lr_number, lr_sentence, lr_text
+from engine.report import parts
+from engine.report.document import Identity, render
+from engine.report.layout import SMALL, Cell, Flow
+from engine.report.parts import columns, labelled
+from engine.report.templates import Template, template_of
+
+_VOICES_ON_FIRST_PAGE = 4
+
+
+def render_lead_report(report: LeadReport, template: Template | Path | str = "lead") -> bytes:
+    """`template` is a loaded one, a shipped one's name, or a path."""
+    return _Lead(report, template_of(template, "lead")).render()
+
+
+def _leads(voice: VoiceResult) -> list[Candidate]:
+    return [candidate for candidate in voice.candidates if candidate.lead]
+
+
+def _calls(voice: VoiceResult) -> tuple[VoiceResult | JoinedVoice, ...]:
+    return voice, *voice.joined
+
+
+class _Lead:
+    def __init__(self, report: LeadReport, template: Template) -> None:
+        self.report, self.template, self.say = report, template, template.say
+        self.search, self.voices = report.search, report.search.voices
+        self.marks = parts.exhibit_marks(
+            (call.exhibit for voice in self.voices for call in _calls(voice)),
+            (exhibit for voice in self.voices for candidate in voice.candidates for exhibit, _ in candidate.known),
+        )
+        self.trials = {each: parts.Trials(each, self.say) for each in report.validations if each}
+
+    def render(self) -> bytes:
+        report = self.report
+        synthetic = any(exhibit.synthetic for exhibit in self.marks)
+        reference = self.say("page.reference", number=report.number)
+        identity = Identity(reference, report.case, report.examiner, report.issued_at, report.software, synthetic)
+        sections = {
+            "summary": self.summary,
+            "results": self.results,
+            "exhibits": lambda flow: parts.exhibits(flow, self.say, self.marks),
+            "method": self.method,
+            "limits": lambda flow: flow.bullets(parts.phrases(self.say, "limits") + parts.phrases(self.say, "caveats")),
+            "record": lambda flow: parts.record(flow, self.template, report.audit_head, search=self.search.id),
+        }
+        return render(self.template, identity, self.front, sections)
+
+    def front(self, flow: Flow) -> None:
+        report = self.report
+        dates = {"searched": parts.moment(self.search.searched_at), "issued": parts.moment(report.issued_at)}
+        flow.facts(labelled(self.say, case=report.case, number=report.number, examiner=report.examiner, **dates))
+
+    def summary(self, flow: Flow) -> None:
+        say = self.say
+        with_leads = sorted(filter(_leads, self.voices), key=lambda voice: -_leads(voice)[0].lr.unbounded_log10)
+        refused = sum(not voice.candidates for voice in self.voices)
+        flow.label(say("question.asked"))
+        flow.paragraph(
+            say("summary.asked", voices=f"{len(self.voices):,}", suspects=f"{self.search.suspects:,}"), space=1
+        )
+        flow.label(say("question.found"))
+        counts = {"leads": len(with_leads), "none": len(self.voices) - len(with_leads) - refused, "refused": refused}
+        flow.paragraph(say("summary.counts", **counts), space=1, keep=True)
+        shown = self.voices if len(self.voices) <= _VOICES_ON_FIRST_PAGE else with_leads[:_VOICES_ON_FIRST_PAGE]
+        self.outcomes(flow, shown)
+        if len(shown) < len(self.voices):
+            flow.paragraph(say("summary.more"), SMALL)
+        if with_leads:
+            best = _leads(with_leads[0])[0]
+            flow.label(say("question.strength"))
+            strongest = say("summary.strongest", voice=self.name(with_leads[0]), name=best.name)
+            flow.paragraph(f"{strongest} {lr_sentence(best.lr, say)} {say('summary.chance_hits')}", space=1)
+        flow.label(say("question.not_meant"))
+        flow.bullets(parts.phrases(say, "not_meant"))
+
+    def name(self, voice: VoiceResult) -> str:
+        return self.say("results.voice", exhibit=self.marks[voice.exhibit], voice=voice.voice)
+
+    def outcomes(self, flow: Flow, voices: Sequence[VoiceResult]) -> None:
+        """A row for each lead, and for each voice that has none."""
+        say = self.say
+        rows: list[list[Cell]] = []
+        bold = set()
+        for voice in voices:
+            joined = say("results.joined_count", calls=len(voice.joined) + 1) if voice.joined else ""
+            name = self.name(voice), voice.exhibit.name, joined
+            for lead in _leads(voice):
+                bold.add(len(rows))
+                figures = lr_text(lead.lr, say), chance_hits_text(lead.chance_hits, say)
+                rows.append([name, say("results.lead", name=lead.name), *figures])
+            if not _leads(voice):
+                outcome = say("results.no_lead") if voice.candidates else (say("results.refused"), voice.reason or "")
+                rows.append([name, outcome, "", ""])
+        if rows:
+            flow.table(columns(say, "voice", "outcome", "lr", "chance_hits"), rows, (27, 31, 19, 23), bold)
+
+    def results(self, flow: Flow) -> None:
+        say = self.say
+        few = len(self.voices) <= self.template.plotted_voices
+        flow.paragraph(say("results.rule", lr=lr_number(LEAD_LOG10_LR), hits=f"{self.search.max_chance_hits:g}"))
+        flow.paragraph(say("results.listed"))
+        flow.paragraph("" if few else say("results.plots_for_leads"))
+        if len(self.voices) > _VOICES_ON_FIRST_PAGE:
+            self.outcomes(flow, self.voices)
+        for voice, validation in zip(self.voices, self.report.validations, strict=True):
+            flow.heading(say("results.heading", voice=self.name(voice), file=voice.exhibit.name), 2)
+            self.finding(flow, voice)
+            self.speech(flow, voice)
+            if validation and voice.candidates and (few or _leads(voice)):
+                self.validation(flow, voice.candidates[0], validation)
+
+    def finding(self, flow: Flow, voice: VoiceResult) -> None:
+        say = self.say
+        if not voice.candidates:
+            flow.box(say("results.refused"), f"{voice.reason or ''} {say('results.refused_means')}".strip())
+        elif not _leads(voice):
+            flow.box(say("results.no_lead"), say("results.no_lead_means"))
+        for lead in _leads(voice):
+            flow.box(say("results.lead", name=lead.name), lr_sentence(lead.lr, say))
+        if voice.candidates:
+            rows = [self.candidate(rank, candidate) for rank, candidate in enumerate(voice.candidates, 1)]
+            bold = {index for index, candidate in enumerate(voice.candidates) if candidate.lead}
+            header = columns(say, "rank", "suspect", "lr", "interval", "chance_hits", "lead")
+            flow.table(header, rows, (7, 28, 19, 18, 22, 7), bold)
+        if voice.log10_pull_back > 0:
+            flow.paragraph(say("results.pulled_back", times=lr_number(voice.log10_pull_back)))
+        for note in voice.notes:
+            flow.paragraph(note)
+
+    def candidate(self, rank: int, candidate: Candidate) -> list[Cell]:
+        say = self.say
+        known = [
+            say("results.known", exhibit=self.marks[exhibit], **parts.conditions_cells(say, conditions))
+            for exhibit, conditions in candidate.known
+        ]
+        return [
+            str(rank),
+            (candidate.name, *known, ", ".join(candidate.languages)),
+            lr_text(candidate.lr, say),
+            lr_interval(candidate.lr, say),
+            chance_hits_text(candidate.chance_hits, say),
+            say("word.yes" if candidate.lead else "word.no"),
+        ]
+
+    def speech(self, flow: Flow, voice: VoiceResult) -> None:
+        say = self.say
+        flow.label(say("results.speech"))
+        flow.paragraph(say("results.joined") if voice.joined else "", space=1, keep=True)
+        for call in _calls(voice):
+            parts.timeline(flow, say, self.marks[call.exhibit], call.exhibit, call.voice, call.speech)
+            if call.conditions:
+                flow.paragraph(say("results.conditions", **parts.conditions_cells(say, call.conditions)), SMALL, 1)
+        if voice.sex or voice.language:
+            sex, language = say(f"sex.{voice.sex.name.lower()}"), voice.language or say("word.not_recorded")
+            flow.paragraph(say("results.speaker", sex=sex, language=language), SMALL, 1)
+
+    def validation(self, flow: Flow, first: Candidate, validation: Validation) -> None:
+        flow.label(self.say("results.validation"))
+        flow.paragraph(self.say("results.validation_about", name=first.name), space=1, keep=True)
+        self.trials[validation].describe(flow)
+        self.trials[validation].plot(flow, first.lr.log10)
+
+    def method(self, flow: Flow) -> None:
+        say = self.say
+        flow.bullets(parts.phrases(say, "method") + parts.phrases(say, "search_method"))
+        flow.facts(parts.system_facts(say, self.search.system, self.report.software))
+        flow.label(say("system.accuracy"))
+        parts.system_metrics(flow, say, self.search.system)

@@ -1,0 +1,166 @@
+"""Breaks plain text into lines and draws them. Nothing is read as markup, and scripts mix in their own directions."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from reportlab.pdfgen.canvas import Canvas
+
+from engine.report.fonts import Font, MissingFont, font_with, main_font, shape
+
+_LRM, _RLM, _NON_JOINER = "\u200e", "\u200f", "\u200c"
+_JOINERS = _NON_JOINER + "\u200d"
+_HAN = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
+_OPENING, _CLOSING = "（《「“", "，。、；：？！）》」”"
+# A line may break after a space, or beside a Chinese character, but no unit is parted from its number.
+_WORD = re.compile(
+    rf"[{_OPENING}]*(?:[{_HAN}]|(?:[^ {_HAN}]|(?<=\d) (?=(?:%|s|dB|k?Hz)(?![A-Za-z])))+)[{_CLOSING}]* *| +"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    size: float
+    bold: bool = False
+    grey: float = 0.0
+
+    @property
+    def leading(self) -> float:
+        return self.size * 1.42
+
+
+class _Run(NamedTuple):
+    font: Font
+    pieces: tuple[tuple[str, float, float], ...]
+    """Text with its x and y, at a size of 1."""
+    width: float
+
+
+def printable(text: str) -> str:
+    """Shows control characters by their codes, and drops the invisible ones that could reorder a name."""
+    if text.isascii() and text.isprintable():
+        return text
+    return "".join(map(_printable, unicodedata.normalize("NFC", text)))
+
+
+def wrap(text: str, style: Style, width: float) -> list[str]:
+    """Printable lines, none wider than `width`."""
+    lines = []
+    for paragraph in text.splitlines() or [""]:
+        line, used = "", 0.0
+        for word in _words(printable(paragraph), style, width):
+            if line and used + width_of(word.rstrip(" "), style) > width:
+                lines.append(line.rstrip(" "))
+                line, used = "", 0.0
+            line, used = line + word, used + width_of(word, style)
+        lines.append(line.rstrip(" "))
+    return lines
+
+
+def shortened(text: str, style: Style, width: float) -> str:
+    """One printable line, for running heads."""
+    lines = wrap(" ".join(text.split()), style, width - width_of("…", style))
+    return lines[0] + ("…" if len(lines) > 1 else "")
+
+
+def width_of(line: str, style: Style) -> float:
+    return sum(run.width for run in _runs(line, style.bold)) * style.size
+
+
+def draw_line(canvas: Canvas, line: str, style: Style, x: float, y: float, align: float = 0.0) -> None:
+    """`line` is printable, and `align` runs from 0, where it starts at x, to 1, where it ends there."""
+    if not line:
+        return
+    runs, size = _runs(line, style.bold), style.size
+    x -= align * size * sum(run.width for run in runs)
+    for font, pieces, width in runs:
+        thickened = style.bold and font is not main_font(True)  # the other fonts have no bold
+        text = canvas.beginText(x, y)
+        text.setFont(font.name, size)
+        text.setFillGray(style.grey)
+        if thickened:
+            canvas.saveState()
+            canvas.setLineWidth(size / 36)
+            canvas.setStrokeGray(style.grey)
+            text.setTextRenderMode(2)
+        for piece, right, up in pieces:
+            if right or up or len(pieces) > 1:
+                text.setTextOrigin(x + right * size, y + up * size)
+            text.textLine(piece)
+        canvas.drawText(text)
+        if thickened:
+            canvas.restoreState()
+        x += width * size
+
+
+def _printable(character: str) -> str:
+    category = unicodedata.category(character)
+    if character.isspace():
+        return " "
+    if category in {"Cc", "Cs"}:
+        return f"[U+{ord(character):04X}]"
+    invisible = category == "Cf" or "\ufe00" <= character <= "\ufe0f"
+    return "" if invisible and character not in _LRM + _JOINERS else character
+
+
+def _words(text: str, style: Style, width: float) -> Iterator[str]:
+    """A word wider than the line, such as a long file name, may break anywhere."""
+    try:
+        for word in _WORD.findall(text):
+            yield from word if width_of(word.rstrip(" "), style) > width else [word]
+    except MissingFont:
+        raise _missing(text) from None
+
+
+def _missing(text: str) -> MissingFont:
+    lacking = next(each for each in text if each not in _LRM + _JOINERS and font_with(each, False) is None)
+    return MissingFont(lacking, text)
+
+
+def _runs(line: str, bold: bool) -> list[_Run]:
+    """From left to right."""
+    if line.isascii():
+        font = main_font(bold)
+        return [_Run(font, ((line, 0, 0),), sum(map(font.widths.__getitem__, line)))]
+    runs = []
+    for (font, backwards), members in groupby(_with_fonts(_in_display_order(line), bold), key=lambda each: each[1:]):
+        text = "".join(member[0] for member in members)
+        if all(_stands_alone(character) for character in text):
+            runs.append(_Run(font, ((text, 0, 0),), sum(map(font.widths.__getitem__, text))))
+        else:
+            runs.append(_Run(font, *shape(font, text[::-1] if backwards else text, backwards)))
+    return runs
+
+
+def _with_fonts(text: str, bold: bool) -> Iterator[tuple[str, Font, bool]]:
+    font: Font | None = main_font(bold)
+    backwards = False
+    for character in text:
+        if character not in _JOINERS:
+            font, backwards = font_with(character, bold), _runs_backwards(character)
+        if font is None:
+            raise MissingFont(character, text)
+        yield character, font, backwards
+
+
+def _in_display_order(line: str) -> str:
+    if any(map(_runs_backwards, line)):
+        from bidi.algorithm import get_display
+
+        # The algorithm deletes the non-joiner that Persian names need, so another mark stands in for it.
+        line = get_display(line.replace(_NON_JOINER, _RLM), base_dir="L").replace(_RLM, _NON_JOINER)
+    return line.replace(_LRM, "")
+
+
+def _runs_backwards(character: str) -> bool:
+    kind = unicodedata.bidirectional(character)
+    return kind in {"R", "AL"} or (kind == "NSM" and "\u0590" <= character <= "\u08ff")
+
+
+def _stands_alone(character: str) -> bool:
+    """True where a character's glyph does not depend on its neighbours."""
+    simple = character < "\u0590" or "\u1e00" <= character <= "\ud7a3" or "\uff00" <= character <= "\uffef"
+    return simple and unicodedata.category(character) not in {"Mn", "Cf"}
