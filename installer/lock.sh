@@ -9,8 +9,10 @@ trap 'rm -r "$scratch"' EXIT
 
 # uv prefers the versions that it finds in its output file.
 .venv/bin/python -m pip list --format=freeze --exclude-editable >"$scratch/lock"
-.venv/bin/uv pip compile pyproject.toml --extra dev \
-    --universal --python-version 3.11 --no-header --no-annotate --quiet --output-file "$scratch/lock"
+
+# pip is left out: each Python brings a pip that runs on it.
+.venv/bin/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-emit-package pip \
+    --no-header --no-annotate --quiet --output-file "$scratch/lock"
 
 {
     echo "# Written by installer/lock.sh. Do not edit."
