@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.domain.arrays import Bools, Floats, Ints, Samples
 from engine.domain.spans import Spans
-from engine.speech.spectrogram import FRAME_S, Block, blocks, placed, running, vertex
+from engine.speech.spectrogram import FRAME_S, Block, blocks, running, vertex
 from engine.speech.tones import find_tones
 
 TICKS_PER_FRAME = 10
@@ -54,7 +54,7 @@ def _inside(times_s: Floats, spans: Spans) -> Bools:
 
 def _peaks(block: Block) -> Landmarks:
     power = block.power
-    highest = running(np.maximum, running(np.maximum, power, 3).T, 6).T
+    highest = running(np.maximum, running(np.maximum, np.pad(power, ((3, 3), (6, 6))), 7).T, 13).T
     frame, bin_ = np.divmod(np.flatnonzero(power[1:-1] == highest[1:-1]), power.shape[1])
     frame += 1
     peak = power[frame, bin_]
@@ -67,4 +67,4 @@ def _peaks(block: Block) -> Landmarks:
     found = Landmarks(
         np.rint(times_s[order] / TICK_S).astype(np.int32), np.rint(bins[order] * STEPS_PER_BIN).astype(np.int16)
     )
-    return found.within(block.own - placed(find_tones(power).widened(0.06), block))
+    return found.within(block.own - block.placed(find_tones(block).widened(0.06)))

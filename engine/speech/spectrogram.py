@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy.fft
@@ -18,23 +19,48 @@ BIN_HZ = RATE / _WINDOW
 _BINS = slice(16, 224)
 LOWEST_HZ = _BINS.start * BIN_HZ
 """The first bin's frequency. Only 250-3,500 Hz is kept, which every line carries."""
-SILENCE = 1e-12
+SILENCE = 1e-14
 """The least power of a bin, which keeps ratios and logarithms finite."""
+INAUDIBLE = 1e-9
+"""A frame's power, at the level of 16-bit dither."""
 
 _BLOCK_FRAMES = 3000
 _MARGIN_FRAMES = 250
-_CACHED_FRAMES = 64
-# Scaled so that a frame's bins add up to its mean square.
-_TAPER = (np.hanning(_WINDOW + 1)[:-1] * np.sqrt(16 / 3) / _WINDOW).astype(np.float32)
+_CACHED_FRAMES = 128
+# For half the rate, and scaled so that a frame's bins add up to its mean square.
+_TAPER = (np.hanning(_WINDOW // 2 + 1)[:-1] * np.sqrt(16 / 3) / _WINDOW).astype(np.float32)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Block:
     """About a minute of `power` (frames by bins). It answers for `own`, and the rest is context shared with others."""
 
     power: Floats
     start_s: float
     own: Spans
+
+    @cached_property
+    def total(self) -> Floats:
+        return self.power.sum(axis=1)
+
+    @cached_property
+    def loud(self) -> float:
+        """The power of the loud frames, even where only half a second has sound. A click does not count."""
+        rank = min(max(len(self.total) // 50, 10), 25, len(self.total))
+        return float(np.partition(self.total, -rank)[-rank])
+
+    @cached_property
+    def ripple(self) -> Floats:
+        """Each frame's partials without its envelope. Two frames' ripples correlate when they have the same pitches."""
+        amplitude = np.sqrt(self.power)
+        ripple = amplitude[:, :-6] + amplitude[:, 6:]
+        ripple *= -0.5
+        ripple += amplitude[:, 3:-3]
+        return ripple
+
+    def placed(self, spans: Spans) -> Spans:
+        """Spans found in the block, on the recording's clock and without those that a neighbour answers for."""
+        return Spans((start + self.start_s, end + self.start_s) for start, end in spans) & self.own
 
 
 def frames(seconds: float) -> int:
@@ -51,43 +77,49 @@ def blocks(samples: Samples) -> Iterator[Block]:
     for index in range(count):
         start, end = total * index // count, total * (index + 1) // count
         first, last = max(start - _MARGIN_FRAMES, 0), min(end + _MARGIN_FRAMES, total)
-        yield Block(_power(samples, first, last), first * FRAME_S, Spans([(start * FRAME_S, end * FRAME_S)]))
+        power = np.empty((last - first, _BINS.stop - _BINS.start), np.float32)
+        for at in range(first, last, _CACHED_FRAMES):
+            _fill(power[at - first : at - first + _CACHED_FRAMES], samples, at)
+        yield Block(power, first * FRAME_S, Spans([(start * FRAME_S, end * FRAME_S)]))
 
 
-def placed(spans: Spans, block: Block) -> Spans:
-    """Spans found in a block, on the recording's clock and without those that a neighbour answers for."""
-    return Spans((start + block.start_s, end + block.start_s) for start, end in spans) & block.own
-
-
-def _power(samples: Samples, first: int, last: int) -> Floats:
+def _fill(power: Floats, samples: Samples, first: int) -> None:
     """Frame i is centred on the middle of its hop."""
-    start = first * _HOP - (_WINDOW - _HOP) // 2
-    end = start + (last - first - 1) * _HOP + _WINDOW
-    padded = np.pad(samples[max(start, 0) : end], (max(-start, 0), max(end - len(samples), 0)))
-    windows = sliding_window_view(padded, _WINDOW)[::_HOP]
-    power = np.empty((last - first, _BINS.stop - _BINS.start), np.float32)
-    for at in range(0, len(power), _CACHED_FRAMES):
-        spectrum = scipy.fft.rfft(windows[at : at + _CACHED_FRAMES] * _TAPER)[:, _BINS]
-        power[at : at + _CACHED_FRAMES] = spectrum.real**2 + spectrum.imag**2 + SILENCE
-    return power
+    start = first * _HOP - (_WINDOW - _HOP) // 2 - 1
+    end = start + (len(power) - 1) * _HOP + _WINDOW + 1
+    part = samples[max(start, 0) : end]
+    if len(part) < end - start:
+        part = np.pad(part, (max(-start, 0), max(end - len(samples), 0)))
+    # Halving the rate halves the cost. What three taps let fold back is hiss, which makes no line and no peak.
+    halved = part[1::2] + 0.5 * (part[:-1:2] + part[2::2])
+    spectrum = scipy.fft.rfft(sliding_window_view(halved, len(_TAPER))[:: _HOP // 2] * _TAPER)
+    np.abs(spectrum[:, _BINS], out=power)
+    power *= power
+    power += SILENCE
 
 
-def running(combine: np.ufunc, values: Floats, reach: int) -> Floats:
-    """`np.maximum` or `np.minimum` of each row and the `reach` rows either side."""
-    result = values.copy(order="K")
-    covered = 0
-    while covered < reach:
-        step = min(covered + 1, reach - covered)
-        before = result.copy(order="K")
-        combine(result[step:], before[:-step], out=result[step:])
-        combine(result[:-step], before[step:], out=result[:-step])
+def running(combine: np.ufunc, values: Floats, length: int) -> Floats:
+    """`np.maximum` or `np.minimum` of each run of `length` rows, so `length - 1` rows fewer."""
+    covered = 1
+    while covered < length:
+        step = min(covered, length - covered)
+        values = combine(values[step:], values[:-step])
         covered += step
-    return result
+    return values
+
+
+def covered_by(runs: Bools, length: int) -> Bools:
+    """The frames inside the true ones among `running`'s runs."""
+    return np.convolve(runs, np.ones(length)) > 0 if len(runs) else runs
 
 
 def moving_mean(values: Floats, reach: int) -> Floats:
     """The mean of each value and the `reach` either side."""
     return np.convolve(np.pad(values, reach, mode="reflect"), np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid")
+
+
+def row_products(first: Floats, second: Floats) -> Floats:
+    return np.einsum("ij,ij->i", first, second)
 
 
 def vertex(before: Floats, peak: Floats, after: Floats) -> Floats:
