@@ -1,11 +1,10 @@
-"""The CAM++ network (Wang et al., 2023), and its export from the publisher's checkpoint to ONNX.
+"""The CAM++ network (Wang et al., 2023) with the publisher's weights.
 
 Attribute names follow the checkpoint's keys. Its 1-D convolutions are held as 2-D ones of height 1,
 which ONNX Runtime runs with its faster blocked kernels.
 """
 
 import io
-import warnings
 from collections import OrderedDict
 
 import torch
@@ -117,17 +116,10 @@ class CamPlusPlus(nn.Module):
         return embeddings
 
 
-def export_campplus(checkpoint: bytes) -> bytes:
-    """The network as ONNX. The caller has checked the checkpoint's hash."""
+def load_campplus(checkpoint: bytes) -> CamPlusPlus:
+    """The caller has checked the checkpoint's hash."""
     network = CamPlusPlus().eval()
     shapes = {name: tensor.shape for name, tensor in network.state_dict().items()}
     weights = torch.load(io.BytesIO(checkpoint), map_location="cpu", weights_only=True)
     network.load_state_dict({name: tensor.reshape(shapes[name]) for name, tensor in weights.items()})
-    exported = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():  # the tracing exporter is deprecated, but quick
-        torch.onnx.export(
-            network, (torch.zeros(2, 200, 80),), exported,  # type: ignore[arg-type]
-            input_names=["banks"], output_names=["embeddings"], opset_version=17, dynamo=False,
-            dynamic_axes={"banks": {0: "batch", 1: "frames"}, "embeddings": {0: "batch"}},
-        )  # fmt: skip
-    return exported.getvalue()
+    return network
