@@ -3,6 +3,7 @@
 # Python 3.6 can parse this file, so that an old Python gets a sentence instead of a syntax error.
 
 import argparse
+import ctypes
 import hashlib
 import importlib.util
 import os
@@ -17,17 +18,35 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 VOXCASE = PROGRAMS / ("voxcase.exe" if os.name == "nt" else "voxcase")
 REPORTS = ROOT / "demo-reports"
-OLDEST_PYTHON = (3, 11)
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")  # ONNX Runtime has no build for a newer one
+
+# What Qt links against and a minimal Linux lacks, with the Debian package that holds it.
+QT_LIBRARIES = {
+    "libdbus-1.so.3": "libdbus-1-3",
+    "libEGL.so.1": "libegl1",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libGL.so.1": "libgl1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libxkbcommon.so.0": "libxkbcommon0",
+}
+X11_LIBRARIES = {
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-demo", action="store_true", help="install only")
     options = parser.parse_args()
-    if sys.version_info < OLDEST_PYTHON:
+    this_python = f"{sys.version_info[0]}.{sys.version_info[1]}"
+    if this_python not in PYTHONS:
         sys.exit(
-            f"Voxcase needs Python 3.11 or newer, and this is {sys.version.split()[0]}. "
-            "Install a newer Python and run this command with it."
+            f"Voxcase's packages are built for Python {PYTHONS[0]} to {PYTHONS[-1]}, and this is {this_python}. "
+            "Install one of those and run this command with it."
         )
     install()
     print(f"Voxcase is installed. Start it with {VOXCASE}", flush=True)
@@ -42,10 +61,13 @@ def install() -> None:
     if PYTHON.exists() and VOXCASE.exists() and stamp.exists() and stamp.read_bytes() == wanted:
         return
     stamp.unlink(missing_ok=True)
-    if not (PYTHON.exists() and any(PROGRAMS.glob("pip*"))):
+    if not PYTHON.exists():
         make_environment()
+    if not any(PROGRAMS.glob("pip*")):
+        require("Adding pip to the environment", PYTHON, "-m", "ensurepip", "--default-pip")
     pip = (PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--no-deps")
-    require("Installing the pinned packages (several minutes, and up to 7 GB)", *pip, "--requirement", LOCK)
+    pinned = ("--only-binary", ":all:", "--requirement", LOCK)
+    require("Installing the pinned packages (several minutes, and up to 7 GB)", *pip, *pinned)
     require("Installing Voxcase", *pip, "--quiet", "--no-build-isolation", "--editable", ROOT)
     stamp.write_bytes(wanted)
 
@@ -60,12 +82,31 @@ def make_environment() -> None:
 
 
 def demonstrate() -> None:
-    if has_display():
-        if succeeds("Opening the demonstration", VOXCASE, "window", "--demo"):
-            return
-        print("The window failed, for the reason above. The demonstration will run without it.", flush=True)
-    require("Running the demonstration", VOXCASE, "demo", "--out", REPORTS)
+    if has_display() and show_window():
+        return
+    require("Running the demonstration without the window", VOXCASE, "demo", "--out", REPORTS)
     print(f"The demonstration's PDF reports are in {REPORTS}")
+
+
+def show_window() -> bool:
+    missing = " ".join(missing_qt_packages())
+    if missing:
+        print(f"The window needs system libraries that are missing: on Debian or Ubuntu, 'sudo apt install {missing}'.")
+        return False
+    return succeeds("Opening the demonstration", VOXCASE, "window", "--demo")
+
+
+def missing_qt_packages() -> "list[str]":
+    if sys.platform != "linux":
+        return []
+    needed = QT_LIBRARIES if os.environ.get("WAYLAND_DISPLAY") else {**QT_LIBRARIES, **X11_LIBRARIES}
+    missing = []
+    for library, package in needed.items():
+        try:
+            ctypes.CDLL(library)
+        except OSError:
+            missing.append(package)
+    return missing
 
 
 def has_display() -> bool:
