@@ -4,7 +4,16 @@ import numpy as np
 
 from engine.domain.arrays import Floats
 from engine.domain.spans import Span, Spans
-from engine.speech.spectrogram import FRAME_S, INAUDIBLE, Block, frames, moving_mean, row_products, spans_of
+from engine.speech.spectrogram import (
+    FRAME_S,
+    INAUDIBLE,
+    Block,
+    frames,
+    moving_mean,
+    ranked_sample,
+    row_products,
+    spans_of,
+)
 
 _LAG = frames(0.16)
 """A voice has left its pitch by then, and most notes have not."""
@@ -13,7 +22,7 @@ _SHORTEST_S = 3.0
 _LEAST_SUSTAIN = 0.1
 _FAINTEST = 3e-4
 """Of the loud frames' power."""
-_SURE, _LIKELY = 1.15, 0.95
+_SURE, _LIKELY = 1.08, 0.9
 """Sustain plus evenness. Speech has about 0.5, and music about 1.4."""
 
 
@@ -42,7 +51,8 @@ def _sustain(block: Block) -> tuple[Floats, Floats]:
     """For each frame, how much of its partials' power is on the same pitches `_LAG` later, and how much could be."""
     ripple = block.ripple
     # Hum and whine hold their pitch too, but never leave it.
-    constant = np.median(ripple[:: len(ripple) // 16], axis=0)
+    ranked = ranked_sample(ripple, 32)
+    constant = np.maximum(ranked[6], 0) + np.minimum(ranked[-7], 0)
     hum = np.maximum(2 * ripple @ constant - constant @ constant, 0)
     kept = row_products(ripple[_LAG:], ripple[:-_LAG]) - (hum[_LAG:] + hum[:-_LAG]) / 2
     energy = row_products(ripple, ripple) + max(_FAINTEST * block.loud, INAUDIBLE)

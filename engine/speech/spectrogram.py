@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from engine.domain.arrays import Bools, Floats, Samples
 from engine.domain.recording import RATE
@@ -98,7 +100,7 @@ def _fill(power: Floats, samples: Samples, first: int) -> None:
     power += SILENCE
 
 
-def running(combine: np.ufunc, values: Floats, length: int) -> Floats:
+def running(combine: np.ufunc, values: NDArray[Any], length: int) -> NDArray[Any]:
     """`np.maximum` or `np.minimum` of each run of `length` rows, so `length - 1` rows fewer."""
     covered = 1
     while covered < length:
@@ -108,14 +110,15 @@ def running(combine: np.ufunc, values: Floats, length: int) -> Floats:
     return values
 
 
-def covered_by(runs: Bools, length: int) -> Bools:
-    """The frames inside the true ones among `running`'s runs."""
-    return np.convolve(runs, np.ones(length)) > 0 if len(runs) else runs
+def ranked_sample(values: Floats, count: int) -> Floats:
+    """`count` rows from evenly over the block, with each column sorted: its quantiles, at little cost."""
+    return np.sort(values[np.linspace(0, len(values) - 1, count, dtype=int)], axis=0)
 
 
 def moving_mean(values: Floats, reach: int) -> Floats:
     """The mean of each value and the `reach` either side."""
-    return np.convolve(np.pad(values, reach, mode="reflect"), np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid")
+    weights = np.full(2 * reach + 1, 1 / (2 * reach + 1), values.dtype)
+    return np.convolve(np.pad(values, reach, mode="reflect"), weights, "valid")
 
 
 def row_products(first: Floats, second: Floats) -> Floats:
