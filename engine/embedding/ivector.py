@@ -11,6 +11,7 @@ from engine.domain.arrays import Floats, Samples
 from engine.domain.progress import Progress
 from engine.embedding.features import cepstra
 from engine.embedding.mixture import Mixture
+from engine.runtime.parallel import each
 
 _ITERATIONS = 8
 _BATCH = 256
@@ -65,8 +66,8 @@ def _statistics(background: Mixture, clips: Sequence[Floats]) -> tuple[Floats, F
     """How many frames each component takes from each clip, and their summed distance from its mean."""
     counts = np.empty((len(clips), len(background.weights)), np.float32)
     shifts = np.empty((len(clips), background.means.size), np.float32)
-    for row, clip in enumerate(clips):
-        counts[row], sums, _ = background.statistics(clip.astype(np.float32))
+    for row, (count, sums, _) in enumerate(each(lambda clip: background.statistics(clip.astype(np.float32)), clips)):
+        counts[row] = count
         shifts[row] = ((sums - counts[row, :, None] * background.means) / np.sqrt(background.variances)).ravel()
     return counts, shifts
 
@@ -75,16 +76,21 @@ def _improved(loadings: Floats, counts: Floats, shifts: Floats) -> Floats:
     """One EM step, followed by the rotation that makes the i-vectors' prior standard again."""
     components, _, rank = loadings.shape
     space = _Space(loadings)
-    weighted = np.zeros((components + 1, rank * rank), np.float32)
-    crossed = np.zeros((shifts.shape[1], rank), np.float32)
-    for start in range(0, len(counts), _BATCH):
+
+    def expectations(start: int) -> tuple[Floats, Floats]:
         batch = slice(start, start + _BATCH)
         precisions, pulls = space.posterior(counts[batch], shifts[batch])
         covariances = np.linalg.inv(precisions)
         means = covariances @ pulls[..., None]
         moments = (covariances + means * means.transpose(0, 2, 1)).reshape(len(means), -1)
-        weighted += np.column_stack([counts[batch], np.ones(len(means), np.float32)]).T @ moments
-        crossed += shifts[batch].T @ means[..., 0]
+        weights = np.column_stack([counts[batch], np.ones(len(means), np.float32)])
+        return weights.T @ moments, shifts[batch].T @ means[..., 0]
+
+    weighted = np.zeros((components + 1, rank * rank), np.float32)
+    crossed = np.zeros((shifts.shape[1], rank), np.float32)
+    for batch_weighted, batch_crossed in each(expectations, range(0, len(counts), _BATCH)):
+        weighted += batch_weighted
+        crossed += batch_crossed
     *by_component, overall = weighted.reshape(-1, rank, rank)
     solved = np.linalg.solve(by_component + 1e-3 * np.eye(rank), crossed.reshape(loadings.shape).transpose(0, 2, 1))
     return (solved.transpose(0, 2, 1) @ np.linalg.cholesky(overall / len(counts))).astype(np.float32)
