@@ -1,6 +1,6 @@
 """The frozen result of a comparison, and all that an evaluative report prints about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
 
@@ -39,7 +39,7 @@ class Event:
     at: datetime
     by: str
     what: str
-    spans: Spans = Spans()  # noqa: RUF009
+    spans: Spans = field(default_factory=Spans)
     """The times that an edit touched."""
     after_score: bool = False
     """True for an edit made after a score for this recording had been seen."""
@@ -57,7 +57,7 @@ class Sample:
     """The examiner listened and confirmed that this is the voice meant."""
     sex: Sex = Sex.UNKNOWN
     language: str = ""
-    left_out: Marks = Marks()  # noqa: RUF009
+    left_out: Marks = field(default_factory=Marks)
     edits: tuple[Event, ...] = ()
     custody: tuple[Event, ...] = ()
 
@@ -136,6 +136,10 @@ class ListeningCheck:
     replay: Heard
     synthesis: Heard
     remarks: str = ""
+
+    @property
+    def is_clear(self) -> bool:
+        return {self.disguise, self.replay, self.synthesis} == {Heard.NO_SIGN}
 
 
 @dataclass(frozen=True, slots=True)

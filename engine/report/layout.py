@@ -115,7 +115,7 @@ class Flow:
             styles = [_SMALL_BOLD if index in bold else SMALL] * len(shares)
             if not header:
                 styles[0] = _SMALL_BOLD
-            kept = index < len(rows) - 1 and (len(rows) <= 6 or index == len(rows) - 2)
+            kept = index < len(rows) - 1 and (len(rows) <= 8 or index == len(rows) - 2)
             parts = row(cells, styles)
             strips += [replace(part, header=repeated, keep_with_next=kept and part.height < 50) for part in parts]
         self._add(strips, 6)
@@ -137,6 +137,9 @@ class Flow:
     def picture(self, height: float, draw: Callable[[Canvas, float], None], space: float = 0.0) -> None:
         """It stays with what follows."""
         self.strips.append(Strip(height, draw, space, keep_with_next=True))
+
+    def keep_with_next(self) -> None:
+        self.strips[-1] = replace(self.strips[-1], keep_with_next=True)
 
     def _add(self, strips: list[Strip], space: float) -> None:
         self.strips += [replace(strip, space_before=space) for strip in strips[:1]] + strips[1:]

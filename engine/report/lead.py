@@ -48,7 +48,7 @@ class _Lead:
             "results": self.results,
             "exhibits": lambda flow: parts.exhibits(flow, self.say, self.marks),
             "method": self.method,
-            "limits": lambda flow: flow.bullets(parts.phrases(self.say, "limits") + parts.phrases(self.say, "caveats")),
+            "limits": lambda flow: flow.bullets(parts.limits(self.say)),
             "record": lambda flow: parts.record(flow, self.template, report.audit_head, search=self.search.id),
         }
         return render(self.template, identity, self.front, sections)
@@ -109,7 +109,7 @@ class _Lead:
         flow.paragraph(say("results.listed"))
         flow.paragraph("" if few else say("results.plots_for_leads"))
         if len(self.voices) > _VOICES_ON_FIRST_PAGE:
-            self.outcomes(flow, self.voices)
+            self.outcomes(flow, [voice for voice in self.voices if _leads(voice) or not voice.candidates])
         for voice, validation in zip(self.voices, self.report.validations, strict=True):
             flow.heading(say("results.heading", voice=self.name(voice), file=voice.exhibit.name), 2)
             self.finding(flow, voice)

@@ -14,7 +14,7 @@ from engine.domain.wording import Wording, clock, cost, lr_number, lr_range, per
 from engine.report.layout import Cell, Flow
 from engine.report.templates import Template
 from engine.scoring import plots
-from engine.scoring.metrics import Tally
+from engine.scoring.metrics import UNBOUNDED, Tally
 
 METRICS = ("cllr", "cllr_min", "eer", "misleading_same", "misleading_different")
 
@@ -34,6 +34,10 @@ def columns(say: Wording, *names: str) -> list[str]:
 
 def labelled(say: Wording, **values: Cell) -> list[tuple[str, Cell]]:
     return [(say(f"label.{name}"), value) for name, value in values.items()]
+
+
+def limits(say: Wording) -> list[str]:
+    return phrases(say, "limits") + phrases(say, "caveats")
 
 
 def exhibit_marks(questioned: Iterable[ExhibitFacts], known: Iterable[ExhibitFacts]) -> dict[ExhibitFacts, str]:
@@ -121,10 +125,11 @@ class Trials:
     def describe(self, flow: Flow) -> None:
         say, validation = self.say, self.validation
         counts = validation.speakers, len(validation.same_log10_lr), len(validation.different_log10_lr)
-        cells = [*(f"{count:,}" for count in counts), lr_range(validation.log10_bounds, say)]
+        bounds = lr_range(validation.log10_bounds, say) if validation.log10_bounds != UNBOUNDED else "–"
+        cells = [*(f"{count:,}" if count else "–" for count in counts), bounds]
         flow.paragraph(validation.description, keep=True)
         flow.table(columns(say, "speakers", "same_trials", "different_trials", "bounds"), [cells], (2, 3, 3, 3))
-        flow.table(columns(say, *METRICS), [metrics_cells(validation.metrics)], (2, 2, 3, 4, 4))
+        flow.table(columns(say, *METRICS), [metrics_cells(validation.metrics)], (7, 9, 15, 24, 28))
 
     def plot(self, flow: Flow, case: float | None = None) -> None:
         """The three plots that a court sees, with the stated log10 LR marked on each."""

@@ -46,8 +46,16 @@ def printable(text: str) -> str:
     return "".join(map(_printable, unicodedata.normalize("NFC", text)))
 
 
+def check_printable(text: str) -> None:
+    """Raises `MissingFont`, which says what to install."""
+    for character in "" if text.isascii() else printable(text):
+        if character not in _LRM + _JOINERS and font_with(character, False) is None:
+            raise MissingFont(character, text.replace(_LRM, ""))
+
+
 def wrap(text: str, style: Style, width: float) -> list[str]:
     """Printable lines, none wider than `width`."""
+    check_printable(text)
     lines = []
     for paragraph in text.splitlines() or [""]:
         line, used = "", 0.0
@@ -108,16 +116,8 @@ def _printable(character: str) -> str:
 
 def _words(text: str, style: Style, width: float) -> Iterator[str]:
     """A word wider than the line, such as a long file name, may break anywhere."""
-    try:
-        for word in _WORD.findall(text):
-            yield from word if width_of(word.rstrip(" "), style) > width else [word]
-    except MissingFont:
-        raise _missing(text) from None
-
-
-def _missing(text: str) -> MissingFont:
-    lacking = next(each for each in text if each not in _LRM + _JOINERS and font_with(each, False) is None)
-    return MissingFont(lacking, text)
+    for word in _WORD.findall(text):
+        yield from word if width_of(word.rstrip(" "), style) > width else [word]
 
 
 def _runs(line: str, bold: bool) -> list[_Run]:
@@ -131,7 +131,7 @@ def _runs(line: str, bold: bool) -> list[_Run]:
         if all(_stands_alone(character) for character in text):
             runs.append(_Run(font, ((text, 0, 0),), sum(map(font.widths.__getitem__, text))))
         else:
-            runs.append(_Run(font, *shape(font, text[::-1] if backwards else text, backwards)))
+            runs.append(_Run(font, *shape(font, _in_reading_order(text) if backwards else text, backwards)))
     return runs
 
 
@@ -139,7 +139,9 @@ def _with_fonts(text: str, bold: bool) -> Iterator[tuple[str, Font, bool]]:
     font: Font | None = main_font(bold)
     backwards = False
     for character in text:
-        if character not in _JOINERS:
+        if _is_mark(character):
+            font = font if font and character in font.widths else font_with(character, bold)
+        elif character not in _JOINERS:
             font, backwards = font_with(character, bold), _runs_backwards(character)
         if font is None:
             raise MissingFont(character, text)
@@ -156,8 +158,19 @@ def _in_display_order(line: str) -> str:
 
 
 def _runs_backwards(character: str) -> bool:
-    kind = unicodedata.bidirectional(character)
-    return kind in {"R", "AL"} or (kind == "NSM" and "\u0590" <= character <= "\u08ff")
+    return unicodedata.bidirectional(character) in {"R", "AL"}
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.bidirectional(character) == "NSM"
+
+
+def _in_reading_order(displayed: str) -> str:
+    """Reverses a right-to-left run, leaving each mark after its letter."""
+    letters = [""]
+    for character in displayed:
+        letters.append(letters.pop() + character if _is_mark(character) else character)
+    return "".join(reversed(letters))
 
 
 def _stands_alone(character: str) -> bool:

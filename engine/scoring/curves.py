@@ -57,7 +57,8 @@ class Zoo(NamedTuple):
 def lr_span(tally: Tally) -> tuple[float, float]:
     """A finite range of log10 LR that holds the trials, short of any that are absurdly far out."""
     finite = np.clip(tally.log10_lr[np.isfinite(tally.log10_lr)], -_WIDEST_LOG10_LR, _WIDEST_LOG10_LR)
-    return (float(finite[0]), float(finite[-1])) if len(finite) and finite[0] < finite[-1] else (-1.0, 1.0)
+    low, high = (float(finite[0]), float(finite[-1])) if len(finite) else (0.0, 0.0)
+    return (low, high) if high - low > 1e-6 else (low - 1, high + 1)
 
 
 def error_rates(tally: Tally) -> ErrorRates:
@@ -91,7 +92,7 @@ def pav(tally: Tally) -> Pav:
     ends = np.append(starts[1:], len(tally.log10_lr)) - 1
     given = np.column_stack([tally.log10_lr[starts], tally.log10_lr[ends]]).ravel()
     calibrated = np.repeat(best.log10_lr, 2)
-    finite = np.isfinite(given) & np.isfinite(calibrated)
+    finite = (np.abs(given) <= _WIDEST_LOG10_LR) & np.isfinite(calibrated)
     return Pav(given[finite], calibrated[finite])
 
 
@@ -107,6 +108,7 @@ def cross_entropy(tally: Tally) -> CrossEntropy:
 
 def zoo(log10_lr: Floats, speakers: Ints) -> Zoo:
     """`speakers` has two numbers per trial. A different-speaker trial counts for both of them."""
+    log10_lr = np.clip(log10_lr, -_WIDEST_LOG10_LR, _WIDEST_LOG10_LR)
     same, count = speakers[:, 0] == speakers[:, 1], int(speakers.max()) + 1
     kinds = (speakers[same, 0], log10_lr[same]), (speakers[~same].ravel(), np.repeat(log10_lr[~same], 2))
     trials = np.array([np.bincount(who, minlength=count) for who, _ in kinds])

@@ -15,6 +15,8 @@ from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import Metrics
 
 LN10 = math.log(10)
+UNBOUNDED = (-math.inf, math.inf)
+"""The log10 bounds of LRs that have none."""
 
 
 @dataclass(frozen=True, slots=True)

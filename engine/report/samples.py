@@ -1,0 +1,137 @@
+"""An evaluative report's account of its recordings: custody, conditions, the speech used and what was run on it."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+
+from engine.domain.comparisons import EvaluativeReport, PastRun, Run, Sample
+from engine.domain.spans import Spans
+from engine.domain.wording import Wording, clock, cost, lr_text
+from engine.report import parts
+from engine.report.layout import SMALL, Cell, Flow
+from engine.report.parts import columns, moment
+
+NOISE_MISMATCH_DB = 10.0
+
+
+class Recordings:
+    def __init__(self, report: EvaluativeReport, say: Wording) -> None:
+        self.report, self.say, self.samples = report, say, report.samples
+        self.questioned, self.known = report.comparison.questioned, report.comparison.known
+        self.marks = parts.exhibit_marks([self.questioned.exhibit], (sample.exhibit for sample in self.known))
+
+    def exhibits(self, flow: Flow) -> None:
+        parts.exhibits(flow, self.say, self.marks)
+        flow.label(self.say("custody.heading"))
+        rows = [
+            [self.marks[sample.exhibit], moment(event.at), event.by, event.what]
+            for sample in self.samples
+            for event in sample.custody
+        ]
+        if rows:
+            flow.table(columns(self.say, "mark", "when", "by", "event"), rows, (8, 22, 22, 48))
+        if lacking := [self.marks[sample.exhibit] for sample in self.samples if not sample.custody]:
+            flow.paragraph(self.say("custody.none", exhibits=", ".join(lacking)))
+
+    def conditions(self, flow: Flow) -> None:
+        say = self.say
+        rows: list[list[Cell]] = [
+            [
+                self.marks[sample.exhibit],
+                *parts.conditions_cells(say, sample.conditions).values(),
+                sample.exhibit.source.codec,
+                (sample.language or say("word.not_recorded"), say(f"sex.{sample.sex.name.lower()}")),
+            ]
+            for sample in self.samples
+        ]
+        header = columns(say, "mark", "net_speech", "snr", "bandwidth", "clipped", "quality", "codec", "language")
+        flow.paragraph(say("conditions.about"), keep=True)
+        flow.table(header, rows, (7, 11, 12, 13, 10, 10, 17, 20))
+        flow.label(say("conditions.mismatches"))
+        flow.bullets([*self._mismatches(), *self.report.comparison.mismatches] or [say("conditions.none")])
+        flow.label(say("listening.heading"))
+        if check := self.report.listening:
+            heard = {name: say(f"heard.{getattr(check, name)}") for name in ("disguise", "replay", "synthesis")}
+            flow.facts(parts.labelled(say, by=(check.by, moment(check.at)), **heard, remarks=check.remarks))
+        else:
+            flow.paragraph(say("listening.none"))
+
+    def _mismatches(self) -> Iterator[str]:
+        questioned = self.questioned
+
+        def differences(known: Sample) -> dict[str, bool]:
+            languages = {sample.language.strip().casefold() for sample in (questioned, known)}
+            return {
+                "bandwidth": known.conditions.is_wideband != questioned.conditions.is_wideband,
+                "noise": abs(known.conditions.snr_db - questioned.conditions.snr_db) >= NOISE_MISMATCH_DB,
+                "codec": known.exhibit.source.codec != questioned.exhibit.source.codec,
+                "language": len(languages - {""}) > 1,
+                "language_unknown": "" in languages,
+                "sex": bool(known.sex and questioned.sex and known.sex != questioned.sex),
+            }
+
+        found = [(self.marks[known.exhibit], differences(known)) for known in self.known]
+        for kind in differences(questioned):
+            if marks := [mark for mark, differs in found if differs[kind]]:
+                yield self.say(f"mismatch.{kind}", exhibits=", ".join(marks))
+
+    def speech(self, flow: Flow) -> None:
+        say = self.say
+        for sample in self.samples:
+            mark = self.marks[sample.exhibit]
+            flow.label(say("speech.heading", exhibit=mark, file=sample.exhibit.name))
+            parts.timeline(flow, say, mark, sample.exhibit, sample.voice, sample.speech)
+            flow.paragraph(say("speech.used", times=_times(sample.speech)), SMALL, 2)
+            for kind in fields(sample.left_out):
+                if spans := getattr(sample.left_out, kind.name):
+                    flow.paragraph(say(f"left_out.{kind.name}", times=_times(spans)), SMALL, 2)
+            flow.paragraph(say("speech.confirmed" if sample.confirmed else "speech.unconfirmed"), SMALL, 2)
+            rows: list[list[Cell]] = [
+                [
+                    moment(edit.at),
+                    edit.by,
+                    (edit.what, _times(edit.spans)),
+                    say("word.yes" if edit.after_score else "word.no"),
+                ]
+                for edit in sample.edits
+            ]
+            if rows:
+                flow.table(columns(say, "when", "by", "edit", "after_score"), rows, (22, 20, 41, 17))
+            else:
+                flow.paragraph(say("speech.no_edits"), SMALL, 2)
+
+    def origin(self) -> str:
+        """How the suspect came to be compared."""
+        if (found := self.report.found_by) is None:
+            return self.say("history.named")
+        rank, people = (f"{number:,}" for number in found.rank) if found.rank else ("?", "?")
+        return self.say("history.searched", time=moment(found.at), rank=rank, people=people)
+
+    def history(self, flow: Flow) -> None:
+        say, report = self.say, self.report
+        flow.paragraph(self.origin())
+        runs = sorted(dict.fromkeys([*filter(None, [report.found_by]), *report.history]), key=lambda run: run.at)
+        flow.paragraph(say("history.runs" if runs else "history.no_runs"), keep=bool(runs))
+        if runs:
+            header = columns(say, "when", "run", "person", "outcome", "superseded")
+            flow.table(header, [self._run(run) for run in runs], (22, 18, 16, 29, 15))
+        late = [self.marks[sample.exhibit] for sample in self.samples if any(edit.after_score for edit in sample.edits)]
+        flow.paragraph(say("history.late_edits", exhibits=", ".join(late)) if late else say("history.no_late_edits"))
+
+    def _run(self, run: PastRun) -> list[Cell]:
+        say = self.say
+        outcome: Cell
+        if run.kind is Run.VALIDATION:
+            person, outcome = "", say("history.no_result") if run.cllr is None else f"Cllr {cost(run.cllr)}"
+        else:
+            other = run.other_person
+            person = say("history.the_suspect") if other is None else say("history.other", number=other)
+            outcome = (
+                say("history.lr", lr=lr_text(run.lr, say)) if run.lr else say("history.no_result"),
+                say("history.rank", rank=f"{run.rank[0]:,}", people=f"{run.rank[1]:,}") if run.rank else "",
+            )
+        superseded = say("word.yes" if run.superseded else "word.no")
+        return [moment(run.at), (say(f"run.{run.kind}"), run.system), person, outcome, superseded]
+
+
+def _times(spans: Spans) -> str:
+    return ", ".join(f"{clock(start)}–{clock(end)}" for start, end in spans)

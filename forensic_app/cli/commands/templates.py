@@ -1,0 +1,47 @@
+"""`voxcase templates`: list, copy and check report templates."""
+
+from pathlib import Path
+
+import click
+
+from forensic_app.cli.output import notice
+from forensic_app.cli.settings import FILE
+
+
+@click.group(invoke_without_command=True)
+def templates() -> None:
+    """List the report templates, or copy or check one."""
+    if click.get_current_context().invoked_subcommand is None:
+        from engine.report.templates import shipped_templates
+
+        for template in shipped_templates():
+            click.echo(f"{template.name:16}{template.description}")
+
+
+@templates.command()
+@click.argument("name")
+@click.argument("file", type=FILE)
+def copy(name: str, file: Path) -> None:
+    """Write a supplied template, with all its wording, to a new FILE to edit."""
+    from engine.report.templates import editable_copy
+
+    text = editable_copy(name)
+    with file.open("x", encoding="utf-8") as out:
+        out.write(text)
+    notice(f"Wrote {file}. After editing it, run: voxcase templates check {file}")
+
+
+@templates.command()
+@click.argument("file")
+def check(file: str) -> None:
+    """Name a template's faulty keys, and any character that no font has."""
+    from engine.report.templates import load_template
+    from engine.report.text import check_printable
+
+    template = load_template(file)
+    for text in template.texts():
+        check_printable(text)
+    click.echo(f"{file} is a sound template of the kind “{template.kind}”.")
+
+
+COMMANDS = [templates]
