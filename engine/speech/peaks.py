@@ -2,69 +2,75 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.domain.arrays import Bools, Floats, Ints, Samples
+from engine.domain.arrays import Bools, Ints, Samples
 from engine.domain.spans import Spans
-from engine.speech.spectrogram import FRAME_S, Block, blocks, running, vertex
+from engine.speech.spectrogram import FRAME_S, INAUDIBLE, Block, blocks, running, vertex
 from engine.speech.tones import find_tones
 
-TICKS_PER_FRAME = 10
-TICK_S = FRAME_S / TICKS_PER_FRAME
-STEPS_PER_BIN = 8
-_STORED = np.dtype([("tick", "<u4"), ("step", "<u2")])
+TICK_S = 0.004
+STEPS_PER_BIN = 4
+_REACH_FRAMES, _REACH_BINS = 3, 5
+_LOWEST_BIN = 4
+"""A telephone's filter moves the peaks below 310 Hz."""
+_FAINTEST = 1e-3
+"""Of the loud frames' power. Fainter peaks are the background's, or are lost in the first noisy copy."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Landmarks:
-    """Peaks in order of time: when each is, in ticks, and its frequency, in steps above the lowest bin."""
+    """Peaks in order of time, in ticks. Their frequencies are in steps above the lowest bin."""
 
     ticks: Ints
     steps: Ints
+    levels_db: Ints
 
     def __len__(self) -> int:
         return len(self.ticks)
 
+    def __getitem__(self, chosen: slice | Bools) -> Landmarks:
+        return Landmarks(self.ticks[chosen], self.steps[chosen], self.levels_db[chosen])
+
     def within(self, spans: Spans) -> Landmarks:
-        kept = _inside(self.ticks * TICK_S, spans)
-        return Landmarks(self.ticks[kept], self.steps[kept])
+        return self[np.searchsorted(np.ravel(spans.ranges), self.ticks * TICK_S, side="right") % 2 == 1]
 
     def to_bytes(self) -> bytes:
-        return np.rec.fromarrays([self.ticks, self.steps], dtype=_STORED).tobytes()
+        return zlib.compress(np.array([np.diff(self.ticks, prepend=0), self.steps, self.levels_db], "<i4").tobytes())
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Landmarks:
-        stored = np.frombuffer(data, _STORED)
-        return cls(stored["tick"].astype(np.int32), stored["step"].astype(np.int16))
+        gaps, steps, levels_db = np.frombuffer(zlib.decompress(data), "<i4").reshape(3, -1)
+        return _compact(np.cumsum(gaps), steps, levels_db)
 
 
 def landmarks(samples: Samples) -> Landmarks:
-    parts = [_peaks(block) for block in blocks(samples)]
-    return Landmarks(
-        np.concatenate([np.empty(0, np.int32), *(part.ticks for part in parts)]),
-        np.concatenate([np.empty(0, np.int16), *(part.steps for part in parts)]),
-    )
+    """Tones give none, because every call has the same ones."""
+    ticks, steps, levels_db = np.concatenate([np.empty((3, 0), int), *map(_peaks, blocks(samples))], axis=1)
+    return _compact(ticks, steps, levels_db)
 
 
-def _inside(times_s: Floats, spans: Spans) -> Bools:
-    return np.searchsorted(np.ravel(spans.ranges), times_s, side="right") % 2 == 1
+def _compact(ticks: Ints, steps: Ints, levels_db: Ints) -> Landmarks:
+    return Landmarks(ticks.astype(np.int32), steps.astype(np.int16), levels_db.astype(np.int16))
 
 
-def _peaks(block: Block) -> Landmarks:
+def _peaks(block: Block) -> Ints:
+    """Rows of ticks, steps and levels."""
     power = block.power
-    highest = running(np.maximum, running(np.maximum, np.pad(power, ((3, 3), (6, 6))), 7).T, 13).T
-    frame, bin_ = np.divmod(np.flatnonzero(power[1:-1] == highest[1:-1]), power.shape[1])
-    frame += 1
+    highest = running(np.maximum, np.pad(power, ((_REACH_FRAMES, _REACH_FRAMES), (0, 0))), 2 * _REACH_FRAMES + 1)
+    inner = (slice(1, -1), slice(_LOWEST_BIN, -_REACH_BINS))
+    frame, bin_ = np.nonzero(power[inner] >= np.maximum(highest[inner], max(_FAINTEST * block.loud, INAUDIBLE)))
+    frame, bin_ = frame + 1, bin_ + _LOWEST_BIN
+    sides = np.maximum(bin_ + np.arange(-_REACH_BINS, _REACH_BINS + 1)[:, None], _LOWEST_BIN - 1)
+    kept = power[frame, bin_] == highest[frame, sides].max(axis=0)
+    frame, bin_ = frame[kept], bin_[kept]
     peak = power[frame, bin_]
-    loud = np.percentile(power.sum(axis=1), 95)
-    kept = (bin_ > 3) & (bin_ < power.shape[1] - 8) & (peak > max(loud * 10**-2.6, 1e-9))
-    frame, bin_, peak = frame[kept], bin_[kept], peak[kept]
     times_s = (frame + 0.5 + vertex(power[frame - 1, bin_], peak, power[frame + 1, bin_])) * FRAME_S + block.start_s
     bins = bin_ + vertex(power[frame, bin_ - 1], peak, power[frame, bin_ + 1])
-    order = np.argsort(times_s, kind="stable")
-    found = Landmarks(
-        np.rint(times_s[order] / TICK_S).astype(np.int32), np.rint(bins[order] * STEPS_PER_BIN).astype(np.int16)
-    )
-    return found.within(block.own - block.placed(find_tones(block).widened(0.06)))
+    rows = np.rint([times_s / TICK_S, bins * STEPS_PER_BIN, 10 * np.log10(peak)]).astype(int)
+    found = Landmarks(*rows[:, np.argsort(rows[0], kind="stable")])
+    found = found.within(block.own - block.placed(find_tones(block).widened(0.06)))
+    return np.array([found.ticks, found.steps, found.levels_db])

@@ -1,14 +1,44 @@
-"""The same audio in two recordings: a duplicate, a re-encoding, an excerpt or a recorded prompt."""
+"""The same audio in two recordings: a duplicate, a re-encoding, an excerpt or a recorded prompt.
 
-from collections.abc import Sequence
+Pairs of peaks are looked up in an index and vote for an offset. Each offset is then checked peak by peak.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engine.domain.arrays import Ints
-from engine.domain.spans import Spans
-from engine.speech.peaks import STEPS_PER_BIN, TICK_S, TICKS_PER_FRAME, Landmarks, landmarks
+from engine.domain.arrays import Floats, Ints
+from engine.domain.spans import Span, Spans
+from engine.speech.peaks import STEPS_PER_BIN, TICK_S, Landmarks, landmarks
 
 __all__ = ["Landmarks", "RecurrenceIndex", "landmarks", "shared_audio"]
+
+
+def _ticks(seconds: float) -> int:
+    return round(seconds / TICK_S)
+
+
+_LEAST_GAP, _GAP_STEP, _GAP_STEPS = _ticks(0.06), _ticks(0.02), 64
+"""A pair's peaks are this far apart at least, since peaks at one moment say little more than the pitch."""
+_INDEXED_PAIRS, _QUERIED_PAIRS = 2, 6
+"""Partners for each peak. A query tries more, because noise adds peaks and takes them away."""
+_PLACE_BITS = 40
+
+_STRETCH = _ticks(4.0)
+"""Each stretch of a query gets its own offsets, which follows edits and a drifting clock."""
+_TIME_BITS = 11
+_LEAST_VOTES = 4
+_VOTE_SLACK = _ticks(0.016)
+_LEAST_SPREAD = _ticks(0.25)
+"""The harmonics of one syllable agree together by chance, so votes must come from further apart."""
+
+_SLACK, _SLACK_STEPS = _ticks(0.016), 3
+_WINDOW = _ticks(1.8)
+_MOMENT = _ticks(0.06)
+_LEAST_MOMENTS = 5
+_LEAST_LIKENESS = 0.55
+_MARGIN_S, _PAUSE_S = 0.1, 1.5
 
 
 def shared_audio(a: Landmarks, b: Landmarks) -> tuple[Spans, Spans]:
@@ -17,31 +47,102 @@ def shared_audio(a: Landmarks, b: Landmarks) -> tuple[Spans, Spans]:
 
 
 class RecurrenceIndex:
+    """Many recordings, laid end to end on one clock. It never changes, so threads can share it."""
+
     def __init__(self, items: Sequence[Landmarks]) -> None:
-        self._items = [_pairs(item) for item in items]
+        self._items = tuple(items)
+        # Apart by more than a stretch, so that no offset gets votes from two items.
+        lengths = [int(item.ticks.max(initial=0)) + 2 * _STRETCH for item in self._items]
+        self._starts = np.cumsum([0, *lengths])
+        self._entries = np.empty(_INDEXED_PAIRS * sum(map(len, self._items)), np.int64)
+        count = 0
+        for item, start in zip(self._items, self._starts, strict=False):
+            keys, ticks = _pairs(item, _INDEXED_PAIRS, [0])
+            self._entries[count : count + len(keys)] = keys << _PLACE_BITS | (ticks + start)
+            count += len(keys)
+        self._entries = self._entries[:count]
+        self._entries.sort()
 
     def matches(self, query: Landmarks) -> dict[int, tuple[Spans, Spans]]:
         """For each item that shares audio with `query`, by position: where in the query, and where in the item."""
-        keys, ticks = _pairs(query)
-        found = {}
-        for index, (item_keys, item_ticks) in enumerate(self._items):
-            _, ours, theirs = np.intersect1d(keys, item_keys, return_indices=True)
-            offsets = (item_ticks[theirs] - ticks[ours]) // TICKS_PER_FRAME
-            values, votes = np.unique(offsets, return_counts=True)
-            if (agreed := np.isin(offsets, values[votes >= 20])).any():
-                found[index] = (_around(ticks[ours[agreed]]), _around(item_ticks[theirs[agreed]]))
-        return found
+        found: dict[int, tuple[list[Span], list[Span]]] = defaultdict(lambda: ([], []))
+        for index, start, offset in self._candidates(query):
+            first, last = start - _WINDOW, start + _STRETCH + _WINDOW
+            theirs = _between(self._items[index], first + offset, last + offset)
+            for begin, end in _agreeing(_between(query, first, last), theirs, offset):
+                found[index][0].append((begin, end))
+                found[index][1].append((begin + offset * TICK_S, end + offset * TICK_S))
+        return {index: (_joined(ours), _joined(theirs)) for index, (ours, theirs) in sorted(found.items())}
+
+    def _candidates(self, query: Landmarks) -> Iterator[tuple[int, int, int]]:
+        """An item, the start of a stretch of the query, and the offset that enough of its pairs vote for."""
+        keys, ticks = _pairs(query, _QUERIED_PAIRS, [-_GAP_STEP // 2, _GAP_STEP // 2])
+        for start in np.unique(ticks // _STRETCH).tolist():
+            start *= _STRETCH
+            # Stretches overlap, so that an excerpt's votes are not split between two.
+            chosen = slice(*np.searchsorted(ticks, [start, start + _STRETCH + _WINDOW // 2]))
+            for place in _agreed(self._votes(keys[chosen], ticks[chosen] - start)):
+                index = int(np.searchsorted(self._starts, place + 3 * _STRETCH // 2, side="right")) - 1
+                yield index, start, place - int(self._starts[index]) - start
+
+    def _votes(self, keys: Ints, ticks: Ints) -> Ints:
+        """For each entry with one of the keys: where on the index's clock that puts tick zero, then the tick."""
+        first = np.searchsorted(self._entries, keys << _PLACE_BITS)
+        counts = np.searchsorted(self._entries, keys + 1 << _PLACE_BITS) - first
+        hits = np.arange(counts.sum()) + np.repeat(first - np.cumsum(counts) + counts, counts)
+        places = self._entries[hits] & (1 << _PLACE_BITS) - 1
+        return (places << _TIME_BITS) + np.repeat(ticks - (ticks << _TIME_BITS), counts)
 
 
-def _around(ticks: Ints) -> Spans:
-    return Spans((time, time + 0.1) for time in ticks * TICK_S).closing_gaps(1.0)
+def _pairs(marks: Landmarks, partners: int, nudges: Sequence[int]) -> tuple[Ints, Ints]:
+    """A key for each pair of peaks and each nudge to its gap, and the time of its first peak."""
+    ticks, bins = marks.ticks.astype(np.int64), marks.steps.astype(np.int64) // STEPS_PER_BIN
+    later = np.searchsorted(ticks, ticks + _LEAST_GAP)[:, None] + np.arange(partners)
+    first, second = np.nonzero(later < len(ticks))[0], later[later < len(ticks)]
+    gaps = (ticks[second, None] - ticks[first, None] + nudges) // _GAP_STEP
+    keys = (bins[first, None] << 8 | bins[second, None]) * _GAP_STEPS + gaps
+    near = gaps < _GAP_STEPS
+    return keys[near], ticks[first[np.nonzero(near)[0]]]
 
 
-def _pairs(marks: Landmarks) -> tuple[Ints, Ints]:
-    bins = marks.steps.astype(np.int32) // STEPS_PER_BIN
-    keys = [
-        (bins[:-ahead] << 8 | bins[ahead:]) << 6
-        | ((marks.ticks[ahead:] - marks.ticks[:-ahead]) // TICKS_PER_FRAME) % 64
-        for ahead in range(1, 7)
-    ]
-    return np.concatenate(keys), np.concatenate([marks.ticks[:-ahead] for ahead in range(1, 7)])
+def _agreed(votes: Ints) -> list[int]:
+    """The middle of each cluster of enough votes."""
+    votes = np.sort(votes)
+    places, others = votes >> _TIME_BITS, _LEAST_VOTES - 1
+    dense = np.flatnonzero(places[others:] - places[:-others] <= _VOTE_SLACK)
+    ticks = votes[dense + np.arange(_LEAST_VOTES)[:, None]] & (1 << _TIME_BITS) - 1
+    dense = dense[np.ptp(ticks, axis=0) >= _LEAST_SPREAD]
+    breaks = np.flatnonzero(np.diff(places[dense]) > _VOTE_SLACK) + 1
+    return [int(places[(run[0] + run[-1] + others) // 2]) for run in np.split(dense, breaks) if len(run)]
+
+
+def _between(marks: Landmarks, first: int, last: int) -> Landmarks:
+    return marks[slice(*np.searchsorted(marks.ticks, np.array([first, last], marks.ticks.dtype)))]
+
+
+def _agreeing(ours: Landmarks, theirs: Landmarks, offset: int) -> list[Span]:
+    """The windows, in seconds on our clock, in which the peaks that carry the sound are the same on both sides."""
+    their_ticks = theirs.ticks - offset
+    close = np.abs(ours.steps[:, None] - theirs.steps) <= _SLACK_STEPS
+    close &= np.abs(ours.ticks[:, None] - their_ticks) <= _SLACK
+    rows, columns = np.nonzero(close)
+    if len(rows) < _LEAST_MOMENTS:
+        return []
+    ticks = ours.ticks[rows]
+    # Weighted by level, so that a shared background counts for little under different speech.
+    our_weights, their_weights = 10 ** (ours.levels_db / 40), 10 ** (theirs.levels_db / 40)
+    shared = _window_sums(ticks, ticks, our_weights[rows] * their_weights[columns])
+    sizes = _window_sums(ticks, ours.ticks, our_weights**2) * _window_sums(ticks, their_ticks, their_weights**2)
+    moments = _window_sums(ticks, ticks, np.diff(ticks // _MOMENT, prepend=-1) > 0)
+    agreed = (shared > _LEAST_LIKENESS * np.sqrt(sizes)) & (moments >= _LEAST_MOMENTS)
+    ends = ticks[np.searchsorted(ticks, ticks[agreed] + _WINDOW) - 1]
+    return list(Spans(zip(ticks[agreed] * TICK_S, ends * TICK_S, strict=True)))
+
+
+def _window_sums(starts: Ints, ticks: Ints, values: Floats) -> Floats:
+    sums = np.r_[0, np.cumsum(values)]
+    return sums[np.searchsorted(ticks, starts + _WINDOW)] - sums[np.searchsorted(ticks, starts - _SLACK)]
+
+
+def _joined(spans: list[Span]) -> Spans:
+    return Spans(spans).widened(_MARGIN_S).closing_gaps(_PAUSE_S)
