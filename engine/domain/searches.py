@@ -72,6 +72,13 @@ class VoiceResult:
     language: str = ""
     joined: tuple[JoinedVoice, ...] = ()
     """The voices that were scored jointly with this one."""
+    same_audio: tuple[str, ...] = ()
+    """The ids of suspects who were left out because a recording of theirs holds this very audio."""
+
+    @property
+    def calls(self) -> tuple["VoiceResult | JoinedVoice", ...]:
+        """Every voice that this result rests on."""
+        return self, *self.joined
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from engine.domain.errors import VoxcaseError
-from engine.domain.searches import ExhibitFacts
+from engine.domain.searches import Candidate, ExhibitFacts, VoiceResult
 from engine.domain.spans import Spans
 from engine.domain.voices import Diarization, Marks, Role, Sex, Voice
 
@@ -45,10 +46,21 @@ class ExhibitVoice:
     role: Role = Role.UNSET
     sex: Sex = Sex.UNKNOWN
     language: str = ""
+    confirmed: bool = False
+    """The user has confirmed this target since its speech last changed."""
 
     @property
     def label(self) -> str:
         return self.voice.label
+
+
+@dataclass(frozen=True, slots=True)
+class Exclusion:
+    """A range that the user keeps out of every voiceprint, on every channel."""
+
+    start_s: float
+    end_s: float
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +78,7 @@ class Exhibit:
     marks: tuple[Marks, ...] | None = None
     """One per channel. None until it is analysed."""
     voices: tuple[ExhibitVoice, ...] = ()
-    revision: int = 0
-    """Rises whenever the voices' speech changes, which outdates results."""
+    exclusions: tuple[Exclusion, ...] = ()
 
     @property
     def is_analysed(self) -> bool:
@@ -76,6 +87,10 @@ class Exhibit:
     @property
     def diarization(self) -> Diarization:
         return Diarization(tuple(voice.voice for voice in self.voices), self.marks or ())
+
+    @property
+    def excluded(self) -> Spans:
+        return Spans((exclusion.start_s, exclusion.end_s) for exclusion in self.exclusions)
 
     @property
     def targets(self) -> tuple[ExhibitVoice, ...]:
@@ -101,8 +116,24 @@ class Exhibit:
         raise NotFound(f"voice in {self.facts.name} labelled", label)
 
     def speech(self, voice: ExhibitVoice) -> tuple[Spans, ...]:
-        """What enters the voice's voiceprint, on each channel."""
-        return self.diarization.usable_speech(voice.voice)
+        """What enters the voice's voiceprint, on each channel. An edit can make overlap that the marks lack."""
+        others = [other.voice for other in self.voices if other.id != voice.id]
+        return tuple(
+            usable - self.excluded - Spans(span for other in others for span in other.turns[channel])
+            for channel, usable in enumerate(self.diarization.usable_speech(voice.voice))
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """One manual change to an exhibit. Undone ones stay in its history."""
+
+    id: str
+    exhibit_id: str
+    description: str
+    at: datetime
+    actor: str
+    undone: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +167,27 @@ class SearchSummary:
     suspects: int
     leads: int
     outdated: bool
-    """A recording behind it was edited afterwards, or a searched voice was found to be an other party."""
+    """Speech behind it has since been edited or removed, or a searched voice was found to be an other party."""
+
+
+class Review(StrEnum):
+    NEW = "new"
+    FOLLOW_UP = "follow up"
+    DISMISSED = "dismissed"
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """An entry in a case's queue, from the latest search of its voice."""
+
+    id: str
+    search_id: str
+    voice: VoiceResult
+    """Without its candidates."""
+    candidate: Candidate
+    outdated: bool
+    review: Review
+    remark: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,11 +30,12 @@ def append(db: Database, actor: str, action: str, system: str, details: Mapping[
     db.execute("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [*fields, _hash(previous, fields)])
 
 
-def entries(db: Database, last: int | None) -> list[AuditEntry]:
-    """Oldest first."""
+def entries(db: Database, last: int | None = None, about: str = "") -> list[AuditEntry]:
+    """Oldest first. `about` is an id or hash that an entry's details must hold."""
     rows = db.query(
-        "SELECT seq, at, actor, action, software, system, details, hash FROM audit ORDER BY seq DESC LIMIT ?",
-        [-1 if last is None else last],
+        """SELECT seq, at, actor, action, software, system, details, hash FROM audit WHERE instr(details, ?)
+           ORDER BY seq DESC LIMIT ?""",
+        [about, -1 if last is None else last],
     )
     return [codec.record(row | {"details": json.loads(row["details"])}, AuditEntry) for row in rows][::-1]
 

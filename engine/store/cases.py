@@ -5,8 +5,8 @@ from engine.store import codec
 from engine.store.library import Database
 
 
-def add(db: Database, case: Case) -> None:
-    db.table("cases").insert(codec.columns(case))
+def save(db: Database, case: Case) -> None:
+    codec.upsert(db, "cases", codec.columns(case))
 
 
 def every(db: Database) -> list[Case]:

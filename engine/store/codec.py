@@ -11,6 +11,7 @@ from cattrs.preconf.json import make_converter
 
 from engine.domain.arrays import Floats
 from engine.domain.spans import Spans
+from engine.store.library import Database
 
 _converter = make_converter()
 _converter.register_unstructure_hook(Spans, lambda spans: spans.ranges)
@@ -40,6 +41,16 @@ def columns(value: Any) -> dict[str, Any]:
     """The reverse of `record`."""
     row: dict[str, Any] = _converter.unstructure(value)
     return row
+
+
+def upsert(db: Database, table: str, row: dict[str, Any]) -> None:
+    """As `Table.upsert`, which reads the schema on each call and so takes many times as long."""
+    updates = ", ".join(f"{column} = excluded.{column}" for column in row)
+    db.execute(
+        f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) "
+        f"ON CONFLICT (id) DO UPDATE SET {updates}",
+        list(row.values()),
+    )
 
 
 def new_id() -> str:

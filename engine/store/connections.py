@@ -1,5 +1,6 @@
 """Connections to one database, for any number of threads and processes."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from engine.store.seals import Watcher
 
 _WAIT_MS = 60_000
 _WAIT_FOR_READERS_MS = 3_000
+_LARGEST_REWRITTEN_IN_MEMORY = 256 << 20
 _ADVICE = {
     sqlite3.SQLITE_FULL: "The disk is full. Free some space and try again; nothing saved before is lost.",
     sqlite3.SQLITE_IOERR: "The disk is full or faulty. Free some space and try again; nothing saved before is lost.",
@@ -27,7 +29,10 @@ _ADVICE = {
 
 class Connection:
     def __init__(self, path: Path) -> None:
-        raw = sqlite3.connect(path, timeout=_WAIT_MS / 1000, isolation_level=None, check_same_thread=False)
+        # In a read-only folder SQLite cannot make the files beside the database that it would read it through.
+        frozen = not os.access(path.parent, os.W_OK) and not path.with_name(f"{path.name}-wal").exists()
+        uri = f"{path.as_uri()}?{'mode=ro&immutable=1' if frozen else 'mode=rw'}"
+        raw = sqlite3.connect(uri, _WAIT_MS / 1000, isolation_level=None, check_same_thread=False, uri=True)
         self.db = Database(raw, execute_plugins=False)
         try:
             raw.executescript(
@@ -52,17 +57,19 @@ class Connections:
         self._borrowed = threading.local()
         self._closed = False
 
-    def migrate(self) -> None:
-        with self._borrow() as connection:
-            db = connection.db
+    def needs_migration(self) -> bool:
+        with self.reading() as db:
             if is_from_a_newer_version(db):
                 raise WorkspaceUnavailable(
                     f"{self._path.parent} was made by a newer version of Voxcase, and is left untouched. Upgrade."
                 )
-            if migrations.pending(db):
-                db.execute("PRAGMA journal_mode = WAL")
-                with _write_lock(db):
-                    migrations.apply(db)
+            return bool(migrations.pending(db))
+
+    def migrate(self) -> None:
+        with self._borrow() as connection:
+            connection.db.execute("PRAGMA journal_mode = WAL")
+            with _write_lock(connection.db):
+                migrations.apply(connection.db)
 
     def close(self) -> None:
         self._closed = True
@@ -78,19 +85,11 @@ class Connections:
 
     @contextmanager
     def writing(self) -> Iterator[tuple[Database, Watcher]]:
-        """The one write lock. Inside another `writing` block this is a savepoint."""
+        """The one write lock. It cannot be taken inside another block."""
         with self._borrow() as connection:
-            if connection.db.conn.in_transaction:
-                with connection.db.atomic():
-                    yield connection.db, connection.watcher
-            else:
-                connection.watcher.forget()
-                with _write_lock(connection.db):
-                    yield connection.db, connection.watcher
-
-    @property
-    def in_use_here(self) -> bool:
-        return hasattr(self._borrowed, "connection")
+            connection.watcher.forget()
+            with _write_lock(connection.db):
+                yield connection.db, connection.watcher
 
     def scrub(self, rewrite: bool) -> bool:
         """Empties the write-ahead log, where deleted rows linger. False if a reader is still using it.
@@ -98,15 +97,13 @@ class Connections:
         Deleted rows are overwritten in place. `rewrite` also rebuilds the file, which drops the stale copies that
         SQLite can leave in a page's unused space when it moves rows.
         """
-        with self._borrow() as connection:
-            db = connection.db
+        with self._explained(), closing(Connection(self._path).db) as db:
             if rewrite:
+                if self._path.stat().st_size > _LARGEST_REWRITTEN_IN_MEMORY:
+                    db.execute("PRAGMA temp_store = FILE")
                 db.execute("VACUUM")
             db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
-            try:
-                return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-            finally:
-                db.execute(f"PRAGMA busy_timeout = {_WAIT_MS}")
+            return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def copy_to(self, path: Path) -> None:
         with self._borrow() as connection, closing(sqlite3.connect(path)) as copy:
@@ -114,10 +111,10 @@ class Connections:
 
     @contextmanager
     def _borrow(self) -> Iterator[Connection]:
-        if self.in_use_here:
+        if hasattr(self._borrowed, "connection"):
             yield self._borrowed.connection
             return
-        try:
+        with self._explained():
             try:
                 connection = self._idle.pop()
             except IndexError:
@@ -130,6 +127,11 @@ class Connections:
                 self._idle.append(connection)
                 if self._closed:
                     self.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except sqlite3.DatabaseError as error:
             advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"Its database says: {error}.")
             raise WorkspaceUnavailable(f"The workspace {self._path.parent} cannot be used. {advice}") from error

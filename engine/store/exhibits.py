@@ -1,47 +1,42 @@
 """Exhibits, with their voices and landmarks."""
 
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
-from engine.domain.searches import ExhibitFacts
-from engine.domain.voices import Marks, Role, Sex, Voice
-from engine.domain.workspace import CallRecord, Exhibit, ExhibitVoice, NotFound
+from engine.domain.voices import Role
+from engine.domain.workspace import Exhibit, ExhibitVoice, NotFound
 from engine.store import codec
 from engine.store.library import Database
 
+_AS_JSON = ("facts", "call", "marks", "exclusions")
 
-def save(db: Database, exhibit: Exhibit) -> Exhibit:
-    """Adds or updates an exhibit and its voices, and returns it as stored.
 
-    This is where voiceprints are kept true: those of an other party, or of speech that has changed, are deleted.
-    """
-    if earlier := _select(db, "id = ?", [exhibit.id]):
-        was, now = ({voice.id: one.speech(voice) for voice in one.voices} for one in (earlier[0], exhibit))
-        exhibit = replace(exhibit, revision=earlier[0].revision + (was != now))
-        for voice_id in was.keys() - now.keys():
-            db.execute("DELETE FROM voices WHERE id = ?", [voice_id])
-        for voice in exhibit.voices:
-            if voice.role is Role.OTHER_PARTY or was.get(voice.id) != now[voice.id]:
-                db.execute("DELETE FROM voiceprints WHERE voice_id = ?", [voice.id])
-    row = {
-        "id": exhibit.id,
-        "case_id": exhibit.case_id,
-        "suspect_id": exhibit.suspect_id,
-        "sha256": exhibit.facts.sha256,
-        "revision": exhibit.revision,
-        "facts": codec.dump(exhibit.facts),
-        "coding": exhibit.coding,
-        "call": codec.dump(exhibit.call),
-        "remark": exhibit.remark,
-        "marks": codec.dump(exhibit.marks),
-    }
-    db.table("exhibits").upsert(row, pk="id")
-    for position, voice in enumerate(exhibit.voices):
-        row = codec.columns(voice) | {"position": position, "voice": codec.dump(voice.voice)}
-        db.table("voices").upsert(row, pk="id")
-    return exhibit
+def basis(exhibit: Exhibit, voice: ExhibitVoice) -> str:
+    """A hash of all that a voice's results rest on. An edit that is undone gives the same one again."""
+    return hashlib.sha256(codec.dump([exhibit.coding, exhibit.speech(voice), voice.sex]).encode()).hexdigest()
+
+
+def save(db: Database, exhibit: Exhibit) -> None:
+    """This is where voiceprints are kept true: those of an other party, or of speech that has changed, are deleted."""
+    row = codec.columns(exhibit)
+    voices = row.pop("voices")
+    row |= {column: codec.dump(row[column]) for column in _AS_JSON} | {"sha256": exhibit.facts.sha256}
+    codec.upsert(db, "exhibits", row)
+    earlier = dict(db.execute("SELECT id, basis FROM voices WHERE exhibit_id = ?", [exhibit.id]).fetchall())
+    for position, (voice, row) in enumerate(zip(exhibit.voices, voices, strict=True)):
+        row |= {"position": position, "basis": basis(exhibit, voice), "voice": codec.dump(row["voice"])}
+        if earlier.pop(voice.id, None) != row["basis"] or voice.role is Role.OTHER_PARTY:
+            db.execute("DELETE FROM voiceprints WHERE voice_id = ?", [voice.id])
+        codec.upsert(db, "voices", row)
+    for voice_id in earlier:
+        db.execute("DELETE FROM voices WHERE id = ?", [voice_id])
+
+
+def delete(db: Database, exhibit_id: str) -> None:
+    """With its voices, voiceprints, landmarks and edits."""
+    db.execute("DELETE FROM exhibits WHERE id = ?", [exhibit_id])
 
 
 def get(db: Database, exhibit_id: str) -> Exhibit:
@@ -54,6 +49,11 @@ def of_voice(db: Database, voice_id: str) -> tuple[Exhibit, ExhibitVoice]:
     if not (found := _select(db, "id = (SELECT exhibit_id FROM voices WHERE id = ?)", [voice_id])):
         raise NotFound("voice", voice_id)
     return found[0], next(voice for voice in found[0].voices if voice.id == voice_id)
+
+
+def called(db: Database, id_or_name: str, case_id: str | None) -> list[Exhibit]:
+    named = "case_id = coalesce(?, case_id) AND json_extract(facts, '$.name') = ?"
+    return _select(db, "id = ?", [id_or_name]) or _select(db, named, [case_id, id_or_name])
 
 
 def of_case(db: Database, case_id: str) -> list[Exhibit]:
@@ -86,27 +86,13 @@ def landmarks(db: Database, exhibit_id: str) -> list[bytes]:
     return [data for (data,) in rows]
 
 
-def _select(db: Database, where: str, values: Sequence[str]) -> list[Exhibit]:
+def _select(db: Database, where: str, values: Sequence[str | None]) -> list[Exhibit]:
     voices = defaultdict(list)
     for row in db.query(
         f"SELECT * FROM voices WHERE exhibit_id IN (SELECT id FROM exhibits WHERE {where}) ORDER BY position", values
     ):
-        voice = codec.load(row["voice"], Voice)
-        voices[row["exhibit_id"]].append(
-            ExhibitVoice(row["id"], row["exhibit_id"], voice, Role(row["role"]), Sex(row["sex"]), row["language"])
-        )
+        voices[row["exhibit_id"]].append(row | {"voice": json.loads(row["voice"])})
     return [
-        Exhibit(
-            id=row["id"],
-            facts=codec.load(row["facts"], ExhibitFacts),
-            case_id=row["case_id"],
-            suspect_id=row["suspect_id"],
-            coding=row["coding"],
-            call=codec.load(row["call"], CallRecord),
-            remark=row["remark"],
-            marks=codec.load(row["marks"], tuple[Marks, ...] | None),
-            voices=tuple(voices[row["id"]]),
-            revision=row["revision"],
-        )
+        codec.record(row | {key: json.loads(row[key]) for key in _AS_JSON} | {"voices": voices[row["id"]]}, Exhibit)
         for row in db.query(f"SELECT * FROM exhibits WHERE {where} ORDER BY rowid", values)
     ]

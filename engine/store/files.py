@@ -20,6 +20,7 @@ from engine.store.codec import new_id
 from engine.store.library import Database
 
 DATABASE = "workspace.db"
+REWRITE = ".rewrite"
 
 
 class Shelf(StrEnum):
@@ -51,12 +52,11 @@ class Files:
         self.folder = folder
         self._incoming = folder / "incoming"
         self._pending = folder / "pending"
-        self.scrub_note = folder / "scrub-due"
-        """There from before an erasure commits until the database's files are clean of it."""
+        self._scrubs = folder / "scrubs"
 
     @property
     def _own_folders(self) -> list[Path]:
-        return [self._incoming, self._pending, *(self.folder / shelf for shelf in Shelf)]
+        return [self._incoming, self._pending, self._scrubs, *(self.folder / shelf for shelf in Shelf)]
 
     def create(self) -> None:
         """Makes what is missing, for the owner only. A folder that holds the user's other files keeps its mode."""
@@ -88,14 +88,19 @@ class Files:
             ) from error
 
     @contextmanager
+    def alone(self) -> Iterator[None]:
+        """A short lock between processes, for what the database's own lock cannot cover."""
+        with self.writing(), _lock(self._incoming / "all"):
+            yield
+
+    @contextmanager
     def staging(self) -> Iterator[Path]:
         """A folder for work in progress, in place of the system's temporary one. Its lock tells `sweep` it is live."""
         folder = self._incoming / new_id()
         lock = _lock(folder)
-        with self.writing():
-            with _lock(self._incoming / "all"):
-                folder.mkdir(0o700)
-                lock.acquire()
+        with self.alone():
+            folder.mkdir(0o700)
+            lock.acquire()
         try:
             yield folder
         finally:
@@ -103,7 +108,7 @@ class Files:
 
     def sweep(self) -> None:
         """Removes what killed processes were staging."""
-        with self.writing(), _lock(self._incoming / "all"):
+        with self.alone():
             for folder in self._incoming.iterdir():
                 if folder.is_dir():
                     with suppress(Timeout):
@@ -143,6 +148,22 @@ class Files:
         with self.writing():
             (self._pending / f"{shelf}-{sha256}").touch(0o600)
             _sync(self._pending)
+
+    def note_scrub(self, rewrite: bool) -> None:
+        """Call inside a change that erases rows. The note stays until the database's files are clean of them."""
+        with self.writing():
+            (self._scrubs / f"{new_id()}{REWRITE if rewrite else ''}").touch(0o600)
+            _sync(self._scrubs)
+
+    @property
+    def scrub_notes(self) -> list[Path]:
+        return list(self._scrubs.glob("*"))
+
+    def strays(self, db: Database, shelf: Shelf) -> list[Path]:
+        """Shelved files that no row names, and that no unfinished change explains."""
+        present = set((self.folder / shelf).glob("*"))
+        pending = [note.name.removeprefix(f"{shelf}-") for note in self._pending.glob("*")]
+        return sorted(present - {self.path(shelf, sha256) for sha256 in pending + wanted(db, shelf)})
 
     @property
     def is_settled(self) -> bool:

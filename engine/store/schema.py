@@ -1,8 +1,8 @@
 """The tables, as named migrations.
 
-Every table but `audit` has a text `id` as its first column, and is sealed (see `seals`). A column added by a later
-migration must start as NULL, which leaves seals as they were. A row that names a person has a `salt`, so that its
-seal cannot be used to test a guess at the name once the row is erased.
+Every table but `audit` and `gallery` has a text `id` as its first column, and is sealed (see `seals`). A column added
+by a later migration must start as NULL, which leaves seals as they were. A row that names a person has a `salt`, so
+that its seal cannot be used to test a guess at the name once the row is erased.
 """
 
 from engine.store.library import Database, Migrations
@@ -41,8 +41,8 @@ def create_cases_and_suspects(db: Database) -> None:
 
         CREATE TABLE exhibits (
             id TEXT PRIMARY KEY, case_id TEXT REFERENCES cases, suspect_id TEXT REFERENCES suspects ON DELETE CASCADE,
-            sha256 TEXT NOT NULL, revision INTEGER NOT NULL, facts TEXT NOT NULL, coding TEXT, call TEXT NOT NULL,
-            remark TEXT NOT NULL, marks TEXT NOT NULL, salt TEXT NOT NULL DEFAULT (hex(randomblob(16))),
+            sha256 TEXT NOT NULL, facts TEXT NOT NULL, coding TEXT, call TEXT NOT NULL, remark TEXT NOT NULL,
+            marks TEXT NOT NULL, exclusions TEXT NOT NULL, salt TEXT NOT NULL DEFAULT (hex(randomblob(16))),
             CHECK ((case_id IS NULL) != (suspect_id IS NULL))
         );
         CREATE INDEX exhibits_by_case ON exhibits (case_id);
@@ -52,7 +52,7 @@ def create_cases_and_suspects(db: Database) -> None:
         CREATE TABLE voices (
             id TEXT PRIMARY KEY, exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE,
             position INTEGER NOT NULL, role TEXT NOT NULL, sex TEXT NOT NULL, language TEXT NOT NULL,
-            voice TEXT NOT NULL
+            confirmed INTEGER NOT NULL, basis TEXT NOT NULL, voice TEXT NOT NULL
         );
         CREATE INDEX voices_by_exhibit ON voices (exhibit_id, role, id);
 
@@ -67,6 +67,15 @@ def create_cases_and_suspects(db: Database) -> None:
             channel INTEGER NOT NULL, data BLOB NOT NULL
         );
         CREATE UNIQUE INDEX landmarks_by_exhibit ON landmarks (exhibit_id, channel);
+
+        CREATE TABLE edits (
+            id TEXT PRIMARY KEY, exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE,
+            position INTEGER NOT NULL, batch TEXT NOT NULL, description TEXT NOT NULL, at TEXT NOT NULL,
+            actor TEXT NOT NULL, undone INTEGER NOT NULL, other_state TEXT,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE UNIQUE INDEX edits_by_exhibit ON edits (exhibit_id, position);
+        CREATE INDEX edits_by_batch ON edits (batch);
     """)
 
 
@@ -81,22 +90,27 @@ def create_searches_and_reports(db: Database) -> None:
         );
         CREATE TABLE search_voices (
             id TEXT PRIMARY KEY, search_id TEXT NOT NULL REFERENCES searches, position INTEGER NOT NULL,
-            validation_id TEXT REFERENCES validations, result TEXT NOT NULL
+            voice_id TEXT NOT NULL, validation_id TEXT REFERENCES validations, result TEXT NOT NULL
         );
-        CREATE INDEX search_voices_by_search ON search_voices (search_id);
+        CREATE INDEX search_voices_by_search ON search_voices (search_id, position);
         CREATE TABLE candidates (
             id TEXT PRIMARY KEY, search_id TEXT NOT NULL REFERENCES searches, position INTEGER NOT NULL,
-            rank INTEGER NOT NULL, suspect_id TEXT REFERENCES suspects, candidate TEXT NOT NULL
+            rank INTEGER NOT NULL, suspect_id TEXT REFERENCES suspects, lead INTEGER NOT NULL, candidate TEXT NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
         );
-        CREATE INDEX candidates_by_search ON candidates (search_id);
+        CREATE INDEX candidates_by_search ON candidates (search_id, position);
         CREATE INDEX candidates_by_suspect ON candidates (suspect_id);
         CREATE TABLE search_inputs (
             id TEXT PRIMARY KEY, search_id TEXT NOT NULL REFERENCES searches,
-            exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE, voice_id TEXT NOT NULL,
-            revision INTEGER NOT NULL
+            position INTEGER NOT NULL, exhibit_id TEXT NOT NULL, voice_id TEXT NOT NULL, basis TEXT NOT NULL
         );
-        CREATE INDEX search_inputs_by_search ON search_inputs (search_id);
-        CREATE INDEX search_inputs_by_exhibit ON search_inputs (exhibit_id);
+        CREATE INDEX search_inputs_by_search ON search_inputs (search_id, position);
+        CREATE TABLE reviews (
+            id TEXT PRIMARY KEY, exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE, voice_id TEXT NOT NULL,
+            suspect_id TEXT NOT NULL REFERENCES suspects ON DELETE CASCADE, review TEXT NOT NULL, remark TEXT NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE UNIQUE INDEX reviews_by_lead ON reviews (voice_id, suspect_id);
 
         CREATE TABLE reports (
             id TEXT PRIMARY KEY, number TEXT NOT NULL, case_id TEXT NOT NULL REFERENCES cases,
@@ -105,16 +119,41 @@ def create_searches_and_reports(db: Database) -> None:
         );
         CREATE TABLE holds (
             id TEXT PRIMARY KEY, report_id TEXT NOT NULL REFERENCES reports,
-            suspect_id TEXT REFERENCES suspects ON DELETE SET NULL, released_at TEXT, reason TEXT,
+            subject_id TEXT NOT NULL, released_at TEXT, reason TEXT,
             salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
         );
-        CREATE INDEX holds_by_suspect ON holds (suspect_id);
+        CREATE INDEX holds_by_subject ON holds (subject_id);
         CREATE TABLE copies (
             id TEXT PRIMARY KEY, kind TEXT NOT NULL, path TEXT NOT NULL, made_at TEXT NOT NULL,
-            case_id TEXT REFERENCES cases, report_id TEXT REFERENCES reports,
+            subject_id TEXT,
             salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
         );
     """)
+
+
+@migrations()
+def create_gallery(db: Database) -> None:
+    """Triggers drop a shard whenever a row behind it changes, so it is never stale and outlives no erasure."""
+    db.executescript("""
+        CREATE TABLE gallery (
+            shard TEXT NOT NULL, system TEXT NOT NULL, stamp TEXT NOT NULL, recordings INTEGER NOT NULL,
+            people BLOB NOT NULL, conditions BLOB NOT NULL, embeddings BLOB NOT NULL, PRIMARY KEY (shard, system)
+        );
+    """)
+    owners = {
+        "suspects": "{row}.id",
+        "exhibits": "{row}.suspect_id",
+        "voices": "(SELECT suspect_id FROM exhibits WHERE id = {row}.exhibit_id)",
+        "voiceprints": "(SELECT suspect_id FROM exhibits JOIN voices ON exhibit_id = exhibits.id "
+        "WHERE voices.id = {row}.voice_id)",
+    }
+    for table, owner in owners.items():
+        for event, rows in ("INSERT", ["NEW"]), ("UPDATE", ["OLD", "NEW"]), ("DELETE", ["OLD"]):
+            shards = ", ".join(f"substr({owner.format(row=row)}, 1, 2)" for row in rows)
+            db.execute(
+                f"CREATE TRIGGER gallery_follows_{table}_{event.lower()} AFTER {event} ON {table} "
+                f"BEGIN DELETE FROM gallery WHERE shard IN ({shards}); END"
+            )
 
 
 def is_from_a_newer_version(db: Database) -> bool:

@@ -8,6 +8,8 @@ from engine.domain.workspace import NotFound, Suspect
 from engine.store import codec
 from engine.store.library import Database
 
+_CONTAINS = "instr(name_key, ?) OR instr(lower(reference), lower(?))"
+
 
 def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, spacing or Unicode form."""
@@ -17,7 +19,7 @@ def name_key(name: str) -> str:
 def save(db: Database, suspect: Suspect) -> None:
     row = codec.columns(suspect) | {"name_key": name_key(suspect.name)}
     del row["recordings"]
-    db.table("suspects").upsert(row, pk="id")
+    codec.upsert(db, "suspects", row)
 
 
 def delete(db: Database, suspect_id: str) -> None:
@@ -44,15 +46,25 @@ def named(db: Database, name: str) -> list[Suspect]:
 
 
 def containing(db: Database, text: str, limit: int, offset: int) -> list[Suspect]:
-    return _select(db, "instr(name_key, ?) OR instr(reference, ?)", [name_key(text), text], limit, offset)
+    return _select(db, _CONTAINS, [name_key(text), text.strip()], limit, offset)
 
 
 def overdue(db: Database, today: date) -> list[Suspect]:
     return _select(db, "retain_until < ?", [today.isoformat()])
 
 
-def count(db: Database) -> int:
-    return int(db.table("suspects").count)
+def count(db: Database, text: str = "") -> int:
+    if not text:
+        return int(db.table("suspects").count)
+    return int(db.table("suspects").count_where(_CONTAINS, [name_key(text), text.strip()]))
+
+
+def move(db: Database, from_id: str, to_id: str) -> None:
+    """Gives one suspect all that belongs to another. Where both have a review of one voice, the first's is dropped."""
+    for table in "exhibits", "candidates":
+        db.execute(f"UPDATE {table} SET suspect_id = ? WHERE suspect_id = ?", [to_id, from_id])
+    db.execute("UPDATE OR IGNORE reviews SET suspect_id = ? WHERE suspect_id = ?", [to_id, from_id])
+    db.execute("UPDATE holds SET subject_id = ? WHERE subject_id = ?", [to_id, from_id])
 
 
 def _select(db: Database, where: str, values: Sequence[str], limit: int = -1, offset: int = 0) -> list[Suspect]:

@@ -4,28 +4,26 @@ from typing import TypeAlias
 
 import numpy as np
 
-from engine.domain.voiceprints import Conditions, Gallery, Voiceprint
-from engine.domain.voices import Role, Sex
+from engine.domain.voiceprints import Conditions, Voiceprint
+from engine.domain.voices import Role
 from engine.store import codec
 from engine.store.library import Database
 
 Outcome: TypeAlias = Voiceprint | str
 """A voiceprint, or the sentence that refused one."""
 
-_KNOWN_VOICES = f"""
-    FROM exhibits JOIN voices ON voices.exhibit_id = exhibits.id AND voices.role = '{Role.TARGET}'
-"""
 
-
-def save(db: Database, voice_id: str, system: str, outcome: Outcome) -> None:
+def save(db: Database, voice_id: str, basis: str, system: str, outcome: Outcome) -> None:
+    """Saves nothing if the voice was edited, removed or made an other party while the voiceprint was computed."""
     if isinstance(outcome, str):
         values: list[str | bytes | None] = [outcome, None, None]
     else:
         conditions = np.array(outcome.conditions.as_row(), "<f8")
         values = [None, conditions.tobytes(), outcome.embedding.astype("<f4").tobytes()]
     db.execute(
-        "INSERT INTO voiceprints VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (voice_id, system) DO NOTHING",
-        [codec.new_id(), voice_id, system, *values],
+        """INSERT INTO voiceprints SELECT ?, id, ?, ?, ?, ? FROM voices WHERE id = ? AND basis = ? AND role != ?
+           ON CONFLICT (voice_id, system) DO NOTHING""",
+        [codec.new_id(), system, *values, voice_id, basis, Role.OTHER_PARTY.value],
     )
 
 
@@ -36,43 +34,19 @@ def get(db: Database, voice_id: str, system: str) -> Outcome | None:
     if row is None:
         return None
     refusal, conditions, embedding = row
-    return refusal or Voiceprint(
-        np.frombuffer(embedding, "<f4"), Conditions(*np.frombuffer(conditions, "<f8").tolist()), system
-    )
+    return refusal or Voiceprint(np.frombuffer(embedding, "<f4"), _conditions(conditions), system)
 
 
-def known_exhibits_lacking(db: Database, system: str) -> list[str]:
-    """The known recordings that this system has not been through."""
+def conditions_of(db: Database, owner_id: str) -> dict[str, Conditions | str]:
+    """For each voice of a case or suspect, as last measured by any system, or the sentence that refused it."""
     rows = db.execute(
-        f"""SELECT DISTINCT exhibits.id {_KNOWN_VOICES} WHERE suspect_id IS NOT NULL
-            AND NOT EXISTS (SELECT 1 FROM voiceprints WHERE voice_id = voices.id AND system = ?)""",
-        [system],
+        """SELECT voice_id, refusal, conditions FROM exhibits JOIN voices ON exhibit_id = exhibits.id
+           JOIN voiceprints ON voice_id = voices.id WHERE case_id = :id OR suspect_id = :id
+           ORDER BY voiceprints.rowid""",
+        {"id": owner_id},
     )
-    return [exhibit_id for (exhibit_id,) in rows]
+    return {voice_id: refusal or _conditions(data) for voice_id, refusal, data in rows}
 
 
-def gallery(db: Database, system: str) -> tuple[list[str], Gallery | None]:
-    """The suspects who have a voiceprint of this system, and the gallery in which they have the same order."""
-    rows = db.execute(
-        f"""SELECT suspects.id, suspects.sex, conditions, embedding {_KNOWN_VOICES}
-            JOIN suspects ON suspects.id = suspect_id JOIN voiceprints ON voice_id = voices.id AND system = ?
-            WHERE refusal IS NULL ORDER BY suspects.id""",
-        [system],
-    )
-    sexes = {sex.value: sex for sex in Sex}
-    people: dict[str, Sex] = {}
-    owners, conditions, embeddings = [], bytearray(), bytearray()
-    for suspect_id, sex, row_conditions, embedding in rows:
-        people[suspect_id] = sexes[sex]
-        owners.append(len(people) - 1)
-        conditions += row_conditions
-        embeddings += embedding
-    if not people:
-        return [], None
-    return list(people), Gallery(
-        embeddings=np.frombuffer(embeddings, "<f4").reshape(len(owners), -1),
-        conditions=np.frombuffer(conditions, "<f8").reshape(len(owners), -1),
-        owners=np.array(owners),
-        sexes=tuple(people.values()),
-        system=system,
-    )
+def _conditions(data: bytes) -> Conditions:
+    return Conditions(*np.frombuffer(data, "<f8").tolist())

@@ -1,0 +1,169 @@
+"""Turns as other tools keep them: RTTM, Praat TextGrid and Audacity labels."""
+
+import codecs
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from engine.diarization.rttm import rttm_text
+from engine.domain.errors import BadInput
+from engine.domain.spans import Span, Spans
+from engine.domain.voices import Voice
+from engine.domain.wording import clock
+from engine.domain.workspace import Exhibit
+
+_ON_CHANNEL = re.compile(r"(.+) \(channel ([0-9]+)\)")
+_OVERRUN_S = 1.0
+"""Tools disagree a little about where a compressed file ends."""
+
+
+class _Turn(NamedTuple):
+    label: str
+    channel: int | None
+    """Counted from 1, as the files do."""
+    span: Span
+
+
+def annotation_bytes(path: Path, exhibit: Exhibit) -> bytes:
+    return _format(path)[1](exhibit).encode()
+
+
+def read_annotation(path: Path, exhibit: Exhibit) -> list[Voice]:
+    """The voices, in the order in which they first speak."""
+    read = _format(path)[0]
+    try:
+        data = path.read_bytes()
+        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE)) else "utf-8-sig")
+        turns = list(read(text, exhibit))
+        voices = _voices(turns, exhibit)
+    except OSError as error:
+        raise BadInput(path, f"it cannot be read ({error.strerror}).") from error
+    except UnicodeError as error:
+        raise BadInput(path, "it is not UTF-8 text. Save it as UTF-8.") from error
+    except ValueError as error:
+        raise BadInput(path, str(error)) from error
+    return sorted(voices, key=lambda voice: voice.timeline.ranges[0])
+
+
+def _voices(turns: list[_Turn], exhibit: Exhibit) -> list[Voice]:
+    channels, duration_s = len(exhibit.marks or ()), exhibit.facts.duration_s
+    spans: dict[str, list[list[Span]]] = defaultdict(lambda: [[] for _ in range(channels)])
+    spelt: dict[str, str] = {}
+    for label, channel, (start, end) in turns:
+        if not (math.isfinite(start + end) and 0 <= start <= end <= duration_s + _OVERRUN_S):
+            raise ValueError(
+                f"{label}'s turn from {start:g} s to {end:g} s does not fit the {clock(duration_s)} recording."
+            )
+        if channels > 1 and not (channel and 1 <= channel <= channels):
+            raise ValueError(
+                f"the recording has {channels} channels. Say which {label} is on, as “{label} (channel 1)”."
+            )
+        label = spelt.setdefault(label.casefold(), label)
+        spans[label][channel - 1 if channel and channels > 1 else 0].append((start, min(end, duration_s)))
+    voices = [Voice(label, tuple(map(Spans, found))) for label, found in spans.items()]
+    if not (voices := [voice for voice in voices if voice.timeline]):
+        raise ValueError("it holds no turns.")
+    return voices
+
+
+def _labelled(text: str, span: Span) -> _Turn:
+    text = " ".join(text.split())
+    return _Turn(match[1], int(match[2]), span) if (match := _ON_CHANNEL.fullmatch(text)) else _Turn(text, None, span)
+
+
+def _lanes(exhibit: Exhibit) -> Iterator[tuple[str, Spans]]:
+    for voice in exhibit.voices:
+        for channel, turns in enumerate(voice.voice.turns, 1):
+            if turns:
+                yield voice.label if len(voice.voice.turns) == 1 else f"{voice.label} (channel {channel})", turns
+
+
+def _stem(exhibit: Exhibit) -> str:
+    return PurePath(exhibit.facts.name).stem
+
+
+def _read_rttm(text: str, exhibit: Exhibit) -> Iterator[_Turn]:
+    files = defaultdict(list)
+    for number, line in enumerate(text.splitlines(), 1):
+        if (fields := line.split())[:1] == ["SPEAKER"]:
+            try:
+                start, duration = float(fields[3]), float(fields[4])
+                files[fields[1]].append(_Turn(fields[7], int(fields[2]), (start, start + duration)))
+            except (IndexError, ValueError) as error:
+                raise ValueError(
+                    f"line {number} is not “SPEAKER file channel start duration <NA> <NA> name”."
+                ) from error
+    name = next(iter(files), "") if len(files) < 2 else "_".join(_stem(exhibit).split())
+    if files and name not in files:
+        raise ValueError(f"it describes {len(files)} recordings, and none is named “{name}”.")
+    return iter(files[name])
+
+
+def _write_rttm(exhibit: Exhibit) -> str:
+    return rttm_text(_stem(exhibit), exhibit.diarization.voices)
+
+
+def _read_audacity(text: str, _: Exhibit) -> Iterator[_Turn]:
+    for number, line in enumerate(text.splitlines(), 1):
+        if line.strip() and not line.startswith("\\"):  # such a line gives a label's frequencies
+            try:
+                start, end, label = line.split("\t", 2)
+                turn = _labelled(label, (float(start.replace(",", ".")), float(end.replace(",", "."))))
+            except ValueError as error:
+                raise ValueError(f"line {number} is not a start, an end and a speaker, with tabs between.") from error
+            if not turn.label:
+                raise ValueError(f"the label on line {number} names no speaker.")
+            yield turn
+
+
+def _write_audacity(exhibit: Exhibit) -> str:
+    turns = sorted((start, end, label) for label, spans in _lanes(exhibit) for start, end in spans)
+    return "".join(f"{start:.6f}\t{end:.6f}\t{label}\n" for start, end, label in turns)
+
+
+def _read_textgrid(text: str, _: Exhibit) -> Iterator[_Turn]:
+    """Each interval tier is a speaker, who speaks wherever it has text."""
+    from praatio.utilities import errors, textgrid_io
+
+    try:
+        tiers = [tier for tier in textgrid_io.parseTextgridStr(text)["tiers"] if tier["class"] == "IntervalTier"]
+        turns = [
+            _labelled(tier["name"], (float(start), float(end)))
+            for tier in tiers
+            for start, end, words in tier["entries"]
+            if words.strip()
+        ]
+    except (errors.PraatioException, LookupError, TypeError, ValueError, AttributeError) as error:
+        raise ValueError("it is not a TextGrid in Praat's text format.") from error
+    if not all(turn.label for turn in turns):
+        raise ValueError("a tier has no name. Name each tier after its speaker.")
+    return iter(turns)
+
+
+def _write_textgrid(exhibit: Exhibit) -> str:
+    from praatio.utilities.textgrid_io import getTextgridAsStr
+
+    lanes = list(_lanes(exhibit))
+    extent = {"xmin": 0, "xmax": max([exhibit.facts.duration_s, *(spans.ranges[-1][1] for _, spans in lanes)])}
+    tiers = [
+        {"class": "IntervalTier", "name": label, **extent, "entries": [(*span, label) for span in spans]}
+        for label, spans in lanes
+    ]
+    return str(getTextgridAsStr({**extent, "tiers": tiers}, "long_textgrid", includeBlankSpaces=True))
+
+
+_Format = tuple[Callable[[str, Exhibit], Iterator[_Turn]], Callable[[Exhibit], str]]
+_FORMATS: dict[str, _Format] = {
+    ".rttm": (_read_rttm, _write_rttm),
+    ".textgrid": (_read_textgrid, _write_textgrid),
+    ".txt": (_read_audacity, _write_audacity),
+}
+
+
+def _format(path: Path) -> _Format:
+    if not (found := _FORMATS.get(path.suffix.lower())):
+        raise BadInput(path, "its name must end in .rttm, .TextGrid, or .txt for Audacity labels.")
+    return found

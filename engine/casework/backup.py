@@ -1,0 +1,64 @@
+"""A whole workspace as one file, and back."""
+
+import shutil
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from engine.casework.archives import Archive, reading_archive, write_manifest, write_shelved, writing_archive
+from engine.casework.context import Context, logged_in_user
+from engine.domain.errors import BadInput
+from engine.domain.progress import Progress, silent
+from engine.domain.workspace import WorkspaceUnavailable
+from engine.runtime.files import sha256_of
+from engine.store import integrity
+from engine.store.files import DATABASE, Files, Shelf, wanted
+from engine.store.integrity import Verification
+from engine.store.store import Store
+
+_KIND = "backup"
+
+
+def back_up(context: Context, path: Path, progress: Progress) -> None:
+    store = context.store
+    with writing_archive(context, _KIND, path, None) as archive, store.files.staging() as staging:
+        with store.reading() as db:
+            files = [(shelf, sha256) for shelf in Shelf for sha256 in wanted(db, shelf)]
+            store.copy_database(staging / DATABASE)
+        write_manifest(archive, _KIND, database=sha256_of(staging / DATABASE))
+        archive.write(staging / DATABASE, DATABASE)
+        write_shelved(context, archive, files, progress)
+
+
+def restore(path: Path, folder: Path, progress: Progress = silent) -> Verification:
+    """Makes a workspace in a new or empty folder, whole or not at all, and verifies it."""
+    folder = folder.resolve()
+    if folder.exists() and any(folder.iterdir()):
+        raise BadInput(folder, "it is not empty. Restore into a new folder, so that nothing is overwritten.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f"{folder.name}-restoring-"))
+    try:
+        with reading_archive(path, _KIND) as archive:
+            verification = _unpack(archive, draft, progress)
+        if folder.exists():
+            folder.rmdir()
+        draft.rename(folder)
+    except WorkspaceUnavailable as error:
+        raise WorkspaceUnavailable(f"{path} was not restored. {error}".replace(str(draft), str(folder))) from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return verification
+
+
+def _unpack(archive: Archive, draft: Path, progress: Progress) -> Verification:
+    files = Files(draft)
+    files.create()
+    with files.staging() as staging:
+        archive.stage(files, staging, DATABASE, str(archive.manifest.get("database"))).path.replace(draft / DATABASE)
+        with closing(Store(draft, logged_in_user())) as store:
+            with store.reading() as db:
+                shelved = [(shelf, sha256) for shelf in Shelf for sha256 in wanted(db, shelf)]
+            for shelf, staged in archive.stage_shelved(files, staging, shelved, progress):
+                files.shelve(shelf, staged)
+            store.note("backup restored", database=archive.manifest["database"])
+            return integrity.verify(store, (), progress)

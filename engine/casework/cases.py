@@ -1,0 +1,50 @@
+"""Cases: the folders that exhibits, searches and reports belong to."""
+
+from dataclasses import replace
+
+from engine.casework.context import Context, required
+from engine.domain.errors import VoxcaseError
+from engine.domain.workspace import Case, NotFound
+from engine.store import cases, codec
+from engine.store.library import Database
+
+
+class Cases:
+    def __init__(self, context: Context) -> None:
+        self._store = context.store
+
+    def all(self) -> list[Case]:
+        """Newest first."""
+        with self._store.reading() as db:
+            return cases.every(db)
+
+    def get(self, id_or_title: str) -> Case:
+        with self._store.reading() as db:
+            return get_case(db, id_or_title)
+
+    def create(self, title: str, *, exist_ok: bool = False, synthetic: bool = False) -> Case:
+        case = Case(codec.new_id(), required(title, "the case a title"), codec.now(), synthetic)
+        with self._store.change("case created", case=case.id) as change:
+            if exist_ok and (existing := cases.find(change.db, case.title)):
+                return existing
+            _save(change.db, case)
+        return case
+
+    def rename(self, case_id: str, title: str) -> Case:
+        with self._store.change("case renamed") as change:
+            case = replace(get_case(change.db, case_id), title=required(title, "the case a title"))
+            change.details["case"] = case.id
+            _save(change.db, case)
+        return case
+
+
+def get_case(db: Database, id_or_title: str) -> Case:
+    if not (case := cases.find(db, required(id_or_title, "the case's title"))):
+        raise NotFound("case", id_or_title)
+    return case
+
+
+def _save(db: Database, case: Case) -> None:
+    if (other := cases.find(db, case.title)) and other.id != case.id:
+        raise VoxcaseError(f"There is already a case “{case.title}”.")
+    cases.save(db, case)

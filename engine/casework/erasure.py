@@ -1,0 +1,79 @@
+"""Erasing suspects and exhibits for good, and saying what could not be reached."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.domain.errors import VoxcaseError
+from engine.domain.workspace import Copy, Exhibit, Report
+from engine.store import exhibits, reports, searches, suspects
+from engine.store.files import Shelf
+from engine.store.library import Database
+from engine.store.store import Store
+
+
+class Held(VoxcaseError):
+    def __init__(self, name: str, holding: Sequence[Report]) -> None:
+        numbers = ", ".join(report.number for report in holding)
+        super().__init__(f"{name} is held by an issued report ({numbers}). Release the hold, with a reason, first.")
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    """What an erasure left behind."""
+
+    copies: tuple[Copy, ...]
+    """Backups and exports outside the workspace."""
+    reports: tuple[Report, ...]
+    """Issued reports that name what was erased. They hold no audio or voiceprint, and stay as issued."""
+    same_files: tuple[Exhibit, ...]
+    """Other exhibits that are the very same file, which therefore stays."""
+    finished: bool
+    """False while a reader or a full disk keeps old pages in the database's files. The next change tries again."""
+
+
+def subjects(db: Database, suspect_or_exhibit_id: str) -> list[str]:
+    return [suspect_or_exhibit_id, *(exhibit.id for exhibit in exhibits.of_suspect(db, suspect_or_exhibit_id))]
+
+
+def holds(db: Database, suspect_or_exhibit_id: str) -> list[Report]:
+    found = (report for key in subjects(db, suspect_or_exhibit_id) for report in reports.holding(db, key))
+    return list(dict.fromkeys(found))
+
+
+def erase(store: Store, suspect_ids: Sequence[str], exhibit_ids: Sequence[str]) -> Erasure:
+    action = "suspects erased" if suspect_ids else "exhibits erased"
+    with store.change(action, suspects=list(suspect_ids)) as change:
+        db = change.db
+        people = [suspects.get(db, suspect_id) for suspect_id in suspect_ids]
+        doomed = [exhibits.get(db, exhibit_id) for exhibit_id in exhibit_ids]
+        doomed += [exhibit for suspect in people for exhibit in exhibits.of_suspect(db, suspect.id)]
+        names = {person.id: person.name for person in people} | {one.id: one.facts.name for one in doomed}
+        for key, name in names.items():
+            if holding := holds(db, key):
+                raise Held(name, holding)
+        for exhibit in doomed:
+            exhibits.delete(db, exhibit.id)
+            store.files.reconsider(Shelf.ORIGINALS, exhibit.facts.sha256)
+        for suspect in people:
+            searches.forget_suspect(db, suspect.id)
+            suspects.delete(db, suspect.id)
+        for suspect_id in {exhibit.suspect_id for exhibit in doomed if exhibit.suspect_id} - set(suspect_ids):
+            if not (suspect := suspects.get(db, suspect_id)).recordings:
+                raise VoxcaseError(f"That would leave {suspect.name} with no recording. Remove the suspect instead.")
+        store.files.note_scrub(rewrite=True)
+        change.details["exhibits"] = [exhibit.id for exhibit in doomed]
+        change.details["cases"] = sorted({exhibit.case_id for exhibit in doomed if exhibit.case_id})
+        copies, naming, same_files = _out_of_reach(db, list(names), doomed)
+    return Erasure(copies, naming, same_files, finished=store.files.is_settled and not store.files.scrub_notes)
+
+
+def _out_of_reach(
+    db: Database, erased_ids: Sequence[str], erased: Sequence[Exhibit]
+) -> tuple[tuple[Copy, ...], tuple[Report, ...], tuple[Exhibit, ...]]:
+    naming = tuple(dict.fromkeys(report for key in erased_ids for report in reports.listing(db, key)))
+    same_files = tuple(dict.fromkeys(other for one in erased for other in exhibits.of_original(db, one.facts.sha256)))
+    carriers = [*erased_ids, *(exhibit.id for exhibit in same_files)]
+    carriers += [exhibit.case_id for exhibit in (*erased, *same_files) if exhibit.case_id]
+    carriers += [key for report in naming for key in (report.id, report.case_id)]
+    since = min((one.facts.imported_at for one in (*erased, *same_files)), default=None)
+    return tuple(reports.copies(db, carriers, since) if since else ()), naming, same_files

@@ -1,0 +1,75 @@
+"""From files to ranked suspects in one step: import, analyse, search."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.casework.known_voice import chosen_voice
+from engine.casework.workspace import Workspace
+from engine.domain.errors import BadInput
+from engine.domain.progress import Progress, silent
+from engine.domain.searches import MAX_CHANCE_HITS, SearchResult, VoiceResult
+from engine.domain.workspace import Failure
+
+UNFILED = "Unfiled"
+"""The case that takes files for which none is named. Every search is kept, so every search needs a case."""
+
+
+@dataclass(frozen=True, slots=True)
+class FileSearch:
+    search: SearchResult | None
+    """None if no file could be used."""
+    files: dict[str, list[VoiceResult]]
+    """By path, the results that rest on each file."""
+    failures: tuple[Failure, ...]
+
+
+def search_files(
+    workspace: Workspace,
+    paths: Sequence[Path | str],
+    case: str | None = None,
+    *,
+    voice: str = "",
+    coding: str | None = None,
+    jointly: bool = False,
+    max_chance_hits: float = MAX_CHANCE_HITS,
+    listed: int = 10,
+    progress: Progress = silent,
+) -> FileSearch:
+    """With no paths it takes the whole case. `voice` is a label or a moment ("12.5s"), applied to every file."""
+    if paths:
+        case_id = workspace.cases.create(case or UNFILED, exist_ok=True).id
+        added = workspace.exhibits.add(case_id, paths, coding=coding, progress=progress)
+        sources, failures = [(one.source, one.exhibit.id) for one in added.done], list(added.failures)
+    else:
+        case_id = workspace.cases.get(case or UNFILED).id
+        sources, failures = [(one.facts.name, one.id) for one in workspace.exhibits.of_case(case_id)], []
+    failures += workspace.exhibits.analyse([exhibit_id for _, exhibit_id in sources], progress).failures
+    usable, voice_ids = [], []
+    for source, exhibit_id in sources:
+        if (exhibit := workspace.exhibits.get(exhibit_id)).is_analysed:
+            try:
+                voice_ids += [chosen_voice(exhibit, voice, source).id] if voice else []
+                usable.append((source, exhibit))
+            except BadInput as error:
+                failures.append(Failure(source, str(error)))
+    if failures and not usable:
+        return FileSearch(None, {}, tuple(failures))
+    search = workspace.searches.run(
+        case_id,
+        [exhibit.id for _, exhibit in usable],
+        voice_ids=voice_ids or None,
+        jointly=jointly,
+        max_chance_hits=max_chance_hits,
+        listed=listed,
+        progress=progress,
+    )
+    by_exhibit = defaultdict(list)
+    for result in search.voices:
+        for call in result.calls:
+            by_exhibit[call.exhibit].append(result)
+    files: dict[str, list[VoiceResult]] = {}
+    for source, exhibit in usable:
+        files[source if source not in files or paths else f"{source} ({exhibit.id})"] = by_exhibit[exhibit.facts]
+    return FileSearch(search, files, tuple(failures))

@@ -1,0 +1,87 @@
+"""One offender's voiceprints against every suspect: the ranked candidates, and which of them are leads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.casework.index import Known
+from engine.casework.recurring import Heard
+from engine.domain.evidence import Validation
+from engine.domain.searches import LEAD_LOG10_LR, Candidate
+from engine.domain.voiceprints import Voiceprint
+from engine.domain.voices import Sex
+from engine.store import exhibits, suspects, voiceprints
+from engine.store.library import Database
+
+if TYPE_CHECKING:
+    from engine.systems.system import System
+
+MOST_CANDIDATES = 100
+
+
+@dataclass(slots=True)
+class Ranking:
+    log10_pull_back: float
+    candidates: list[Candidate] = field(default_factory=list)
+    inputs: list[Heard] = field(default_factory=list)
+    """The candidates' known voices."""
+    same_audio: list[str] = field(default_factory=list)
+    validation: Validation | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ranker:
+    db: Database
+    system: System
+    known: Known
+    questioned: int
+    """How many voices the whole search takes. Chance hits grow with it."""
+    max_chance_hits: float
+    listed: int
+    """The fewest candidates to list. Leads beyond these are listed too."""
+
+    def rank(self, heard: Sequence[Heard], prints: Sequence[Voiceprint], sex: Sex, *, validated: bool) -> Ranking:
+        """Raises a `Refusal` where the system cannot score these voiceprints."""
+        scores = self.known.index.search(prints, sex)
+        ranking = Ranking(float(scores.log10_pull_back))
+        comparisons = self.questioned * len(self.known.suspect_ids)
+        for person in _best(scores.unbounded_log10):
+            lr, hits = scores.lr(person), scores.chance_hits(person, comparisons)
+            lead = bool(lr.log10 >= LEAD_LOG10_LR and hits.expected < self.max_chance_hits)
+            if len(ranking.candidates) >= self.listed and not lead:
+                break
+            suspect = suspects.get(self.db, self.known.suspect_ids[person].decode())
+            theirs = known_voiceprints(self.db, self.system, suspect.id)
+            if any(ours.shares_audio_with(their) for ours in heard for their in theirs):
+                ranking.same_audio.append(suspect.id)
+                continue
+            if validated and not ranking.candidates:
+                ranking.validation = scores.validation(person)
+            recordings = tuple((their.exhibit.facts, print_.conditions) for their, print_ in theirs.items())
+            languages = tuple(sorted({their.voice.language for their in theirs} - {""}))
+            ranking.candidates.append(
+                Candidate(suspect.id, suspect.name, lr, hits, lead, recordings, suspect.sex, languages)
+            )
+            ranking.inputs += theirs
+        return ranking
+
+
+def known_voiceprints(db: Database, system: System, suspect_id: str) -> dict[Heard, Voiceprint]:
+    return {
+        Heard.stored(db, exhibit, voice): outcome
+        for exhibit in exhibits.of_suspect(db, suspect_id)
+        for voice in exhibit.targets
+        if isinstance(outcome := voiceprints.get(db, voice.id, system.fingerprint), Voiceprint)
+    }
+
+
+def _best(scores: np.ndarray) -> list[int]:
+    people = np.arange(len(scores))
+    if len(scores) > MOST_CANDIDATES:
+        people = np.argpartition(-scores, MOST_CANDIDATES)[:MOST_CANDIDATES]
+    people = people[np.argsort(-scores[people], kind="stable")]
+    return [int(person) for person in people if np.isfinite(scores[person])]

@@ -1,0 +1,78 @@
+"""Issuing reports. An issued one is numbered, stored under its hash, and holds what it rests on."""
+
+from pathlib import Path
+
+from engine.casework.cases import get_case
+from engine.casework.context import Context, required
+from engine.domain.errors import VoxcaseError
+from engine.domain.searches import LeadReport
+from engine.domain.workspace import Report
+from engine.store import audit, codec, exhibits, reports, searches
+from engine.store.files import Shelf
+from engine.store.library import Database
+
+
+class Reports:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._store = context.store
+
+    def issue(self, search_id: str, examiner: str | None = None, template: str | Path = "lead") -> Report:
+        """The investigative report of a search. The examiner is the logged-in user unless one is named."""
+        examiner = required(examiner or self._store.actor, "the examiner's name")
+        with self._store.reading() as db:
+            _check_current(db, search_id)
+            inputs = [exhibits.get(db, exhibit_id) for exhibit_id in searches.input_exhibits(db, search_id)]
+        for exhibit in inputs:
+            self._context.original(exhibit)
+        held = {exhibit.id for exhibit in inputs} | {exhibit.suspect_id for exhibit in inputs if exhibit.suspect_id}
+        while not (report := self._try_to_issue(search_id, examiner, template, held)):
+            pass
+        return report
+
+    def _try_to_issue(self, search_id: str, examiner: str, template: str | Path, held: set[str]) -> Report | None:
+        """The PDF is made outside the write lock. None if another report took its number meanwhile."""
+        from engine.report.lead import render_lead_report  # ReportLab is slow to load
+
+        store, now = self._store, codec.now()
+        with store.reading() as db:
+            case = get_case(db, searches.summary(db, search_id).case_id)
+            number, head = reports.next_number(db, now.year), audit.head(db)[1]
+            search, validations = searches.get(db, search_id), searches.validations(db, search_id)
+        pdf = render_lead_report(
+            LeadReport(number, case.title, examiner, now, audit.SOFTWARE, head, search, validations), template
+        )
+        with store.files.staging() as staging:
+            staged = store.files.stage(staging, [pdf])
+            report = Report(codec.new_id(), number, case.id, search_id, staged.sha256, now, examiner, head)
+            details = {"case": case.id, "search": search_id, "report": report.id, "sha256": report.sha256}
+            with store.change("report issued", search.system.fingerprint, **details) as change:
+                _check_current(change.db, search_id)
+                if reports.next_number(change.db, now.year) != number:
+                    return None
+                reports.add(change.db, report, sorted(held | {voice.exhibit_id for voice in search.voices}))
+                store.files.shelve(Shelf.REPORTS, staged)
+        return report
+
+    def all(self, case_id: str | None = None) -> list[Report]:
+        """Newest first."""
+        with self._store.reading() as db:
+            return reports.every(db, case_id and get_case(db, case_id).id)
+
+    def get(self, id_or_number: str) -> Report:
+        with self._store.reading() as db:
+            return reports.get(db, id_or_number)
+
+    def pdf(self, id_or_number: str) -> bytes:
+        """Exactly as issued."""
+        report = self.get(id_or_number)
+        return self._context.intact(Shelf.REPORTS, report.sha256, f"Report {report.number}").read_bytes()
+
+    def save(self, id_or_number: str, path: Path) -> None:
+        """Writes a copy, and remembers where."""
+        self._context.write_copy("copy of a report", path, self.get(id_or_number).id, self.pdf(id_or_number))
+
+
+def _check_current(db: Database, search_id: str) -> None:
+    if searches.summary(db, search_id).outdated:
+        raise VoxcaseError("This search is outdated: speech behind it has since been edited or removed. Search again.")

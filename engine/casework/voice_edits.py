@@ -1,0 +1,117 @@
+"""Edits as functions from an exhibit to an exhibit. None of them touches the store."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+from engine.domain.errors import VoxcaseError
+from engine.domain.spans import Span, Spans
+from engine.domain.voices import Role, Voice
+from engine.domain.wording import clock
+from engine.domain.workspace import Exhibit, ExhibitVoice
+from engine.store.codec import new_id
+
+Turns = tuple[Spans, ...]
+
+
+def checked(exhibit: Exhibit, span: Span) -> Span:
+    """The part of a range that lies inside the recording."""
+    start, end = max(span[0], 0.0), min(span[1], exhibit.facts.duration_s)
+    if not (math.isfinite(span[0] + span[1]) and end - start > 1e-6):
+        raise VoxcaseError(
+            f"Choose a range that ends after it starts, within 0:00 to {clock(exhibit.facts.duration_s)}."
+        )
+    return start, end
+
+
+def region(exhibit: Exhibit, span: Span, channel: int | None) -> Turns:
+    """A range on one channel, or on all of them."""
+    channels = range(len(exhibit.marks or ()))
+    if channel is not None and channel not in channels:
+        raise VoxcaseError(f"{exhibit.facts.name} has no such channel.")
+    return tuple(Spans([checked(exhibit, span)] if channel in (None, one) else []) for one in channels)
+
+
+def union(first: Turns, second: Turns) -> Turns:
+    return tuple(ours | theirs for ours, theirs in zip(first, second, strict=True))
+
+
+def without(first: Turns, second: Turns) -> Turns:
+    return tuple(ours - theirs for ours, theirs in zip(first, second, strict=True))
+
+
+def common(first: Turns, second: Turns) -> Turns:
+    return without(first, without(first, second))
+
+
+def changed(exhibit: Exhibit, *voices: ExhibitVoice) -> Exhibit:
+    """With these voices replaced or added. A voice with no turns left is dropped."""
+    by_id = {voice.id: voice for voice in (*exhibit.voices, *voices)}
+    return replace(exhibit, voices=tuple(voice for voice in by_id.values() if any(voice.voice.turns)))
+
+
+def with_turns(voice: ExhibitVoice, turns: Turns) -> ExhibitVoice:
+    return replace(voice, voice=Voice(voice.label, turns))
+
+
+def new_voice(exhibit: Exhibit, like: ExhibitVoice) -> ExhibitVoice:
+    """It has no turns yet. What is split from an other party stays one until the user says otherwise."""
+    taken = {voice.label.casefold() for voice in exhibit.voices}
+    label = next(f"V{number}" for number in count(1) if f"v{number}" not in taken)
+    role = Role.OTHER_PARTY if like.role is Role.OTHER_PARTY or exhibit.suspect_id else Role.UNSET
+    return ExhibitVoice(new_id(), exhibit.id, Voice(label, tuple(Spans() for _ in like.voice.turns)), role)
+
+
+def reassigned(exhibit: Exhibit, giver: ExhibitVoice, taker: ExhibitVoice, within: Turns) -> Exhibit:
+    if giver.id == taker.id:
+        raise VoxcaseError("Choose two different voices.")
+    if not any(moved := common(giver.voice.turns, within)):
+        raise VoxcaseError(f"{giver.label} does not speak in that range.")
+    return changed(
+        exhibit,
+        with_turns(giver, without(giver.voice.turns, moved)),
+        with_turns(taker, union(taker.voice.turns, moved)),
+    )
+
+
+def merged(exhibit: Exhibit, giver: ExhibitVoice, taker: ExhibitVoice) -> Exhibit:
+    return reassigned(exhibit, giver, taker, giver.voice.turns)
+
+
+def resized(exhibit: Exhibit, voice: ExhibitVoice, old: Turns, new: Turns) -> Exhibit:
+    """Time that the voice gains is taken from whoever had it, so a boundary between two voices moves for both."""
+    gained = without(new, voice.voice.turns)
+    others = [with_turns(one, without(one.voice.turns, gained)) for one in exhibit.voices if one.id != voice.id]
+    return changed(exhibit, *others, with_turns(voice, union(without(voice.voice.turns, old), new)))
+
+
+def replaced(exhibit: Exhibit, voices: Sequence[Voice]) -> Exhibit:
+    """With all new voices. Each keeps the role, sex and language of an old one that had most of its speech."""
+
+    def seconds_of(turns: Turns) -> float:
+        return sum(spans.duration_s for spans in turns)
+
+    def inheriting(voice: Voice) -> ExhibitVoice:
+        shared = {old: seconds_of(common(voice.turns, old.voice.turns)) for old in exhibit.voices}
+        old = max(shared, key=shared.__getitem__, default=None)
+        if old and shared[old] > seconds_of(voice.turns) / 2:
+            return ExhibitVoice(new_id(), exhibit.id, voice, old.role, old.sex, old.language)
+        return ExhibitVoice(new_id(), exhibit.id, voice, Role.OTHER_PARTY if exhibit.suspect_id else Role.UNSET)
+
+    return replace(exhibit, voices=tuple(inheriting(voice) for voice in voices if any(voice.turns)))
+
+
+def settled(before: Exhibit, after: Exhibit) -> Exhibit:
+    """What holds after every edit: a confirmation lapses with the speech it was for, and a suspect keeps one voice."""
+    if after.suspect_id and len(after.targets) != 1:
+        raise VoxcaseError("A known recording must keep exactly one voice as the suspect's.")
+    heard = {voice.id: before.speech(voice) for voice in before.voices}
+    voices = tuple(
+        replace(
+            voice,
+            confirmed=voice.confirmed and voice.role is Role.TARGET and heard.get(voice.id) == after.speech(voice),
+        )
+        for voice in after.voices
+    )
+    return replace(after, voices=voices)

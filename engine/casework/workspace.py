@@ -1,0 +1,83 @@
+"""The entrance to the library."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from engine.casework.cases import Cases
+from engine.casework.context import Context, logged_in_user
+from engine.casework.custody import Custody
+from engine.casework.editing import Editing
+from engine.casework.exhibits import Exhibits
+from engine.casework.index import IndexCache
+from engine.casework.reports import Reports
+from engine.casework.searching import Searches
+from engine.casework.suspects import Suspects
+from engine.domain.workspace import WorkspaceUnavailable
+from engine.runtime.folders import workspace_folder
+from engine.store import audit, exhibits
+from engine.store.files import DATABASE
+from engine.store.store import Store
+
+if TYPE_CHECKING:
+    from engine.systems.system import System
+
+
+class Workspace:
+    """One folder of cases, suspects and reports. Any number of threads and programs can use it at once.
+
+    `system` is a loaded system, the name of one, or None for the default. It is loaded when it is first needed.
+    """
+
+    def __init__(
+        self,
+        folder: Path | str | None = None,
+        system: System | str | None = None,
+        models: Path | None = None,
+        *,
+        create: bool = True,
+        actor: str | None = None,
+    ) -> None:
+        self.folder = workspace_folder(Path(folder) if folder else None)
+        if not create and not (self.folder / DATABASE).exists():
+            raise WorkspaceUnavailable(f"There is no workspace in {self.folder}.")
+        self._store = Store(self.folder, actor or logged_in_user())
+        self._context = context = Context(self._store, system, models)
+        index = IndexCache(context)
+        self.cases = Cases(context)
+        self.exhibits = Exhibits(context)
+        self.edits = Editing(context)
+        self.suspects = Suspects(context, index)
+        self.searches = Searches(context, index)
+        self.reports = Reports(context)
+        self.custody = Custody(context, index)
+
+    @property
+    def system(self) -> System:
+        return self._context.system
+
+    def use_system(self, system: System | str | None) -> None:
+        """Voiceprints are recomputed as they are needed. Those of different systems are never compared."""
+        self._context.use_system(system)
+
+    @property
+    def is_synthetic(self) -> bool:
+        """True for the demonstration's workspace, which takes no real recordings."""
+        with self._store.reading() as db:
+            return bool(exhibits.are_synthetic(db))
+
+    @property
+    def head(self) -> str:
+        """The hash of the last audit entry. It changes whenever anyone changes anything, and is cheap to poll."""
+        with self._store.reading() as db:
+            return audit.head(db)[1]
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,92 @@
+"""The rows of one case as plain data, to carry to another workspace."""
+
+import base64
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from cattrs import BaseValidationError
+
+from engine.domain.errors import BadInput
+from engine.domain.workspace import Case
+from engine.store import cases, edits, exhibits, reports, searches
+from engine.store.files import Shelf
+from engine.store.library import Database
+
+Rows: TypeAlias = dict[str, list[dict[str, Any]]]
+
+_OF_EXHIBITS = "exhibit_id IN (SELECT id FROM exhibits WHERE case_id = :case)"
+_OF_SEARCHES = "search_id IN (SELECT id FROM searches WHERE case_id = :case)"
+_TABLES = {  # parents first
+    "exhibits": "case_id = :case",
+    "voices": _OF_EXHIBITS,
+    "landmarks": _OF_EXHIBITS,
+    "edits": _OF_EXHIBITS,
+    "validations": f"id IN (SELECT validation_id FROM search_voices WHERE {_OF_SEARCHES})",
+    "searches": "case_id = :case",
+    "search_voices": _OF_SEARCHES,
+    "candidates": _OF_SEARCHES,
+    "search_inputs": _OF_SEARCHES,
+    "reports": "case_id = :case",
+    "holds": """report_id IN (SELECT id FROM reports WHERE case_id = :case)
+        AND subject_id IN (SELECT id FROM exhibits WHERE case_id = :case)""",
+}
+
+
+def of_case(db: Database, case_id: str) -> Rows:
+    """Candidates keep their ranks and figures, and lose their names."""
+    rows = {
+        table: list(db.query(f"SELECT * FROM {table} WHERE {where} ORDER BY rowid", {"case": case_id}))
+        for table, where in {"cases": "id = :case", **_TABLES}.items()
+    }
+    for row in rows["landmarks"]:
+        row["data"] = base64.b64encode(row["data"]).decode()
+    for row in rows["candidates"]:
+        row.update(suspect_id=None, candidate=searches.anonymous(row["candidate"], "(in another workspace)"))
+    return rows
+
+
+def files(rows: Rows) -> list[tuple[Shelf, str]]:
+    shelves = {Shelf.ORIGINALS: rows["exhibits"], Shelf.REPORTS: rows["reports"]}
+    return list(dict.fromkeys((shelf, row["sha256"]) for shelf, found in shelves.items() for row in found))
+
+
+@contextmanager
+def checking(path: Path) -> Iterator[None]:
+    """Rows from a file can be anything."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, BaseValidationError, sqlite3.IntegrityError) as error:
+        raise BadInput(path, "its records are damaged, or were made by a newer version of Voxcase.") from error
+
+
+def insert(db: Database, case: Case, rows: Rows) -> None:
+    """Call inside `checking`. The rows may refer to nothing that was here before, and must all read back."""
+    cases.save(db, case)
+    for table, where in _TABLES.items():
+        columns = list(db.table(table).columns_dict)
+        verb = "INSERT OR IGNORE" if table == "validations" else "INSERT"
+        for row in rows[table]:
+            row = _as_imported(table, row)
+            if row.keys() != set(columns) or row.get("suspect_id"):
+                raise ValueError(table)
+            db.execute(f"{verb} INTO {table} VALUES ({', '.join('?' * len(row))})", [row[key] for key in columns])
+        if table != "validations" and db.table(table).count_where(where, {"case": case.id}) != len(rows[table]):
+            raise ValueError(table)
+    stored = set(files(rows))
+    for exhibit in exhibits.of_case(db, case.id):
+        if (Shelf.ORIGINALS, exhibit.facts.sha256) not in stored or exhibit.facts.synthetic != case.synthetic:
+            raise ValueError(exhibit.id)
+        edits.history(db, exhibit.id)
+    for summary in searches.summaries(db, case.id):
+        searches.get(db, summary.id)
+        searches.validations(db, summary.id)
+    reports.every(db, case.id)
+
+
+def _as_imported(table: str, row: dict[str, Any]) -> dict[str, Any]:
+    if table == "landmarks":
+        return row | {"data": base64.b64decode(row["data"])}
+    return row | {"imported": True} if table == "reports" else row

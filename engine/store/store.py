@@ -1,0 +1,92 @@
+"""One workspace on disk. Every change goes through `Store.change`, which commits it with its audit entry."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from engine.domain.workspace import WorkspaceUnavailable
+from engine.store import audit
+from engine.store.connections import Connections
+from engine.store.files import DATABASE, REWRITE, Files
+from engine.store.library import Database
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    db: Database
+    details: dict[str, Any]
+    """For the audit entry: ids, hashes and counts, never a name, a telephone number or the user's own text."""
+
+
+class Store:
+    def __init__(self, folder: Path, actor: str) -> None:
+        self.folder = folder.resolve()
+        self.actor = actor
+        self.files = Files(self.folder)
+        self._connections = Connections(self.folder / DATABASE)
+        try:
+            self._open()
+        except BaseException:
+            self.close()
+            raise
+
+    def _open(self) -> None:
+        if not (self.folder / DATABASE).exists() or self._connections.needs_migration():
+            self.files.create()
+            with self.files.alone():
+                self._connections.migrate()
+        if os.access(self.folder, os.W_OK):
+            with suppress(WorkspaceUnavailable):  # a full disk still allows reading
+                self.files.create()
+                self.files.sweep()
+            self._tidy()
+
+    def close(self) -> None:
+        self._connections.close()
+
+    def reading(self) -> AbstractContextManager[Database]:
+        """One consistent view, which never waits for a writer. Make no change inside it."""
+        return self._connections.reading()
+
+    @contextmanager
+    def change(self, action: str, system: str = "", **details: Any) -> Iterator[Change]:
+        """All or nothing. A block that changes no row leaves no entry."""
+        try:
+            with self._connections.writing() as (db, watcher):
+                yield Change(db, details)
+                if seals := watcher.take():
+                    audit.append(db, self.actor, action, system, details, seals)
+        finally:
+            self._tidy()
+
+    def note(self, action: str, **details: Any) -> None:
+        """Logs an act that changes no row."""
+        with self._connections.writing() as (db, _):
+            audit.append(db, self.actor, action, "", details, {})
+
+    @contextmanager
+    def locked(self) -> Iterator[Database]:
+        """The write lock with no audit entry, for caches."""
+        with self._connections.writing() as (db, _):
+            yield db
+
+    def copy_database(self, path: Path) -> None:
+        self._connections.copy_to(path)
+
+    def _tidy(self) -> None:
+        """Finishes what changes have left to do, here or in a process that was killed. What fails is tried again."""
+        with suppress(WorkspaceUnavailable, OSError):
+            if not self.files.is_settled:
+                with self.locked() as db:
+                    self.files.settle(db)
+            notes = self.files.scrub_notes
+            rewrites = [note for note in notes if note.suffix == REWRITE]
+            if notes and self._connections.scrub(rewrite=bool(rewrites)):
+                for note in notes:
+                    note.unlink(missing_ok=True)
+            else:  # the file is rebuilt, and only the log is still to be emptied
+                for note in rewrites:
+                    note.replace(note.with_suffix(""))

@@ -1,0 +1,88 @@
+"""Cases, and importing recordings into them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from forensic_app.cli.casework import coding_option, counted, finish, in_workspace, listing_group, print_table, say
+from forensic_app.cli.output import progress_bar
+from forensic_app.cli.settings import FILE
+
+if TYPE_CHECKING:
+    from engine.casework.workspace import Workspace
+
+cases = listing_group("cases", "List, create, rename, export and import cases.")
+
+
+@cases.command("list")
+@in_workspace()
+def list_cases(workspace: Workspace) -> None:
+    """List the cases, newest first."""
+    rows = [(case.title, case.created_at, case.id) for case in workspace.cases.all()]
+    print_table(["Case", "Created", "Id"], rows, "There are no cases. `voxcase import` starts one.")
+
+
+@cases.command()
+@click.argument("title")
+@in_workspace(create=True)
+def create(workspace: Workspace, title: str) -> None:
+    """Start an empty case."""
+    say(f"Created “{workspace.cases.create(title).title}”.")
+
+
+@cases.command()
+@click.argument("case")
+@click.argument("title")
+@in_workspace()
+def rename(workspace: Workspace, case: str, title: str) -> None:
+    """Give a case another title."""
+    say(f"Renamed to “{workspace.cases.rename(case, title).title}”.")
+
+
+@cases.command()
+@click.argument("case")
+@click.argument("file", type=FILE)
+@in_workspace()
+def export(workspace: Workspace, case: str, file: Path) -> None:
+    """Write a case as one file, for another workspace. It is not encrypted."""
+    with progress_bar() as progress:
+        sha256 = workspace.custody.export_case(case, file, progress)
+    say(f"Wrote {file}, with SHA-256 {sha256}.")
+
+
+@cases.command("import")
+@click.argument("file", type=FILE)
+@click.option("--title", help="Another title for it here.")
+@in_workspace(create=True)
+def import_case(workspace: Workspace, file: Path, title: str | None) -> None:
+    """Take in a case that another workspace exported."""
+    with progress_bar() as progress:
+        case = workspace.custody.import_case(file, title, progress)
+    say(f"Imported “{case.title}”, with {counted(len(workspace.exhibits.of_case(case.id)), 'exhibit')}.")
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.option("--case", metavar="TITLE", required=True, help="The case, which is created if it is new.")
+@click.option("--calls", type=FILE, help="A list of call records, with the columns file, time, from and to.")
+@coding_option
+@click.option("--no-analysis", is_flag=True, help="Only store the files. A search analyses them later.")
+@in_workspace(create=True)
+def import_files(
+    workspace: Workspace, paths: tuple[Path, ...], case: str, calls: Path | None, coding: str | None, no_analysis: bool
+) -> None:
+    """Import and analyse recordings, folders and ZIP archives. Run it again to resume."""
+    found = workspace.cases.create(case, exist_ok=True)
+    with progress_bar() as progress:
+        added = workspace.exhibits.add(found.id, paths, call_records=calls, coding=coding, progress=progress)
+        new, failures = sum(one.is_new for one in added.done), added.failures
+        say(f"“{found.title}”: {new:,} imported, {len(added.done) - new:,} already there, {len(failures):,} failed.")
+        if added.done and not no_analysis:
+            failures += workspace.exhibits.analyse([one.exhibit.id for one in added.done], progress).failures
+    finish(failures)
+
+
+COMMANDS = [cases, import_files]

@@ -1,0 +1,145 @@
+"""Looking at a case's recordings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from forensic_app.cli.casework import case_option, in_workspace, listing_group, print_erasure, print_table, say
+from forensic_app.cli.output import progress_bar
+
+if TYPE_CHECKING:
+    from engine.casework.workspace import Workspace
+    from engine.domain.spans import Spans
+    from engine.domain.workspace import Exhibit
+
+exhibits = listing_group("exhibits", "List, show, annotate and remove a case's recordings.")
+
+
+@exhibits.command("list")
+@case_option
+@in_workspace()
+def list_exhibits(workspace: Workspace, case: str | None) -> None:
+    """List the exhibits, with their call records."""
+    from engine.domain.wording import clock
+
+    rows = [
+        (
+            *(found.title, one.facts.name, clock(one.facts.duration_s), len(one.voices), one.status),
+            *(one.call.time, one.call.from_number, one.call.to_number, one.id),
+        )
+        for found in ([workspace.cases.get(case)] if case else workspace.cases.all())
+        for one in workspace.exhibits.of_case(found.id)
+    ]
+    header = ["Case", "Exhibit", "Length", "Voices", "Status", "Time", "From", "To", "Id"]
+    print_table(header, rows, "There are no exhibits. Add some with `voxcase import`.")
+
+
+@exhibits.command()
+@click.argument("exhibit")
+@case_option
+@in_workspace()
+def show(workspace: Workspace, exhibit: str, case: str | None) -> None:
+    """Show an exhibit's format, voices and edits."""
+    found = workspace.exhibits.find(exhibit, case)
+    facts, source = found.facts, found.facts.source
+    say(f"{facts.name}{' (synthetic)' if facts.synthetic else ''}: {found.status}")
+    say(f"SHA-256 {facts.sha256}")
+    say(f"{source.codec} in {source.container}, {source.rate:,} Hz, {facts.layout}{', assumed' * source.assumed}")
+    for text in filter(None, [*facts.notes, found.remark]):
+        say(text)
+    print_voices(workspace, found)
+    edits = [
+        (one.at, one.actor, one.description + " (undone)" * one.undone) for one in workspace.edits.history(found.id)
+    ]
+    print_table(["Edited", "By", "Edit"], edits)
+
+
+def print_voices(workspace: Workspace, exhibit: Exhibit) -> None:
+    from engine.domain.wording import seconds
+
+    measured = workspace.exhibits.conditions(exhibit.case_id or exhibit.suspect_id or "")
+    rows = []
+    for voice in exhibit.voices:
+        conditions = measured.get(voice.id, "")
+        quality = conditions if isinstance(conditions, str) else conditions.quality
+        usable_s = sum(spans.duration_s for spans in exhibit.speech(voice))
+        role = voice.role + ", confirmed" * voice.confirmed
+        rows.append((voice.label, role, seconds(usable_s), _places(voice.voice.timeline), quality))
+    print_table(["Voice", "Role", "Usable", "Turns", "Quality"], rows)
+
+
+@exhibits.command()
+@click.argument("case")
+@in_workspace()
+def recurring(workspace: Workspace, case: str) -> None:
+    """List the audio that a case's exhibits share: one recording heard twice, which is no match of voices."""
+    with progress_bar() as progress:
+        found = workspace.exhibits.recurring(case, progress)
+    rows = [
+        (
+            *(one.first.facts.name, _places(one.in_first), one.second.facts.name, _places(one.in_second)),
+            "the same file" if one.is_same_file else "the same recording",
+        )
+        for one in found
+    ]
+    print_table(["Exhibit", "At", "Other exhibit", "At", "Found"], rows, "No audio recurs.")
+
+
+@exhibits.command()
+@click.argument("exhibit")
+@click.argument("text")
+@case_option
+@in_workspace()
+def note(workspace: Workspace, exhibit: str, text: str, case: str | None) -> None:
+    """Set the note on an exhibit."""
+    workspace.exhibits.describe(workspace.exhibits.find(exhibit, case).id, remark=text)
+
+
+@exhibits.command()
+@click.argument("exhibit")
+@click.argument("coding")
+@case_option
+@in_workspace()
+def recode(workspace: Workspace, exhibit: str, coding: str, case: str | None) -> None:
+    """Read a file that has no header in another coding. Its voices are found again, and its edits lapse."""
+    found = workspace.exhibits.recode(workspace.exhibits.find(exhibit, case).id, coding)
+    with progress_bar() as progress:
+        workspace.exhibits.analyse([found.id], progress).all_done()
+    print_voices(workspace, workspace.exhibits.get(found.id))
+
+
+@exhibits.command()
+@click.argument("exhibit")
+@click.option("--reason", required=True, help="Why it need no longer be kept.")
+@case_option
+@in_workspace()
+def release(workspace: Workspace, exhibit: str, reason: str, case: str | None) -> None:
+    """Lift the hold that issued reports have on an exhibit."""
+    found = workspace.exhibits.find(exhibit, case)
+    workspace.custody.release(found.id, reason)
+    say(f"Released {found.facts.name}.")
+
+
+@exhibits.command()
+@click.argument("names", metavar="EXHIBIT...", nargs=-1, required=True)
+@case_option
+@click.confirmation_option(prompt="This erases the audio for good. Go on?")
+@in_workspace()
+def remove(workspace: Workspace, names: tuple[str, ...], case: str | None) -> None:
+    """Erase exhibits, or known recordings by their ids."""
+    found = [workspace.exhibits.find(name, case) for name in names]
+    erasure = workspace.custody.erase_exhibits([exhibit.id for exhibit in found])
+    say(f"Erased {', '.join(exhibit.facts.name for exhibit in found)}.")
+    print_erasure(erasure)
+
+
+def _places(spans: Spans) -> str:
+    from engine.domain.wording import clock
+
+    shown = [f"{clock(start)}–{clock(end)}" for start, end in spans.ranges[:3]]
+    return ", ".join(shown) + (f" and {len(spans) - 3:,} more" if len(spans) > 3 else "")
+
+
+COMMANDS = [exhibits]

@@ -1,0 +1,207 @@
+"""Searching the suspects, and the demonstration of it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from forensic_app.cli.casework import coding_option, counted, finish, in_workspace, plain, print_table, say
+from forensic_app.cli.commands.reports import examiner_option, issue_and_save
+from forensic_app.cli.output import notice, print_json, progress_bar
+from forensic_app.cli.settings import FILE, FOLDER, Settings, setting_options
+
+if TYPE_CHECKING:
+    from engine.casework.file_search import FileSearch
+    from engine.casework.workspace import Workspace
+    from engine.domain.searches import SearchResult, VoiceResult
+
+
+@click.command()
+@click.argument("files", nargs=-1)
+@click.option("--case", metavar="TITLE", help="The case that keeps the files. With no FILES, search all of it.")
+@click.option("--voice", default="", help="Only this voice of each file: a label (V2), or a moment (12.5s).")
+@click.option("--jointly", is_flag=True, help="Score the files together, as one offender's calls.")
+@click.option("--max-chance-hits", type=float, help="A lead expects fewer chance hits than this.  [default: 0.1]")
+@click.option("--top", "listed", type=click.IntRange(5, 100), help="How many candidates to list.  [default: 10]")
+@coding_option
+@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+@click.option("--report", type=FILE, metavar="PDF", help="Issue an investigative report, and write it here.")
+@examiner_option
+@in_workspace(create=True)
+def search(
+    workspace: Workspace, files: tuple[str, ...], as_json: bool, report: Path | None, examiner: str | None, **given: Any
+) -> None:
+    """Rank the suspects for each voice in these recordings. A search gives leads, never an identification."""
+    from engine.casework.file_search import search_files
+
+    if not files and not given["case"]:
+        raise click.UsageError("Give FILES to search, or a --case.")
+    with progress_bar() as progress:
+        options = {key: value for key, value in given.items() if value is not None}
+        found = search_files(workspace, files, progress=progress, **options)
+    if as_json:
+        print_json(_as_json(found, files))
+    elif found.search:
+        _print_search(found.search)
+    if report and found.search:
+        notice(issue_and_save(workspace, found.search.id, examiner, report))
+    finish(found.failures)
+
+
+def _as_json(found: FileSearch, typed: tuple[str, ...]) -> list[dict[str, Any]]:
+    entries: dict[str, dict[str, Any]] = {one.name: {"voices": [], "error": one.message} for one in found.failures}
+    for source, results in found.files.items():
+        voices = [_voice_json(result) for result in results if result.voice_id]
+        entries[source] = {"voices": voices} if voices else {"voices": [], "reason": results[0].reason}
+    as_typed = [(text, entries[str(Path(text))]) for text in typed if str(Path(text)) in entries]
+    named = {str(Path(text)) for text in typed}
+    others = [(source, entry) for source, entry in entries.items() if source not in named]
+    return [{"file": source, **entry} for source, entry in as_typed + others]
+
+
+def _voice_json(result: VoiceResult) -> dict[str, Any]:
+    conditions = result.conditions
+    extras = {
+        "reason": result.reason,
+        "quality": conditions and conditions.quality,
+        "notes": result.notes,
+        "scored_jointly": [f"{one.exhibit.name} {one.voice}" for one in result.calls if result.joined],
+        "synthetic": result.exhibit.synthetic,
+    }
+    candidates = [
+        {
+            "name": one.name,
+            "log10_lr": one.lr.log10,
+            "lead": one.lead,
+            "bounded": bool(one.lr.is_bounded),
+            "chance_hits": one.chance_hits.expected,
+            "chance_hits_modelled": bool(one.chance_hits.modelled),
+            "suspect_id": one.suspect_id,
+        }
+        for one in result.candidates
+    ]
+    speech_s = round(conditions.net_speech_s if conditions else result.speech.duration_s, 3)
+    return {"voice": result.voice, "speech_s": speech_s, "candidates": candidates} | {
+        key: value for key, value in extras.items() if value
+    }
+
+
+def _heading(result: VoiceResult) -> str:
+    from engine.domain.wording import seconds
+
+    heard = [
+        ", ".join(
+            [one.exhibit.name + " (synthetic)" * one.exhibit.synthetic, *filter(None, [one.voice])]
+            + (
+                [f"{seconds(one.conditions.net_speech_s)} of {one.conditions.quality} quality"]
+                if one.conditions
+                else []
+            )
+        )
+        for one in result.calls
+    ]
+    leads = [candidate.name for candidate in result.candidates if candidate.lead]
+    verdict = f"{'Leads' if leads[1:] else 'Lead'}: {', '.join(leads)}." if leads else "No lead."
+    return f"{'; jointly with '.join(heard)}. {result.reason or verdict}"
+
+
+def _print_search(search: SearchResult) -> None:
+    from engine.domain.wording import chance_hits_text, lr_text
+
+    for result in search.voices:
+        say(_heading(result))
+        rows = [
+            (rank, one.name, lr_text(one.lr), chance_hits_text(one.chance_hits), "lead" * one.lead)
+            for rank, one in enumerate(result.candidates, 1)
+        ]
+        print_table(["Rank", "Suspect", "Likelihood ratio", "Chance hits", ""], rows)
+        for text in result.notes:
+            say(f"Note: {text}")
+        click.echo()
+    say(f"Search {search.id}: {counted(search.suspects, 'suspect')}, with the system {search.system.name}.")
+    say("A lead is a reason to investigate. It is not an identification, and the caller may not be in the database.")
+
+
+@click.command()
+@click.option("--case", metavar="TITLE", help="Only this case.")
+@click.argument("search_id", metavar="[SEARCH]", required=False)
+@in_workspace()
+def searches(workspace: Workspace, case: str | None, search_id: str | None) -> None:
+    """List every search that was run, or show one again."""
+    if search_id:
+        _print_search(workspace.searches.get(search_id))
+        if workspace.searches.summary(search_id).outdated:
+            say("This search is outdated: speech behind it has since been edited or removed.")
+        return
+    titles = {found.id: found.title for found in workspace.cases.all()}
+    rows = [
+        (
+            one.id,
+            titles[one.case_id],
+            one.searched_at,
+            one.system,
+            one.voices,
+            one.suspects,
+            one.leads,
+            "outdated" * one.outdated,
+        )
+        for one in workspace.searches.all(case)
+    ]
+    print_table(["Search", "Case", "Run", "System", "Voices", "Suspects", "Leads", ""], rows, "No search was run.")
+
+
+@click.command()
+@click.argument("case")
+@in_workspace()
+def leads(workspace: Workspace, case: str) -> None:
+    """List a case's leads, from the latest search of each voice."""
+    from engine.domain.wording import chance_hits_text, lr_text
+
+    rows = [
+        (
+            *(one.id, one.voice.exhibit.name, one.voice.voice, one.candidate.name, lr_text(one.candidate.lr)),
+            *(chance_hits_text(one.candidate.chance_hits), one.review + ", outdated" * one.outdated, one.remark),
+        )
+        for one in workspace.searches.leads(case)
+    ]
+    header = ["Lead", "Exhibit", "Voice", "Suspect", "Likelihood ratio", "Chance hits", "Review", "Note"]
+    print_table(header, rows, "This case has no leads.")
+
+
+@click.command()
+@click.argument("lead")
+@click.argument("verdict", type=click.Choice(["follow-up", "dismissed", "new"]))
+@click.option("--note", default="")
+@in_workspace()
+def review(workspace: Workspace, lead: str, verdict: str, note: str) -> None:
+    """Record what you made of a lead."""
+    from engine.domain.workspace import Review
+
+    workspace.searches.review(lead, Review(verdict.replace("-", " ")), note)
+
+
+@click.command()
+@click.option("--out", type=FOLDER, default="voxcase-demo", show_default=True, help="The folder for the reports.")
+@setting_options
+def demo(settings: Settings, out: Path) -> None:
+    """Run the synthetic demonstration case, in a workspace of its own, and write its reports."""
+    from engine.casework.demo import run_demo
+    from engine.casework.workspace import Workspace
+    from engine.runtime.folders import models_folder
+    from engine.systems.models import install_segmentation
+
+    with progress_bar() as progress:
+        if install_segmentation(models_folder(settings.models), progress=progress):
+            notice(f"Installed the segmentation model in {models_folder(settings.models)}.")
+        with Workspace(out / "workspace", settings.system_name, settings.models) as workspace:
+            reports = run_demo(workspace, out, progress)
+    say("The demonstration's people are invented, and their voices are synthetic.")
+    for written in reports:
+        for result in written.search.voices:
+            say(_heading(result))
+        click.echo(f"  {plain(written.pdf)}")
+
+
+COMMANDS = [search, searches, leads, review, demo]

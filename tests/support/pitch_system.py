@@ -1,0 +1,103 @@
+"""A stand-in for a system that knows people by their pitch, so that casework is tested quickly and without models."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.audio.wav import wav_bytes
+from engine.domain.errors import SystemMismatch, TooLittleSpeech
+from engine.domain.evidence import ChanceHits, LikelihoodRatio
+from engine.domain.recording import RATE
+from engine.domain.spans import Spans
+from engine.domain.voiceprints import Conditions, Voiceprint
+from engine.domain.voices import Diarization, Marks, Voice
+from tests.support.audio_files import talker
+from tests.support.reports import CARD, validation
+
+ANN, BEN, CY, DEE, EVE = 95, 135, 195, 280, 400
+"""People, as their pitches in Hz."""
+TURN_S, PAUSE_S = 3.0, 0.5
+BOUNDS = (-2.0, 2.0)
+FALSE_ALARM_RATE = 0.004
+"""Of each comparison, at the strength of a true match."""
+_VALIDATION = validation()
+
+
+def speech(*people, seed, turn_s=TURN_S):
+    """Each takes a turn, so turn i lasts from 3.5 i to 3.5 i + 3 seconds. Another seed says something else."""
+    pause = np.zeros(round(PAUSE_S * RATE), np.float32)
+    turns = [talker(turn_s, pitch, seed=(seed, pitch, place)) for place, pitch in enumerate(people)]
+    return np.concatenate([part for turn in turns for part in (turn, pause)])
+
+
+def record(path, *people, seed=0, turn_s=TURN_S):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(wav_bytes(speech(*people, seed=seed, turn_s=turn_s)))
+    return path
+
+
+def _log_pitch(samples):
+    frames = samples[: len(samples) // 640 * 640].reshape(-1, 640)
+    correlation = np.fft.irfft(np.abs(np.fft.rfft(frames, 1024)) ** 2)
+    return float(np.median(np.log(RATE / (30 + correlation[:, 30:230].argmax(axis=1)))))
+
+
+class PitchSystem:
+    def __init__(self, fingerprint="pitch"):
+        self.fingerprint = fingerprint
+        self.card = replace(CARD, name=fingerprint, fingerprint=fingerprint)
+        self.diarized = self.embedded = self.indexed = 0
+
+    def diarize(self, recording, speakers=None, progress=None):
+        self.diarized += 1
+        found = {}
+        for channel, samples in enumerate(recording.channels):
+            loud = np.abs(samples[: len(samples) // 160 * 160]).reshape(-1, 160).max(axis=1) > 0.004
+            for span in Spans.from_frames(loud, 0.01).closing_gaps(0.2).lasting(0.2):
+                pitch = _log_pitch(Spans([span]).cut(samples, RATE))
+                nearest = min(found, key=lambda other: abs(other - pitch), default=np.inf)
+                is_new = abs(nearest - pitch) > 0.18 and len(found) != speakers
+                found.setdefault(pitch if is_new else nearest, [[] for _ in recording.channels])[channel].append(span)
+        voices = [Voice(f"V{number}", tuple(map(Spans, turns))) for number, turns in enumerate(found.values(), 1)]
+        return Diarization(tuple(voices), tuple(Marks() for _ in recording.channels))
+
+    def voiceprint(self, recording, speech):
+        self.embedded += 1
+        samples = recording.cut(speech)
+        if len(samples) < 2 * RATE:
+            raise TooLittleSpeech(len(samples) / RATE, 2.0)
+        embedding = np.array([_log_pitch(samples), *samples[RATE : RATE + 7]], np.float32)  # the tail makes it unique
+        return Voiceprint(embedding, Conditions(len(samples) / RATE, 30.0, 3400.0, 0.0), self.fingerprint)
+
+    def index(self, gallery):
+        self.indexed += 1
+        if gallery.system != self.fingerprint:
+            raise SystemMismatch
+        return _Index(np.bincount(gallery.owners, gallery.embeddings[:, 0]) / np.bincount(gallery.owners), self)
+
+
+@dataclass
+class _Index:
+    pitches: np.ndarray
+    system: PitchSystem
+
+    def search(self, voiceprints, sex=""):
+        if any(voiceprint.system != self.system.fingerprint for voiceprint in voiceprints):
+            raise SystemMismatch
+        distance = np.abs(self.pitches - np.mean([voiceprint.embedding[0] for voiceprint in voiceprints]))
+        return _Scores(len(voiceprints) * (5 - 25 * distance))
+
+
+@dataclass
+class _Scores:
+    unbounded_log10: np.ndarray
+    log10_pull_back: float = 0.0
+
+    def lr(self, person):
+        return LikelihoodRatio(float(self.unbounded_log10[person]), BOUNDS, BOUNDS)
+
+    def chance_hits(self, person, comparisons):
+        return ChanceHits(comparisons * (FALSE_ALARM_RATE if self.unbounded_log10[person] > 0 else 0.5), False)
+
+    def validation(self, person):
+        return _VALIDATION
