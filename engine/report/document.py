@@ -54,8 +54,7 @@ def render(
                 flow.contents(say("page.contents"))
             elif name in template.text:
                 flow.heading(template.text[name].heading)
-                for paragraph in template.text[name].paragraphs:
-                    flow.paragraph(paragraph)
+                flow.paragraphs(template.text[name].paragraphs)
             else:
                 flow.heading(say(f"heading.{name}"))
                 sections[name](flow)

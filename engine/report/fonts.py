@@ -15,7 +15,7 @@ from engine.domain.errors import BadInput, VoxcaseError
 from engine.runtime.folders import RESOURCES, models_folder
 
 _SHIPPED = RESOURCES / "fonts"
-_FALLBACKS = (_SHIPPED / "DroidSansFallbackFull.ttf", _SHIPPED / "NotoSansArabic-Regular.ttf")
+_FALLBACKS = [_SHIPPED / f"{name}.ttf" for name in ("NotoSansArabic-Regular", "DroidSansFallbackFull", "DejaVuSans")]
 _FAMILIES = {"HANGUL": "Noto Sans KR", "CJK": "Noto Sans SC or, for rare characters, Jigmo", "LATIN": "Noto Sans"}
 
 

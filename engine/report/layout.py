@@ -84,9 +84,16 @@ class Flow:
             kept = keep or (index < len(lines) - 1 and index in {0, len(lines) - 2})
             self.strips.append(Strip(style.leading, partial(draw, index=index), 0 if index else space, kept))
 
+    def paragraphs(self, texts: Iterable[str], bullet: str = "") -> None:
+        """The last is not left alone on a page."""
+        listed = list(texts)
+        for number, text in enumerate(listed, 1):
+            if 1 < number == len(listed):
+                self.keep_with_next()
+            self.paragraph(text, space=3 if bullet else 4, bullet=bullet)
+
     def bullets(self, texts: Iterable[str]) -> None:
-        for text in texts:
-            self.paragraph(text, space=3, bullet="•")
+        self.paragraphs(texts, "•")
 
     def box(self, headline: str, text: str = "") -> None:
         """What the reader must not miss."""

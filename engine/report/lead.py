@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.domain.evidence import Validation
 from engine.domain.searches import LEAD_LOG10_LR, Candidate, JoinedVoice, LeadReport, VoiceResult
 from engine.domain.wording import chance_hits_text, lr_interval, lr_number, lr_sentence, lr_text
 from engine.report import parts
@@ -36,6 +35,10 @@ class _Lead:
             (call.exhibit for voice in self.voices for call in _calls(voice)),
             (exhibit for voice in self.voices for candidate in voice.candidates for exhibit, _ in candidate.known),
         )
+        self.strongest_first = sorted(
+            (voice for voice in self.voices if voice.candidates),
+            key=lambda voice: (not _leads(voice), -(_leads(voice) or voice.candidates)[0].lr.unbounded_log10),
+        )
         self.trials = {each: parts.Trials(each, self.say) for each in report.validations if each}
 
     def render(self) -> bytes:
@@ -60,8 +63,8 @@ class _Lead:
 
     def summary(self, flow: Flow) -> None:
         say = self.say
-        with_leads = sorted(filter(_leads, self.voices), key=lambda voice: -_leads(voice)[0].lr.unbounded_log10)
-        refused = sum(not voice.candidates for voice in self.voices)
+        with_leads = [voice for voice in self.strongest_first if _leads(voice)]
+        refused = len(self.voices) - len(self.strongest_first)
         flow.label(say("question.asked"))
         flow.paragraph(
             say("summary.asked", voices=f"{len(self.voices):,}", suspects=f"{self.search.suspects:,}"), space=1
@@ -104,18 +107,23 @@ class _Lead:
 
     def results(self, flow: Flow) -> None:
         say = self.say
-        few = len(self.voices) <= self.template.plotted_voices
+        plotted = self.strongest_first[: self.template.plotted_voices]
         flow.paragraph(say("results.rule", lr=lr_number(LEAD_LOG10_LR), hits=f"{self.search.max_chance_hits:g}"))
         flow.paragraph(say("results.listed"))
-        flow.paragraph("" if few else say("results.plots_for_leads"))
+        flow.paragraph(say("results.plots", count=len(plotted)) if len(plotted) < len(self.strongest_first) else "")
         if len(self.voices) > _VOICES_ON_FIRST_PAGE:
             self.outcomes(flow, [voice for voice in self.voices if _leads(voice) or not voice.candidates])
         for voice, validation in zip(self.voices, self.report.validations, strict=True):
             flow.heading(say("results.heading", voice=self.name(voice), file=voice.exhibit.name), 2)
             self.finding(flow, voice)
             self.speech(flow, voice)
-            if validation and voice.candidates and (few or _leads(voice)):
-                self.validation(flow, voice.candidates[0], validation)
+            has_plots = any(voice is each for each in plotted)
+            if validation and (has_plots or _leads(voice)):
+                flow.label(say("results.validation"))
+                self.trials[validation].describe(flow)
+                if has_plots:
+                    flow.paragraph(say("results.marked", name=voice.candidates[0].name), space=7, keep=True)
+                    self.trials[validation].plot(flow, voice.candidates[0].lr.log10)
 
     def finding(self, flow: Flow, voice: VoiceResult) -> None:
         say = self.say
@@ -161,12 +169,6 @@ class _Lead:
         if voice.sex or voice.language:
             sex, language = say(f"sex.{voice.sex.name.lower()}"), voice.language or say("word.not_recorded")
             flow.paragraph(say("results.speaker", sex=sex, language=language), SMALL, 1)
-
-    def validation(self, flow: Flow, first: Candidate, validation: Validation) -> None:
-        flow.label(self.say("results.validation"))
-        flow.paragraph(self.say("results.validation_about", name=first.name), space=1, keep=True)
-        self.trials[validation].describe(flow)
-        self.trials[validation].plot(flow, first.lr.log10)
 
     def method(self, flow: Flow) -> None:
         say = self.say

@@ -143,6 +143,8 @@ def _faults(keys: Keys) -> Iterator[tuple[str, str]]:
         yield "language", "must be “en” for a validation report, whose phrases can be translated under [wording]"
     for name in keys.statements.keys() & set(OPTIONAL_FIELDS):
         yield f"statements.{name}", "needs a name that none of the report's own fields has"
+    if keys.plotted_voices < 1:
+        yield "plotted_voices", "must be 1 or more"
     if keys.min_speakers < 2:
         yield "min_speakers", "must be 2 or more"
     if keys.kind != "evaluative":

@@ -41,9 +41,7 @@ class _Run(NamedTuple):
 
 def printable(text: str) -> str:
     """Shows control characters by their codes, and drops the invisible ones that could reorder a name."""
-    if text.isascii() and text.isprintable():
-        return text
-    return "".join(map(_printable, unicodedata.normalize("NFC", text)))
+    return text if _is_plain(text) else "".join(map(_printable, unicodedata.normalize("NFC", text)))
 
 
 def check_printable(text: str) -> None:
@@ -55,6 +53,8 @@ def check_printable(text: str) -> None:
 
 def wrap(text: str, style: Style, width: float) -> list[str]:
     """Printable lines, none wider than `width`."""
+    if _is_plain(text) and width_of(text, style) <= width:
+        return [text]
     check_printable(text)
     lines = []
     for paragraph in text.splitlines() or [""]:
@@ -104,6 +104,10 @@ def draw_line(canvas: Canvas, line: str, style: Style, x: float, y: float, align
         x += width * size
 
 
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.isprintable()
+
+
 def _printable(character: str) -> str:
     category = unicodedata.category(character)
     if character.isspace():
@@ -123,16 +127,19 @@ def _words(text: str, style: Style, width: float) -> Iterator[str]:
 def _runs(line: str, bold: bool) -> list[_Run]:
     """From left to right."""
     if line.isascii():
-        font = main_font(bold)
-        return [_Run(font, ((line, 0, 0),), sum(map(font.widths.__getitem__, line)))]
+        return [_unshaped(main_font(bold), line)]
     runs = []
     for (font, backwards), members in groupby(_with_fonts(_in_display_order(line), bold), key=lambda each: each[1:]):
         text = "".join(member[0] for member in members)
         if all(_stands_alone(character) for character in text):
-            runs.append(_Run(font, ((text, 0, 0),), sum(map(font.widths.__getitem__, text))))
+            runs.append(_unshaped(font, text))
         else:
             runs.append(_Run(font, *shape(font, _in_reading_order(text) if backwards else text, backwards)))
     return runs
+
+
+def _unshaped(font: Font, text: str) -> _Run:
+    return _Run(font, ((text, 0, 0),), sum(map(font.widths.__getitem__, text)))
 
 
 def _with_fonts(text: str, bold: bool) -> Iterator[tuple[str, Font, bool]]:

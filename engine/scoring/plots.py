@@ -113,13 +113,17 @@ def _linear_axis(label: str, highest: float) -> Axis:
 
 
 def _lr_axis(label: str, log10_values: Floats, case: float | None = None) -> Axis:
-    """Logarithmic, with ticks that read as LRs. It always holds 1."""
-    held = np.append(log10_values, [0.0] if case is None else [0.0, case - 0.1, case + 0.1])
-    low = math.floor(held.min())
-    high = max(math.ceil(held.max()), low + 1)
-    step = int(_round_step(max((high - low) / 8, 1)))
-    powers = range(-(-low // step) * step, high + 1, step)
-    texts = (f"{10.0**power:g}" if abs(power) < 3 else f"10{str(power).translate(_SUPERSCRIPT)}" for power in powers)
+    """Logarithmic, with ticks that read as LRs."""
+    held = np.append(log10_values, [] if case is None else [case - 0.1, case + 0.1]).round(9)
+    least, most = (float(held.min()), float(held.max())) if len(held) else (-1.0, 1.0)
+    if most - least < 1.5 and abs(least) < 2:  # such as raw similarity scores, which whole decades would squeeze
+        step = _round_step(max(most - least, 0.05) / 5)
+        places = [index * step for index in range(math.floor(least / step), math.floor(most / step) + 2)]
+        return Axis(label, places[0], places[-1], tuple((place, f"{float(f'{10**place:.3g}'):g}") for place in places))
+    low, high = math.floor(least), max(math.ceil(most), math.floor(least) + 1)
+    decades = int(_round_step(max((high - low) / 8, 1)))
+    powers = range(-(-low // decades) * decades, high + 1, decades)
+    texts = (f"{10.0**power:g}" if abs(power) < 4 else f"10{str(power).translate(_SUPERSCRIPT)}" for power in powers)
     return Axis(label, low, high, tuple(zip(powers, texts, strict=True)))
 
 
@@ -133,6 +137,6 @@ def _line_at(case: float | None, say: Wording) -> Mark | None:
 
 
 def _beyond(bounds: Bounds | None, x: Axis, say: Wording) -> Shading | None:
-    ends = () if bounds is None else ((x.low, bounds[0]), (bounds[1], x.high))
+    ends = () if bounds is None else ((x.low, min(bounds[0], x.high)), (max(bounds[1], x.low), x.high))
     ranges = tuple((start, end) for start, end in ends if start < end)
     return Shading(say("plot.bounds"), ranges) if ranges else None

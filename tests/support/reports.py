@@ -4,6 +4,7 @@ import hashlib
 import io
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 
 import numpy as np
 from pypdf import PdfReader
@@ -87,6 +88,7 @@ def reader(pdf):
     return PdfReader(io.BytesIO(pdf))
 
 
+@cache
 def pages(pdf):
     """Each page's text, on one line."""
     return [" ".join(page.extract_text().split()) for page in reader(pdf).pages]

@@ -1,0 +1,158 @@
+import math
+from dataclasses import replace
+
+import pytest
+
+from engine.domain.comparisons import Affirmation, Heard, Replaced
+from engine.report.evaluative import render_evaluative_report
+from engine.report.guards import CannotIssue, blockers
+from engine.report.scale import step_of
+from engine.report.templates import load_template
+from tests.support.comparisons import changed, evaluative_report
+from tests.support.reports import NOON, pages, sha, text
+
+TEMPLATE = load_template("evaluative")
+
+
+def keys(report, template=TEMPLATE):
+    return [blocker.key for blocker in blockers(report, template)]
+
+
+@pytest.mark.parametrize("name", ["evaluative", "evaluative-zh", "england-wales", "united-states"])
+def test_a_complete_report_issues_with_its_templates_declarations_and_statements(name):
+    template, pdf = load_template(name), render_evaluative_report(evaluative_report(name), name)
+    said = text(pdf).replace(" ", "")
+    for words in (*template.declarations.values(), *(f"wrote under {key}" for key in template.statements)):
+        assert words.replace(" ", "") in said
+    assert template.say("page.draft") not in said
+    assert pdf == render_evaluative_report(evaluative_report(name), name)
+
+
+def test_the_report_prints_what_it_was_given():
+    said = text(render_evaluative_report(evaluative_report()))
+    for words in (
+        "2026-0012, version 1",
+        "MSc in forensic speech science.",
+        "Reviewer Robin Second",
+        "Requested on 2026-03-02",
+        "from a mobile telephone",
+        "Q1 2026-03-05 12:05 UTC Pat Store Received on a sealed memory card.",
+        "northern accent",
+        "Q1 21.4 s 19 dB 3.4 kHz 0 % good A-law English male",
+        "Bandwidth: Q1 differs from K1",
+        "Noise: the signal-to-noise ratio",
+        "Codec: Q1",
+        "The call is hurried",
+        "Used: 0:01.5–0:07.2, 0:12.0–0:19.5, 0:31.0–0:39.3.",
+        "overlapping speech: 0:07.2–0:08.1",
+        "Excluded a cough. 0:20.0–0:20.6 Yes",
+        "Calibration logistic regression",
+        "share the caller's sex, language and accent",
+        "Cllr, from resampling speakers, is 0.091 to 0.174",
+        "Likelihood ratio 310 95 % interval 150 to 630 Bounds on the ratio 1/150 to 1,200",
+        "100 to under 1,000 moderately strong This result",
+        "Cllr 0.318 Yes",
+        "Person 1 Likelihood ratio 1/15 No",
+        "The speech of Q1 was edited after a score had been seen",
+        "Close relatives",
+        *map(sha, ("call 1.wav", "interview.wav", "validation", "head")),
+    ):
+        assert words in said
+    assert "Language:" not in said
+
+
+def test_support_for_either_side_is_worded_alike():
+    prosecution, defence = (pages(render_evaluative_report(evaluative_report(log10=each)))[0] for each in (1.5, -1.5))
+    same, different = "proposition A (same speaker)", "proposition B (different speakers)"
+    assert f"moderate support to {same} over {different}. The measurements are about 31 times" in prosecution
+    assert f"moderate support to {different} over {same}. The measurements are about 31 times" in defence
+
+
+@pytest.mark.parametrize(
+    ("lr", "step"),
+    [(1, 0), (1.99, 0), (0.51, 0), (2, 1), (0.5, -1), (9.99, 1), (10, 2), (999.9, 3), (1e-4, -5), (1e6, 6)],
+)
+def test_the_scale_is_enfsis(lr, step):
+    assert step_of(math.log10(lr), TEMPLATE.scale) == step
+
+
+def test_the_first_page_hides_nothing_that_weakens_the_result():
+    report = evaluative_report(log10=2.1, version=2, replaces=Replaced("2026-0012", 1, sha("old"), "A date was wrong."))
+    report = changed(report, "review", replace(report.review, agrees=False, remarks="Too few speakers."))
+    report = changed(report, "listening", replace(report.listening, replay=Heard.UNCLEAR, remarks="An echo."))
+    pdf = render_evaluative_report(report)
+    for words in (
+        "replaces report 2026-0012, version 1. A date was wrong.",
+        "ranking 2 among 1,250 people",
+        "covers more than one step",
+        "did not rule out disguise, replay or synthesis",
+        "does not agree",
+        "neither identifies nor excludes",
+    ):
+        assert words in pages(pdf)[0]
+    assert sha("old") in text(pdf)
+
+
+def test_a_draft_is_watermarked_affirms_nothing_and_lists_what_is_left():
+    pdf = render_evaluative_report(evaluative_report(draft=True, affirmations=(), request=""))
+    assert all(page.endswith("DRAFT") for page in pages(pdf))
+    assert text(pdf).count("NOT AFFIRMED") == 3
+    assert "Fill in the request." in text(pdf)
+    assert "Signature" not in text(pdf)
+
+
+def test_even_a_draft_has_no_verbal_scale_on_the_generic_population():
+    said = text(render_evaluative_report(changed(evaluative_report(draft=True), "comparison.validation.generic", True)))
+    assert "No strength of support is given" in said
+    assert "moderately strong" not in said
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "key"),
+    [
+        ("request", " \n", "field.request"),
+        ("requested_on", None, "field.requested_on"),
+        ("examiner.qualifications", "", "field.qualifications"),
+        ("comparison.questioned.custody", (), "field.custody"),
+        ("comparison.known", (), "field.known"),
+        ("comparison.propositions.population", "", "field.population"),
+        ("comparison.validation.relevance", "", "field.relevance"),
+        ("comparison.questioned.confirmed", False, "unconfirmed"),
+        ("outdated", True, "outdated"),
+        ("integrity_faults", None, "integrity"),
+        ("integrity_faults", ("call 1.wav was altered.",), "integrity"),
+        ("listening", None, "listening"),
+        ("listening.synthesis", Heard.SIGNS, "listening"),
+        ("comparison.validation.generic", True, "validation.generic"),
+        ("comparison.validation.cllr_interval", (0.6, 1.0), "validation.cllr"),
+        ("comparison.validation.cllr_interval", (0.6, math.nan), "validation.cllr"),
+        ("comparison.validation.speakers_on_two_occasions", 29, "validation.speakers"),
+        ("comparison.validation.holds_suspect", True, "validation.suspect"),
+        ("found_by.rank", None, "found_by"),
+        ("version", 2, "replaces"),
+        ("review.reviewer.name", " sam  FIELD", "review"),
+        ("review.agrees", False, "review"),
+    ],
+)
+def test_each_guard_alone_stops_the_issue(path, value, key):
+    with pytest.raises(CannotIssue) as raised:
+        render_evaluative_report(changed(evaluative_report(), path, value), TEMPLATE)
+    assert [blocker.key for blocker in raised.value.blockers] == [key]
+
+
+def test_the_number_of_speakers_needed_is_the_templates():
+    report = changed(evaluative_report(), "comparison.validation.speakers_on_two_occasions", 30)
+    assert keys(report) == []
+    assert keys(report, replace(TEMPLATE, min_speakers=31)) == ["validation.speakers"]
+
+
+def test_a_declaration_counts_only_from_the_examiner_and_in_its_present_words():
+    report = evaluative_report()
+    own_work, complete, impartial = report.affirmations
+    affirmations = own_work, replace(complete, by="An assistant"), Affirmation("Earlier words.", impartial.by, NOON)
+    assert keys(replace(report, affirmations=affirmations)) == ["declaration.complete", "declaration.impartial"]
+
+
+def test_a_jurisdictions_statements_are_required():
+    report = evaluative_report("united-states", statements=())
+    assert keys(report, load_template("united-states")) == ["field.publications", "field.testimony"]
