@@ -12,7 +12,7 @@ from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.progress import Progress
 from engine.domain.workspace import Case
 from engine.runtime.files import sha256_of
-from engine.store import audit, case_rows, cases, codec, exhibits
+from engine.store import audit, case_rows, cases, codec, exhibits, integrity
 
 _KIND = "exported case"
 
@@ -23,6 +23,8 @@ def export_case(context: Context, case_id: str, path: Path, progress: Progress) 
         case = get_case(db, case_id)
     with writing_archive(context, _KIND, path, case.id) as archive:
         with store.reading() as db:
+            if problem := next(integrity.log_problems(db, (), progress), None):  # an import would seal it afresh
+                raise VoxcaseError(f"The case was not exported, because the workspace fails verification. {problem}")
             rows = case_rows.of_case(db, case.id)
             log = [codec.columns(entry) for entry in audit.entries(db, about=case.id)]
         write_manifest(archive, _KIND, rows=rows, audit=log)

@@ -17,6 +17,15 @@ from engine.store.library import Database
 
 Rows: TypeAlias = dict[str, list[dict[str, Any]]]
 
+_FAULTS = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    OverflowError,
+    BaseValidationError,
+    sqlite3.IntegrityError,
+)
 _OF_EXHIBITS = "exhibit_id IN (SELECT id FROM exhibits WHERE case_id = :case)"
 _OF_SEARCHES = "search_id IN (SELECT id FROM searches WHERE case_id = :case)"
 _TABLES = {  # parents first
@@ -58,7 +67,7 @@ def checking(path: Path) -> Iterator[None]:
     """Rows from a file can be anything."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, BaseValidationError, sqlite3.IntegrityError) as error:
+    except _FAULTS as error:
         raise BadInput(path, "its records are damaged, or were made by a newer version of Voxcase.") from error
 
 
@@ -70,7 +79,8 @@ def insert(db: Database, case: Case, rows: Rows) -> None:
         verb = "INSERT OR IGNORE" if table == "validations" else "INSERT"
         for row in rows[table]:
             row = _as_imported(table, row)
-            if row.keys() != set(columns) or row.get("suspect_id"):
+            plain = all(isinstance(value, str | int | bytes | None) for value in row.values())
+            if row.keys() != set(columns) or not plain or row.get("suspect_id"):
                 raise ValueError(table)
             db.execute(f"{verb} INTO {table} VALUES ({', '.join('?' * len(row))})", [row[key] for key in columns])
         if table != "validations" and db.table(table).count_where(where, {"case": case.id}) != len(rows[table]):
@@ -79,7 +89,9 @@ def insert(db: Database, case: Case, rows: Rows) -> None:
     for exhibit in exhibits.of_case(db, case.id):
         if (Shelf.ORIGINALS, exhibit.facts.sha256) not in stored or exhibit.facts.synthetic != case.synthetic:
             raise ValueError(exhibit.id)
-        edits.history(db, exhibit.id)
+        for edit in edits.history(db, exhibit.id):
+            if any(voice.exhibit_id != exhibit.id for voice in edits.other_side(db, edit).voices):
+                raise ValueError(edit.id)
     for summary in searches.summaries(db, case.id):
         searches.get(db, summary.id)
         searches.validations(db, summary.id)

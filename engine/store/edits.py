@@ -45,11 +45,17 @@ def made_with(db: Database, edit: Edit) -> list[Edit]:
     return [other for other in batch if next_step(db, other.exhibit_id, edit.undone) == other]
 
 
-def swap(db: Database, edit: Edit) -> None:
+def other_side(db: Database, edit: Edit) -> Exhibit:
+    """The exhibit as undoing or redoing this edit would leave it."""
     exhibit = exhibits.get(db, edit.exhibit_id)
-    marks, voices, exclusions = codec.load(db.table("edits").get(edit.id)["other_state"], _STATE)
-    exhibits.save(db, replace(exhibit, marks=marks, voices=voices, exclusions=exclusions))
-    db.execute("UPDATE edits SET undone = NOT undone, other_state = ? WHERE id = ?", [_state(exhibit), edit.id])
+    marks, voices, exclusions = codec.load(db.table("edits").get(edit.id)["other_state"] or _state(exhibit), _STATE)
+    return replace(exhibit, marks=marks, voices=voices, exclusions=exclusions)
+
+
+def swap(db: Database, edit: Edit) -> None:
+    state = _state(exhibits.get(db, edit.exhibit_id))
+    exhibits.save(db, other_side(db, edit))
+    db.execute("UPDATE edits SET undone = NOT undone, other_state = ? WHERE id = ?", [state, edit.id])
 
 
 def close(db: Database, exhibit_id: str) -> None:

@@ -40,7 +40,7 @@ def verify(store: Store, heads: Collection[str], progress: Progress) -> Verifica
     with store.reading() as db:
         damage = [text for (text,) in db.execute("PRAGMA integrity_check(5)") if text != "ok"]
         problems = [f"The database is damaged: {text}" for text in damage]
-        problems += _log_problems(db, heads, progress)
+        problems += log_problems(db, heads, progress)
         problems += [
             f"The packed copy of the voiceprints was altered (part {part})." for _, part in gallery.altered(db)
         ]
@@ -74,7 +74,7 @@ def _shelf_problems(store: Store, shelf: Shelf, files: Sequence[tuple[str, str]]
                 yield f"{path} {_STRAYS[shelf]}."
 
 
-def _log_problems(db: Database, heads: Collection[str], progress: Progress) -> Iterator[str]:
+def log_problems(db: Database, heads: Collection[str], progress: Progress) -> Iterator[str]:
     own_reports = db.execute("SELECT audit_head, number FROM reports WHERE NOT imported")
     unseen = {head: f"the head {head}" for head in heads} | {head: f"report {number}" for head, number in own_reports}
     expected: dict[str, str | None] = {}

@@ -1,6 +1,7 @@
 """A stand-in for a system that knows people by their pitch, so that casework is tested quickly and without models."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -23,6 +24,7 @@ FALSE_ALARM_RATE = 0.004
 _VALIDATION = validation()
 
 
+@cache
 def speech(*people, seed, turn_s=TURN_S):
     """Each takes a turn, so turn i lasts from 3.5 i to 3.5 i + 3 seconds. Another seed says something else."""
     pause = np.zeros(round(PAUSE_S * RATE), np.float32)
