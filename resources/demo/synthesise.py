@@ -23,6 +23,7 @@ _NOTICE = "Synthetic speech from the Voxcase demonstration. No real person is sp
 _SPEECH_RMS = 0.05
 _ROOM_SNR_DB = 40
 _VICTIMS_LINE = Line(snr_db=35)
+_RECORDER_GAIN = 0.5  # so that the sum of the two lines does not clip
 _OPUS_BITS_PER_S = 32_000
 _CALL_FACTS = ("title", "time", "from", "to")
 
@@ -61,7 +62,8 @@ def _call(call: Entry, kokoro: Kokoro) -> list[Cell]:
     victim = transmit(tracks[0::2].sum(axis=0), _VICTIMS_LINE, rng)
     caller = transmit(tracks[1::2].sum(axis=0), Line(**call["line"]), rng)
     ringing = _ringing(call["rings"])
-    _save(_HERE / file, np.concatenate([ringing, victim + caller]), PHONE_RATE, "pcm_alaw", call["title"])
+    recorded = _RECORDER_GAIN * np.concatenate([ringing, victim + caller])
+    _save(_HERE / file, recorded, PHONE_RATE, "pcm_alaw", call["title"])
 
     starts_s = (len(ringing) + np.argmax(tracks != 0, axis=1)) / RATE
     turns = list(zip(starts_s, [len(samples) / RATE for samples in said], parties, strict=True))

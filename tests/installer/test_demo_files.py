@@ -1,0 +1,54 @@
+"""The committed recordings and lists agree with the script that they were spoken from."""
+
+import tomllib
+
+import av
+import pytest
+
+from engine.audio.decode import decode
+from engine.runtime.folders import RESOURCES
+from engine.tables.reading import read_table
+
+DEMO = RESOURCES / "demo"
+SCRIPT = tomllib.loads((DEMO / "script.toml").read_text(encoding="utf-8"))
+SUSPECTS = read_table(DEMO / "suspects.csv", ["name", "file", "sex"])
+CALLS = read_table(DEMO / "calls.csv", ["file", "caller_at_s", "title"])
+
+
+def test_the_demonstration_takes_4_mb_at_most():
+    assert sum(path.stat().st_size for path in DEMO.rglob("*") if path.is_file()) <= 4_000_000
+
+
+def test_the_lists_follow_the_script_and_name_every_recording():
+    assert [(row["name"], row["sex"]) for row in SUSPECTS] == [(s["name"], s["sex"]) for s in SCRIPT["suspect"]]
+    assert [row["title"] for row in CALLS] == [call["title"] for call in SCRIPT["call"]]
+    assert {row.path("file") for row in SUSPECTS + CALLS} == {*DEMO.rglob("*.opus"), *DEMO.rglob("*.wav")}
+
+
+def test_one_suspect_makes_two_calls_and_no_other_party_has_a_suspects_voice():
+    suspect_with = {suspect["voice"]: suspect["name"] for suspect in SCRIPT["suspect"]}
+    callers = [suspect_with.get(call["caller"]["voice"]) for call in SCRIPT["call"]]
+    victims = {call["victim"]["voice"] for call in SCRIPT["call"]}
+    assert len(suspect_with) == 12
+    assert callers == ["Caspar Feignwell", "Caspar Feignwell", None]
+    assert len(victims - suspect_with.keys() - {call["caller"]["voice"] for call in SCRIPT["call"]}) == 3
+
+
+@pytest.mark.parametrize("row", SUSPECTS + CALLS, ids=lambda row: row["file"])
+def test_a_recording_is_whole_and_is_labelled_synthetic_in_its_name_and_its_tags(row):
+    path = row.path("file")
+    with av.open(path) as file:
+        tags = {**file.metadata, **file.streams[0].metadata}
+    recording = decode(path)
+    assert path.name.startswith("synthetic-")
+    assert "No real person" in tags["comment"]
+    assert 20 < recording.duration_s < 70
+    assert not recording.damaged
+
+
+@pytest.mark.parametrize("row", CALLS, ids=lambda row: row["file"])
+def test_only_the_caller_speaks_within_two_seconds_of_the_listed_moment(row):
+    moment_s = float(row["caller_at_s"])
+    turns = [line.split() for line in row.path("file").with_suffix(".rttm").read_text().splitlines()]
+    near = [turn[7] for turn in turns if float(turn[3]) - 2 < moment_s < float(turn[3]) + float(turn[4]) + 2]
+    assert near == ["caller"]
