@@ -89,9 +89,9 @@ def _load(path: Path) -> Font:
     except (TTFError, KeyError, IndexError, ValueError) as error:
         raise BadInput(path, f"this is not a TrueType font that can be embedded ({error}). Remove it.") from error
     pdfmetrics.registerFont(font)
-    face = font.face
+    face = pdfmetrics.getFont(font.fontName).face  # of two fonts with one name, ReportLab keeps the first
     widths = {chr(code): face.getCharWidth(code) / 1000 for code, glyph in face.charToGlyph.items() if glyph}
-    return Font(font.fontName, path, widths)
+    return Font(font.fontName, Path(face.filename), widths)
 
 
 @cache

@@ -4,19 +4,22 @@ import subprocess
 import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import reportlab
 from fontTools.ttLib import TTFont
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from reportlab.pdfgen.canvas import Canvas
 
 from engine.domain.errors import BadInput
 from engine.report.fonts import MissingFont, font_with, fonts_folder, shape
 from engine.report.layout import BODY
 from engine.report.lead import render_lead_report
-from engine.report.text import draw_line, width_of, wrap
+from engine.report.text import draw_line, printable, width_of, wrap
 from tests.support.reports import NOON, lead_report, pages, reader, refused, stranger, text, voice
 
 LONG = "Hubert Blaine Wolfeschlegelsteinhausenbergerdorff " * 5
@@ -112,6 +115,20 @@ def test_wrapping_loses_nothing_and_overruns_nothing(words):
     assert "".join(lines).replace(" ", "") == words.replace(" ", "")
     assert max(width_of(line, BODY) for line in lines) <= 90
     assert not any(line.startswith("，") for line in lines)
+
+
+@settings(max_examples=80, derandomize=True, deadline=None, database=None)
+@given(
+    st.text(st.characters(max_codepoint=0x30FF) | st.sampled_from(" ()1«مح\u064f\u200c\u200d\u2067（，"), max_size=25)
+)
+def test_any_text_is_drawn_or_refused_for_want_of_a_font(words):
+    canvas = Canvas(None)
+    with suppress(MissingFont):
+        lines = wrap(words, BODY, 60)
+        for line in lines:
+            draw_line(canvas, line, BODY, 100, 100)
+        assert "".join(lines).replace(" ", "") == printable(words).replace(" ", "")
+        assert "\\000" not in canvas.getCurrentPageContent()  # the code of the box
 
 
 def test_every_font_is_embedded_and_nothing_is_a_picture():
