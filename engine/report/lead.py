@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.domain.searches import LEAD_LOG10_LR, Candidate, JoinedVoice, LeadReport, VoiceResult
+from engine.domain.searches import LEAD_LOG10_LR, Candidate, LeadReport, VoiceResult
 from engine.domain.wording import chance_hits_text, lr_interval, lr_number, lr_sentence, lr_text
 from engine.report import parts
 from engine.report.document import Identity, render
@@ -23,16 +23,12 @@ def _leads(voice: VoiceResult) -> list[Candidate]:
     return [candidate for candidate in voice.candidates if candidate.lead]
 
 
-def _calls(voice: VoiceResult) -> tuple[VoiceResult | JoinedVoice, ...]:
-    return voice, *voice.joined
-
-
 class _Lead:
     def __init__(self, report: LeadReport, template: Template) -> None:
         self.report, self.template, self.say = report, template, template.say
         self.search, self.voices = report.search, report.search.voices
         self.marks = parts.exhibit_marks(
-            (call.exhibit for voice in self.voices for call in _calls(voice)),
+            (call.exhibit for voice in self.voices for call in voice.calls),
             (exhibit for voice in self.voices for candidate in voice.candidates for exhibit, _ in candidate.known),
         )
         self.strongest_first = sorted(
@@ -64,11 +60,10 @@ class _Lead:
     def summary(self, flow: Flow) -> None:
         say = self.say
         with_leads = [voice for voice in self.strongest_first if _leads(voice)]
+        searched = sum(bool(voice.voice) for voice in self.voices)
         refused = len(self.voices) - len(self.strongest_first)
         flow.label(say("question.asked"))
-        flow.paragraph(
-            say("summary.asked", voices=f"{len(self.voices):,}", suspects=f"{self.search.suspects:,}"), space=1
-        )
+        flow.paragraph(say("summary.asked", voices=f"{searched:,}", suspects=f"{self.search.suspects:,}"), space=1)
         flow.label(say("question.found"))
         counts = {"leads": len(with_leads), "none": len(self.voices) - len(with_leads) - refused, "refused": refused}
         flow.paragraph(say("summary.counts", **counts), space=1, keep=True)
@@ -85,7 +80,9 @@ class _Lead:
         flow.bullets(parts.phrases(say, "not_meant"))
 
     def name(self, voice: VoiceResult) -> str:
-        return self.say("results.voice", exhibit=self.marks[voice.exhibit], voice=voice.voice)
+        """An exhibit with nobody to search for has no voice."""
+        mark = self.marks[voice.exhibit]
+        return self.say("results.voice", exhibit=mark, voice=voice.voice) if voice.voice else mark
 
     def outcomes(self, flow: Flow, voices: Sequence[VoiceResult]) -> None:
         """A row for each lead, and for each voice that has none."""
@@ -116,7 +113,8 @@ class _Lead:
         for voice, validation in zip(self.voices, self.report.validations, strict=True):
             flow.heading(say("results.heading", voice=self.name(voice), file=voice.exhibit.name), 2)
             self.finding(flow, voice)
-            self.speech(flow, voice)
+            if voice.voice:
+                self.speech(flow, voice)
             has_plots = any(voice is each for each in plotted)
             if validation and (has_plots or _leads(voice)):
                 flow.label(say("results.validation"))
@@ -162,7 +160,7 @@ class _Lead:
         say = self.say
         flow.label(say("results.speech"))
         flow.paragraph(say("results.joined") if voice.joined else "", space=1, keep=True)
-        for call in _calls(voice):
+        for call in voice.calls:
             parts.timeline(flow, say, self.marks[call.exhibit], call.exhibit, call.voice, call.speech)
             if call.conditions:
                 flow.paragraph(say("results.conditions", **parts.conditions_cells(say, call.conditions)), SMALL, 1)

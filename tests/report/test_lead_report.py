@@ -87,6 +87,13 @@ def test_a_search_with_no_lead_claims_no_strength(voices):
     assert "times as probable" not in said
 
 
+def test_an_exhibit_with_no_speech_is_not_called_a_voice():
+    said = text(render_lead_report(lead_report(replace(refused("silence.wav"), voice="", reason="No speech found."))))
+    assert "Voices searched: 0." in said
+    assert "2.1 Q1: silence.wav Not compared No speech found." in said
+    assert "Speech selected" not in said
+
+
 def test_a_large_search_opens_with_its_strongest_lead_and_plots_ten_voices():
     voices = [*(stranger(f"{number}.wav") for number in range(14)), voice(), voice("last.wav", ("Max Top", 6, 1e-5))]
     pdf = render_lead_report(lead_report(*voices))
