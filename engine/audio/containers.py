@@ -1,9 +1,9 @@
 """Files that FFmpeg reads. It is handed the bytes of one file, and may open nothing else."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from typing import BinaryIO
 
 import av
@@ -12,7 +12,7 @@ from av.container import InputContainer
 from engine.audio.kinds import title_of
 from engine.audio.lengths import check_stated_length
 from engine.audio.limits import Unusable, check_channels, check_length, longest_s
-from engine.audio.streams import StreamReader
+from engine.audio.streams import StreamReader, bare_decoder
 from engine.audio.track import Decoded
 from engine.domain.spans import Spans
 
@@ -21,6 +21,7 @@ _POINTING_FORMATS = frozenset(
 )
 """Demuxers that fetch or make their sound, instead of reading it from the file."""
 _MOST_READ_ERRORS = 100
+_SAMPLED_PACKETS = 5000
 _SHORTFALL_S = 0.5
 """Codecs' padding makes a stated duration differ from the decoded one by less than this."""
 
@@ -39,6 +40,8 @@ class ContainerFile:
         self.size = size
         self.length = check_stated_length(file, size, kind)
         self.original = file
+        file.seek(0)
+        self.is_rifx = file.read(4) == b"RIFX"
 
     def read(self, count: int) -> bytes:
         start = self.original.tell()
@@ -58,8 +61,15 @@ class ContainerFile:
         return self.original.tell()
 
     def open(self) -> InputContainer:
+        container = self._open()
+        if container.format.name != "aac":
+            return container
+        container.close()
+        return self._open(fflags="noparse+nofillin")  # the parser would hide where bytes were stepped over
+
+    def _open(self, **options: str) -> InputContainer:
         self.seek(0)
-        options = {"format_whitelist": _allowed_formats(), "protocol_whitelist": "none"}
+        options |= {"format_whitelist": _allowed_formats(), "protocol_whitelist": "none"}
         try:
             return av.open(self, "r", container_options=options, metadata_errors="replace")
         except av.FFmpegError as error:
@@ -87,11 +97,11 @@ def read_container(file: ContainerFile, container: InputContainer) -> Decoded:
     check_channels(channels)
     stated_s = _stated_s(container, streams)
     if stated_s > longest_s(channels):
-        _check_real_length(file, streams, channels)
+        _check_real_length(file, stated_s, channels)
 
     starts = [float(s.start_time * s.time_base) for s in streams if s.start_time is not None and s.time_base]
     origin_s = min(starts) if len(starts) > 1 else None
-    readers = {s.index: StreamReader(s, name, origin_s, channels - s.channels) for s in streams}
+    readers = {s.index: StreamReader(s, _decoder(file, s), name, origin_s, channels - s.channels) for s in streams}
     notes = [file.length.note] if file.length.note else []
     packets = _packets(container, streams, notes)
     for packet in _retimed_ogg(packets) if name == "ogg" else packets:
@@ -105,11 +115,19 @@ def read_container(file: ContainerFile, container: InputContainer) -> Decoded:
     length_s = max(reader.track.position_s for reader in heard)
     if not notes and _states_its_length(name, streams) and stated_s > length_s + _SHORTFALL_S:
         notes.append(
-            f"The file is cut short or has lost a part: {length_s:.1f} s of the {stated_s:.1f} s that it states are there."
+            f"The file is cut short or has lost a part: it states {stated_s:.1f} s and holds {length_s:.1f} s."
         )
     if len(container.streams.audio) > 1:
         notes.append(_streams_note(len(container.streams.audio), len(heard)))
     return _joined(heard, name, length_s, notes)
+
+
+def _decoder(file: ContainerFile, stream: av.AudioStream) -> av.AudioCodecContext:
+    """FFmpeg reads the samples of a big-endian WAV as little-endian, which turns them into noise."""
+    name = stream.codec_context.name
+    if file.is_rifx and name.startswith("pcm_") and name.endswith("le"):
+        return bare_decoder(name.removesuffix("le") + "be", stream.rate, stream.layout)
+    return stream.codec_context
 
 
 def _joined(readers: list[StreamReader], name: str, length_s: float, notes: list[str]) -> Decoded:
@@ -154,18 +172,18 @@ def _states_its_length(name: str, streams: list[av.AudioStream]) -> bool:
     return name in ("mp4", "matroska", "flac", "nistsphere", "ogg", "caf", "wv", "tta", "ape")
 
 
-def _check_real_length(file: ContainerFile, streams: list[av.AudioStream], channels: int) -> None:
-    """Refuses, without decoding it, a file that says it is too long and is. The header alone may be damaged."""
-    if len(streams) == 1 and streams[0].codec_context.name.startswith("pcm_") and streams[0].bit_rate:
-        check_length(8 * file.size / streams[0].bit_rate, channels)
-        return
+def _check_real_length(file: ContainerFile, stated_s: float, channels: int) -> None:
+    """Refuses a file that says it is too long, if its size bears that out. The header alone may be damaged."""
     position = file.tell()
     with file.open() as container:
-        ticks: Counter[int] = Counter()
-        for count, packet in enumerate(_packets(container, list(container.streams.audio), [])):
-            ticks[packet.stream_index] += packet.duration or 0
-            if count % 1024 == 0:
-                check_length(float(ticks[packet.stream_index] * (packet.time_base or 0)), channels)
+        seconds = size = count = 0.0
+        for packet in islice(_packets(container, [container.streams.audio[0]], []), _SAMPLED_PACKETS):
+            seconds += float((packet.duration or 0) * (packet.time_base or 0))
+            size += packet.size
+            count += 1
+    if count == _SAMPLED_PACKETS:
+        seconds *= file.size / size
+    check_length(seconds or stated_s, channels)
     file.seek(position)
 
 

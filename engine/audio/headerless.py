@@ -9,6 +9,7 @@ import av
 import numpy as np
 
 from engine.audio.limits import Unusable, check_length
+from engine.audio.streams import bare_decoder, decode_bytes
 from engine.audio.track import Decoded, Track
 
 CONTAINER = "headerless"
@@ -68,18 +69,13 @@ def coding_for(suffix: str) -> str | None:
 def read_headerless(file: BinaryIO, size: int, key: str) -> Decoded:
     coding = CODINGS[key]
     check_length(8 * size / coding.bits_per_s, 1)
-    decoder = av.CodecContext.create(coding.decoder, "r")
-    assert isinstance(decoder, av.AudioCodecContext)
-    decoder.sample_rate, decoder.layout = coding.rate, "mono"
+    decoder = bare_decoder(coding.decoder, coding.rate, "mono")
     if coding.decoder.startswith("g726"):
         decoder.options = {"bits_per_coded_sample": str(coding.bits_per_s // coding.rate)}
     track = Track()
     file.seek(0)
     for data, intact in _runs(file, coding, decoder):
-        try:
-            frames = decoder.decode(av.Packet(data)) if intact else []
-        except av.FFmpegError:
-            frames = []
+        frames = decode_bytes(decoder, data) if intact else []
         for frame in frames:
             track.add(frame)
         if not frames:

@@ -9,11 +9,13 @@ import numpy as np
 from engine.audio.limits import Unusable, check_length
 from engine.audio.track import Decoded, Track
 
-MAGIC = b"#!SILK_V3"
+_MAGIC = b"#!SILK_V3"
 _RATE = 24_000
 """The highest rate that SILK codes at."""
 _FRAME_S = 0.02
 _LARGEST_PACKET = 1024
+_WIPED = bytes(64)
+"""More empty packets in a row than the encoder sends in a pause."""
 _END = b"\xff\xff"
 _LARGEST_FILE_BYTES_PER_S = 12_600
 """At SILK's top rate of 100 kbit/s, with a length before each packet."""
@@ -23,7 +25,7 @@ def read_silk(file: BinaryIO, size: int) -> Decoded:
     check_length(size / _LARGEST_FILE_BYTES_PER_S, 1)
     file.seek(0)
     data = file.read()
-    start = data.index(MAGIC) + len(MAGIC)
+    start = data.index(_MAGIC) + len(_MAGIC)
     check_length(sum(1 for _ in _packets(data, start)) * _FRAME_S, 1)
     decoder, track, notes = _Decoder(), Track(), []
     packet_s, sound_bytes = _FRAME_S, 0
@@ -56,7 +58,7 @@ def _packets(data: bytes, at: int) -> Iterator[tuple[bytes | None, int]]:
     """Each packet and the offset after it. None stands for a stretch in which the packets' lengths are lost."""
     end = len(data) - len(_END) * data.endswith(_END)
     while at < end:
-        if _length(data, at) <= _LARGEST_PACKET:
+        if _length(data, at) <= _LARGEST_PACKET and not data.startswith(_WIPED, at):
             start, at = at + 2, at + 2 + _length(data, at)
             yield data[start:at], at
         else:

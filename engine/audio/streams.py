@@ -1,13 +1,11 @@
 """Decoding one stream's packets, so that everything stays at its time whatever is rejected or missing."""
 
-from collections.abc import Iterator
-
 import av
 
 from engine.audio.track import Track
 
-UNTIMED = frozenset({"mp3", "aac", "ac3", "eac3", "loas", "dts", "amrnb", "amrwb"})
-"""Formats that are a bare run of frames. They have no signature and no timestamps."""
+UNTIMED = frozenset({"mp3", "aac", "ac3", "eac3", "loas", "dts", "amr", "amrnb", "amrwb"})
+"""Formats that are a bare run of frames. They have no timestamps, and most have no signature."""
 
 _LEAST_GAP_S = 0.015
 """Under the 20 ms of one lost speech frame, and over the rounding of containers' clocks."""
@@ -26,13 +24,36 @@ _AMR = {
 _AMR_NO_DATA = 15
 
 
+def bare_decoder(name: str, rate: int, layout: av.AudioLayout | str) -> av.AudioCodecContext:
+    """A decoder that no header has set up."""
+    decoder = av.CodecContext.create(name, "r")
+    assert isinstance(decoder, av.AudioCodecContext)
+    decoder.sample_rate, decoder.layout = rate, layout
+    return decoder
+
+
+def decode_bytes(decoder: av.AudioCodecContext, data: bytes) -> list[av.AudioFrame]:
+    """No frames if the decoder rejects the data."""
+    try:
+        return decoder.decode(av.Packet(data))
+    except av.FFmpegError:
+        return []
+
+
 class StreamReader:
-    def __init__(self, stream: av.AudioStream, container: str, origin_s: float | None, other_channels: int) -> None:
+    def __init__(
+        self,
+        stream: av.AudioStream,
+        decoder: av.AudioCodecContext,
+        container: str,
+        origin_s: float | None,
+        other_channels: int,
+    ) -> None:
         """`origin_s` is the timestamp at which the recording starts, or None to start at this stream's first."""
         self.track = Track(other_channels)
-        self.codec: str = stream.codec_context.codec.canonical_name
+        self.codec: str = decoder.codec.canonical_name
         self.notes: list[str] = []
-        self._decoder = stream.codec_context
+        self._decoder = decoder
         if self._decoder.codec.lossless and not self._decoder.codec.lossy:
             self._decoder.options = {"err_detect": "crccheck+explode"}
         self._container = container
@@ -42,11 +63,17 @@ class StreamReader:
         self._gaps_s = 0.0
         self._packet_s = 0.0
         self._sound_bytes = 0
+        self._next_byte = 0
+        self._doubted_frames = 0
 
     def read(self, packet: av.Packet) -> None:
         if self.codec in _AMR:
             self._read_amr(packet)
             return
+        if self._container == "aac" and packet.pos is not None:  # the demuxer steps over lost frames without a word
+            if self._sound_bytes and (lost := round(self._packets_in(packet.pos - self._next_byte))) > 0:
+                self.track.add_silence(self._packet_s * lost, damaged=True)
+            self._next_byte = packet.pos + packet.size
         if self._container == "mp3" and packet.size and memoryview(packet)[0] != 0xFF:
             self._skip(packet)  # the decoder would step over zeroed frames without a word
             return
@@ -81,13 +108,16 @@ class StreamReader:
         """Keeps the place of a packet that cannot be decoded."""
         if self._container in UNTIMED and self._sound_bytes:
             # The parser hands over everything up to the next good frame, so only its size says how much was lost.
-            frames = packet.size / self._sound_bytes * self.track.sound_s / self._packet_s
-            is_tag = bytes(packet).startswith(_TAGS)
-            self.track.add_silence(self._packet_s * (1 if is_tag else max(round(frames), 1)), damaged=True)
+            lost = 1 if bytes(packet).startswith(_TAGS) else max(round(self._packets_in(packet.size)), 1)
+            self.track.add_silence(self._packet_s * lost, damaged=True)
             return
         self._follow(packet.pts)
         stated_s = float((packet.duration or 0) * (packet.time_base or 0))
         self._fill(stated_s if 0 < stated_s <= _LONGEST_PACKET_S else self._packet_s, damaged=True)
+
+    def _packets_in(self, size: int) -> float:
+        """How many packets fit in so many bytes, at the bit rate so far."""
+        return size / self._sound_bytes * self.track.sound_s / self._packet_s
 
     def _follow(self, timestamp: int | None) -> None:
         """Fills the gap where the stream's clock jumps ahead of the samples. Drift and jitter are left alone."""
@@ -121,21 +151,20 @@ class StreamReader:
     def _read_amr(self, packet: av.Packet) -> None:
         """Frame by frame, because FFmpeg rejects the frames that stand for a pause."""
         self._follow(packet.pts)
-        for data, is_speech, is_pause in _amr_frames(bytes(packet), *_AMR[self.codec]):
-            try:
-                frames = self._decoder.decode(av.Packet(data)) if is_speech else []
-            except av.FFmpegError:
-                frames = []
-            for frame in frames:
-                self.track.add(frame)
-            if not frames:
-                self.track.add_silence(_AMR_FRAME_S, damaged=not is_pause)
-
-
-def _amr_frames(data: bytes, sizes: tuple[int, ...], pause_type: int) -> Iterator[tuple[bytes, bool, bool]]:
-    """Each frame, whether it is intact speech, and whether it is a pause."""
-    at = 0
-    while at < len(data):
-        kind, intact = data[at] >> 3 & 15, bool(data[at] & 4)
-        yield data[at : at + sizes[kind]], intact and kind < pause_type, kind in (pause_type, _AMR_NO_DATA)
-        at += sizes[kind]
+        sizes, pause_kind = _AMR[self.codec]
+        data, at = bytes(packet), 0
+        while at < len(data):
+            header = data[at]
+            kind, is_valid, is_intact = header >> 3 & 15, header > 0 and not header & 0x83, bool(header & 4)
+            frame, at = data[at : at + sizes[kind]], at + sizes[kind]
+            # Overwritten bytes fall into frames of any size, and one in sixteen looks sound. Two in a row seldom do.
+            self._doubted_frames = max(self._doubted_frames - is_intact, 0) if is_valid else 2
+            if self._doubted_frames and self._sound_bytes:
+                self.track.add_silence(_AMR_FRAME_S * self._packets_in(len(frame)), damaged=True)
+            elif is_intact and kind < pause_kind and (frames := decode_bytes(self._decoder, frame)):
+                for decoded in frames:
+                    self.track.add(decoded)
+                self._sound_bytes += len(frame)
+                self._packet_s = _AMR_FRAME_S
+            else:
+                self.track.add_silence(_AMR_FRAME_S, damaged=kind not in (pause_kind, _AMR_NO_DATA))

@@ -21,7 +21,7 @@ _TAIL = 0.6 ** np.arange(12)
 
 
 def find_leak(block: Block, others: Sequence[Block]) -> Spans:
-    """Where this channel holds nothing but what leaks from the others. Its own party's speech is never marked."""
+    """Where this channel holds nothing but what leaks from the others. Where both parties talk, it is not marked."""
     paths = [(other, path) for other in others if (path := _path(other, block))]
     if not paths:
         return Spans()

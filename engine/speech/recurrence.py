@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engine.domain.arrays import Floats, Ints
+from engine.domain.arrays import Bools, Floats, Ints
 from engine.domain.spans import Span, Spans
 from engine.speech.peaks import STEPS_PER_BIN, TICK_S, Landmarks, landmarks
 
@@ -35,6 +35,7 @@ _LEAST_SPREAD = _ticks(0.25)
 
 _SLACK, _SLACK_STEPS = _ticks(0.016), 3
 _WINDOW = _ticks(1.8)
+_NEIGHBOURS = _ticks(0.15)
 _MOMENT = _ticks(0.06)
 _LEAST_MOMENTS = 5
 _LEAST_LIKENESS = 0.55
@@ -131,17 +132,27 @@ def _agreeing(ours: Landmarks, theirs: Landmarks, offset: int) -> list[Span]:
     ticks = ours.ticks[rows]
     # Weighted by level, so that a shared background counts for little under different speech.
     our_weights, their_weights = 10 ** (ours.levels_db / 40), 10 ** (theirs.levels_db / 40)
-    shared = _window_sums(ticks, ticks, our_weights[rows] * their_weights[columns])
-    sizes = _window_sums(ticks, ours.ticks, our_weights**2) * _window_sums(ticks, their_ticks, their_weights**2)
-    moments = _window_sums(ticks, ticks, np.diff(ticks // _MOMENT, prepend=-1) > 0)
-    agreed = (shared > _LEAST_LIKENESS * np.sqrt(sizes)) & (moments >= _LEAST_MOMENTS)
-    ends = ticks[np.searchsorted(ticks, ticks[agreed] + _WINDOW) - 1]
-    return list(Spans(zip(ticks[agreed] * TICK_S, ends * TICK_S, strict=True)))
+    shared = our_weights[rows] * their_weights[columns]
+
+    def alike(before: int, after: int) -> Bools:
+        first, last = ticks - before, ticks + after
+        sizes = _sums(first, last, ours.ticks, our_weights**2) * _sums(first, last, their_ticks, their_weights**2)
+        return _sums(first, last, ticks, shared) > _LEAST_LIKENESS * np.sqrt(sizes)
+
+    moments = _sums(ticks, ticks + _WINDOW, ticks, np.diff(ticks // _MOMENT, prepend=-1) > 0)
+    starts = ticks[alike(_SLACK, _WINDOW) & (moments >= _LEAST_MOMENTS)]
+    if not len(starts):
+        return []
+    # A window may reach past the shared audio, to a peak that agrees by chance. Its neighbours then disagree.
+    firm = ticks[alike(_NEIGHBOURS, _NEIGHBOURS)]
+    inside = [firm[(start <= firm) & (firm < end)] for start, end in Spans(zip(starts, starts + _WINDOW, strict=True))]
+    return [(run[0] * TICK_S, run[-1] * TICK_S) for run in inside if len(run) and run[-1] > run[0]]
 
 
-def _window_sums(starts: Ints, ticks: Ints, values: Floats) -> Floats:
-    sums = np.r_[0, np.cumsum(values)]
-    return sums[np.searchsorted(ticks, starts + _WINDOW)] - sums[np.searchsorted(ticks, starts - _SLACK)]
+def _sums(first: Ints, last: Ints, ticks: Ints, values: Floats | Bools) -> Floats:
+    """For each range of ticks, the sum of the values in it."""
+    sums = np.concatenate([[0], np.cumsum(values)])
+    return sums[np.searchsorted(ticks, last)] - sums[np.searchsorted(ticks, first)]
 
 
 def _joined(spans: list[Span]) -> Spans:

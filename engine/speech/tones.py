@@ -19,10 +19,10 @@ from engine.speech.spectrogram import (
     spans_of,
 )
 
-# ITU-T Q.23, which allows 1.8 % either way.
+# ITU-T Q.23, which allows 1.8 % either way. The rest is for our own error.
 _KEY_ROWS_HZ = np.array([697, 770, 852, 941])
 _KEY_COLUMNS_HZ = np.array([1209, 1336, 1477, 1633])
-_KEY_TOLERANCE = 0.018
+_KEY_TOLERANCE = 0.022
 
 _REACH = 5
 """Bins either side that count as one line. It takes in the sidebands of a warbling ring."""
@@ -127,7 +127,7 @@ def _beeps(block: Block) -> Spans:
     starts, bins = np.divmod(np.flatnonzero(strong), power.shape[1])
     for side in (-1, 1, 0):
         around = power[starts + np.arange(length)[:, None], (bins + side).clip(0, power.shape[1] - 1)]
-        steady = around.max(axis=0) < 1.5 * around.min(axis=0)
+        steady = around.max(axis=0) < 2 * around.min(axis=0)
         starts, bins = starts[steady], bins[steady]
     found = Spans((start * FRAME_S, (start + length) * FRAME_S) for start in np.unique(starts)).closing_gaps(0.15)
     return found - found.closing_gaps(0.5).lasting(_LONGEST_BEEP_S)

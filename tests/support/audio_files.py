@@ -7,7 +7,9 @@ import numpy as np
 import pysilk
 import soundfile
 import soxr
+from pysilk.backends.cffi import ffi, lib
 
+from engine.audio.decode import decode
 from engine.domain.recording import RATE
 
 
@@ -77,14 +79,32 @@ def silk(samples, rate=24_000, **options):
     return buffer.getvalue()
 
 
+def silk_in_long_packets(samples, packet_ms=60):
+    """From the SDK itself, since pysilk writes only packets of one frame."""
+    size, length = ffi.new("int32_t *"), ffi.new("int16_t *")
+    lib.SKP_Silk_SDK_Get_Encoder_Size(size)
+    state, packet = ffi.new("char[]", size[0]), ffi.new("uint8_t[]", 1024)
+    control = ffi.new("SKP_SILK_SDK_EncControlStruct *")
+    lib.SKP_Silk_SDK_InitEncoder(state, control)
+    control.API_sampleRate = control.maxInternalSampleRate = RATE
+    control.packetSize, control.bitRate = packet_ms * RATE // 1000, 24_000
+    data = b"#!SILK_V3"
+    for part in (samples * 32_767).astype(np.int16).reshape(-1, control.packetSize):
+        length[0] = len(packet)
+        lib.SKP_Silk_SDK_Encode(state, control, ffi.from_buffer("int16_t[]", part), len(part), packet, length)
+        data += length[0].to_bytes(2, "little") + ffi.buffer(packet, length[0])[:]
+    return data
+
+
 def amr(frames, wide=False):
     """An AMR file from letters: s for speech, c for comfort noise, n for no data, b for speech flagged as bad.
 
     There is no encoder to hand, so the speech is random bits, which decode to a noise. Sizes are RFC 4867's.
     """
     rng = np.random.default_rng(0)
-    speech, comfort = (17, 9) if wide else (12, 8)
-    kinds = {"s": (0, 1, speech), "b": (0, 0, speech), "c": (comfort, 1, 5), "n": (15, 1, 0)}
+    speech, comfort = (17, 9) if wide else (31, 8)
+    mode = 0 if wide else 7
+    kinds = {"s": (mode, 1, speech), "b": (mode, 0, speech), "c": (comfort, 1, 5), "n": (15, 1, 0)}
     body = b"".join(bytes([kind << 3 | good << 2]) + rng.bytes(size) for kind, good, size in map(kinds.get, frames))
     return (b"#!AMR-WB\n" if wide else b"#!AMR\n") + body
 
@@ -156,3 +176,38 @@ HEADERLESS = {
     "call.g726-24": ("g726-24", lambda x: ffmpeg(x, "g726le", "g726le", 8000, bit_rate=24_000)),
     "call.g726-32": ("g726-32", lambda x: ffmpeg(x, "g726le", "g726le", 8000)),
 }
+
+
+def decoded(folder, name, data, **options):
+    (folder / name).write_bytes(data)
+    return decode(folder / name, **options)
+
+
+def overwritten(data, share, filler):
+    """The file with `filler` written over it, that share of the way through."""
+    at = round(len(data) * share)
+    return data[:at] + filler + data[at + len(filler) :]
+
+
+def mutated(data, rng):
+    """A copy with one kind of harm that disks, transfers and editors do. Half of the harm falls on the header."""
+    data = bytearray(data)
+    reach = len(data) if rng.random() < 0.5 else min(len(data), 96)
+    at, size = rng.integers(reach), int(2 ** rng.uniform(0, 11))
+    match rng.integers(7):
+        case 0:
+            del data[at:]
+        case 1:
+            del data[at : at + size]
+        case 2:
+            data[at:at] = rng.bytes(size)
+        case 3:
+            data[at : at + size] = rng.bytes(size)
+        case 4:
+            data[at : at + size] = bytes(size)
+        case 5:
+            data[at : at + 4] = [b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\x7f\xff\xff\xff", b"\1\0\0\0"][size % 4]
+        case _:
+            for place in rng.integers(reach, size=1 + size // 32):
+                data[place] ^= 1 << rng.integers(8)
+    return bytes(data)
