@@ -111,8 +111,12 @@ def enrol(
         return staged, analysis
 
     def save(known: KnownRecording, prepared: Enrolled | tuple[Staged, Analysis]) -> Enrolled:
-        if isinstance(prepared, Enrolled):
-            return prepared
+        if isinstance(prepared, Enrolled):  # a corrected list can still bring a sex or a retention date
+            with store.change("suspect changed", suspect=prepared.suspect.id) as change:
+                suspect = _suspect(change.db, replace(known, suspect_id=prepared.suspect.id))
+                if suspect != suspects.get(change.db, suspect.id):
+                    suspects.save(change.db, suspect)
+            return replace(prepared, suspect=suspect)
         staged, analysis = prepared
         with store.change("recording enrolled", system.fingerprint, sha256=staged.sha256) as change:
             check_kind(change.db, synthetic)

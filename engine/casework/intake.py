@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine.audio.decode import decode
+from engine.audio.headerless import coding_for
 from engine.casework.batches import Batch, run_batch
 from engine.casework.call_records import match_call_records
 from engine.casework.cases import get_case
@@ -101,6 +102,8 @@ def import_files(
             earlier = same_in_case(change.db, source.name, sha256)
             if not earlier and not staged:
                 raise BadInput(source.shown, "it was removed from the case during this import. Import it again.")
+            if earlier and coding:
+                _check_coding(earlier, coding, source.shown)
             exhibit = earlier or exhibit
             exhibit = replace(exhibit, call=records.get(source, exhibit.call))
             change.details["exhibit"] = exhibit.id
@@ -115,3 +118,9 @@ def import_files(
     with store.files.staging() as staging:
         batch = run_batch(finder.sources, lambda source: source.shown, prepare, save, progress, "Importing")
     return Batch(batch.done, (*finder.failures, *batch.failures, *unmatched))
+
+
+def _check_coding(exhibit: Exhibit, coding: str, shown: str) -> None:
+    used = exhibit.coding or coding_for(Path(exhibit.facts.name).suffix[1:].lower())
+    if exhibit.facts.source.assumed and used != coding:
+        raise BadInput(shown, f"the case already has it, read as {used}. Change that exhibit's coding instead.")

@@ -2,6 +2,7 @@
 
 import base64
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,7 @@ _FAULTS = (
     OverflowError,
     BaseValidationError,
     sqlite3.IntegrityError,
+    zlib.error,
 )
 _OF_EXHIBITS = "exhibit_id IN (SELECT id FROM exhibits WHERE case_id = :case)"
 _OF_SEARCHES = "search_id IN (SELECT id FROM searches WHERE case_id = :case)"

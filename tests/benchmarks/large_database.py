@@ -14,6 +14,8 @@ import numpy as np
 
 from engine.casework.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
+from engine.domain.recording import RATE
+from engine.speech.recurrence import landmarks
 from engine.store import codec, gallery
 from engine.store.store import Store
 from tests.support.pitch_system import ANN, BEN, PitchSystem, record
@@ -36,13 +38,16 @@ def timed(what):
 
 def multiply(home, count):
     """Copies the one suspect's rows, without audit entries."""
-    rng = np.random.default_rng(0)
+    rng, no_landmarks = np.random.default_rng(0), landmarks(np.zeros(RATE, np.float32)).to_bytes()
     with closing(Store(home, "benchmark")) as store, store.reading() as db:
-        rows = {table: next(db.table(table).rows) for table in ("suspects", "exhibits", "voices", "voiceprints")}
+        rows = {
+            table: next(db.table(table).rows)
+            for table in ("suspects", "exhibits", "voices", "voiceprints", "landmarks")
+        }
         for number in range(count - 1):
             key, name = codec.new_id(), f"person {number}"
             embedding = rng.standard_normal(DIMENSIONS, np.float32).tobytes()
-            own = {"name": name, "name_key": name, "embedding": embedding}
+            own = {"name": name, "name_key": name, "embedding": embedding, "data": no_landmarks}
             own |= dict.fromkeys(["id", "suspect_id", "exhibit_id", "voice_id"], key)
             for table, row in rows.items():
                 values = [own.get(column, value) for column, value in row.items()]

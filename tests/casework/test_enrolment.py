@@ -79,6 +79,12 @@ def test_references_tell_namesakes_apart(workspace, enrol):
     assert enrol("Jo Smith", ANN, seed=1, reference="A1").suspect.recordings == 2
 
 
+def test_enrolling_again_brings_a_new_retention_date(workspace, enrol):
+    enrol("Ann", ANN)
+    assert not enrol("Ann", ANN, retain_until=date(2031, 1, 1)).is_new
+    assert workspace.suspects.get("ann").retain_until == date(2031, 1, 1)
+
+
 def test_a_contradicting_sex_is_refused(enrol):
     enrol("Ann", ANN, sex=Sex.FEMALE)
     with pytest.raises(VoxcaseError, match="enrolled as F"):

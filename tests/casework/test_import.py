@@ -163,6 +163,7 @@ def test_the_assumed_coding_of_a_headerless_file_can_be_changed(workspace, case,
     recoded = workspace.exhibits.recode(exhibit.id, "sln16")
     assert (exhibit.facts.duration_s, recoded.facts.duration_s, recoded.is_analysed) == (7.0, 3.5, False)
     assert workspace.exhibits.recording(exhibit.id).duration_s == 3.5
+    assert "read as sln16" in workspace.exhibits.add(case.id, [tmp_path / "pbx.sln"], coding="alaw").failures[0].message
     with pytest.raises(VoxcaseError, match="header states"):
         workspace.exhibits.recode(call.id, "sln16")
 

@@ -41,10 +41,11 @@ class Crashes:
 
     def at_every_step(self, kind):
         """Kills one piece of work before each of its commits and file operations in turn. Returns how many."""
-        for step in itertools.count():
-            if (status := self._finish(*self._start(kind, step))) == 0:
-                return step
+        step = 0
+        while status := self._finish(*self._start(kind, step)):
             assert status == -signal.SIGKILL
+            step += 1
+        return step
 
     def _start(self, kind, fatal_step):
         self.rounds += 1
