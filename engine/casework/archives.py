@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from engine.casework.context import Context
 from engine.casework.sources import entry_source, reading
@@ -84,6 +84,9 @@ class Archive:
 @contextmanager
 def reading_archive(path: Path, kind: str) -> Iterator[Archive]:
     with reading(path):
-        archive = ZipFile(path)
+        try:
+            archive = ZipFile(path)
+        except BadZipFile as error:
+            raise BadInput(path, f"it is not a Voxcase {kind}, or it is cut short.") from error
     with archive:
         yield Archive(path, archive, kind)

@@ -9,7 +9,9 @@ from engine.casework.sources import Source
 from engine.domain.workspace import CallRecord, Failure
 from engine.tables.reading import Row, read_table
 
-_COLUMNS = ("time", "from", "to")
+_FROM = ("from", "caller", "calling number")
+_TO = ("to", "called", "called number")
+_COLUMNS = ("date", "time", *_FROM, *_TO)
 
 
 def match_call_records(path: Path, sources: Sequence[Source]) -> tuple[dict[Source, CallRecord], list[Failure]]:
@@ -35,12 +37,18 @@ def match_call_records(path: Path, sources: Sequence[Source]) -> tuple[dict[Sour
             faults.append(row.fault(f"“{row['file']}” is not among the files to import."))
     records = {}
     for source, claimed in claims.items():
-        first, *others = dict.fromkeys(CallRecord(*(row[column] for column in _COLUMNS)) for row in claimed)
+        first, *others = dict.fromkeys(map(_record, claimed))
         if others:
             faults.append(claimed[-1].fault(f"line {claimed[0].line} gives other details for “{source.name}”."))
         else:
             records[source] = first
     return records, [Failure(str(path), str(fault)) for fault in faults]
+
+
+def _record(row: Row) -> CallRecord:
+    numbers = (next(filter(None, (row[name] for name in names)), "") for names in (_FROM, _TO))
+    day = row["date"].removesuffix(" 00:00:00")  # as a workbook gives it
+    return CallRecord(f"{day} {row['time']}".strip(), *numbers)
 
 
 def _parts(name: str) -> tuple[str, ...]:

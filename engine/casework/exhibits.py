@@ -11,6 +11,7 @@ from engine.casework.cases import get_case
 from engine.casework.context import Context, storable
 from engine.casework.intake import Imported, facts_of, import_files
 from engine.casework.recurring import Recurrence, recurrences
+from engine.casework.sources import file_source
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
@@ -55,6 +56,12 @@ class Exhibits:
             ids = ", ".join(exhibit.id for exhibit in found)
             raise VoxcaseError(f"Several exhibits are named “{id_or_name}”. Give the id of one: {ids}.")
         return found[0]
+
+    def copies_of(self, path: Path) -> list[Exhibit]:
+        """The exhibits and known recordings that are this very file, under any name."""
+        sha256 = file_source(path, self._store.files).sha256()
+        with self._store.reading() as db:
+            return exhibits.of_original(db, sha256)
 
     def of_case(self, case_id: str) -> list[Exhibit]:
         """In the order of import."""

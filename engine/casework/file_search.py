@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from engine.casework.workspace import Workspace
 from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent
 from engine.domain.searches import MAX_CHANCE_HITS, SearchResult, VoiceResult
-from engine.domain.workspace import Failure
+from engine.domain.workspace import Exhibit, Failure
 
 UNFILED = "Unfiled"
 """The case that takes files for which none is named. Every search is kept, so every search needs a case."""
@@ -40,8 +41,7 @@ def search_files(
     """With no paths it takes the whole case. `voice` is a label or a moment ("12.5s"), applied to every file."""
     if paths:
         case_id = workspace.cases.create(case or UNFILED, exist_ok=True).id
-        added = workspace.exhibits.add(case_id, paths, coding=coding, progress=progress)
-        sources, failures = [(one.source, one.exhibit.id) for one in added.done], list(added.failures)
+        sources, failures = _take_in(workspace, case_id, paths, coding, case is not None, progress)
     else:
         case_id = workspace.cases.get(case or UNFILED).id
         sources, failures = [(one.facts.name, one.id) for one in workspace.exhibits.of_case(case_id)], []
@@ -73,3 +73,37 @@ def search_files(
     for source, exhibit in usable:
         files[source if source not in files or paths else f"{source} ({exhibit.id})"] = by_exhibit[exhibit.facts]
     return FileSearch(search, files, tuple(failures))
+
+
+def _take_in(
+    workspace: Workspace,
+    case_id: str,
+    paths: Sequence[Path | str],
+    coding: str | None,
+    chosen: bool,
+    progress: Progress,
+) -> tuple[list[tuple[str, str]], list[Failure]]:
+    """Each path with its exhibit's id. A fresh copy of an edited exhibit would lose its roles, and search a victim."""
+    sources, failures, new = [], [], []
+    for path in map(Path, paths):
+        edited = _edited_copies(workspace, path)
+        if ours := next((exhibit for exhibit in edited if exhibit.case_id == case_id), None):
+            if coding and ours.facts.source.assumed and coding != ours.coding:
+                failures.append(Failure(str(path), f"{path}: it has been edited, so change its coding in the case."))
+            else:
+                sources.append((str(path), ours.id))
+        elif edited and not chosen:
+            title = workspace.cases.get(edited[0].case_id or "").title
+            failures.append(Failure(str(path), f"{path}: it has been edited in the case “{title}”. Search it there."))
+        else:
+            new.append(path)
+    added = workspace.exhibits.add(case_id, new, coding=coding, progress=progress)
+    return sources + [(one.source, one.exhibit.id) for one in added.done], [*failures, *added.failures]
+
+
+def _edited_copies(workspace: Workspace, path: Path) -> list[Exhibit]:
+    """One of the same name comes first."""
+    with suppress(BadInput):  # a folder, or a fault that importing it will name
+        copies = [one for one in workspace.exhibits.copies_of(path) if one.case_id and workspace.edits.history(one.id)]
+        return sorted(copies, key=lambda exhibit: exhibit.facts.name != path.name)
+    return []

@@ -36,6 +36,15 @@ def test_search_goes_on_past_a_bad_file(voxcase, suspects, tmp_path):
     assert "cannot be read" in gone["error"]
 
 
+def test_searching_a_file_again_does_not_lose_its_edits(voxcase, suspects, tmp_path):
+    record(tmp_path / "seized/june/call.wav", EVE, BEN)
+    voxcase("import", "seized", "--case", "Heron")
+    voxcase("voices", "role", "june/call.wav", "V1", "other")
+    assert "edited in the case “Heron”" in voxcase("search", "seized/june/call.wav", status=1).stderr
+    (found,) = json.loads(voxcase("search", "seized/june/call.wav", "--case", "Heron", "--json").stdout)
+    assert [voice["voice"] for voice in found["voices"]] == ["V2"]
+
+
 def test_verify_exits_1_and_names_the_original(voxcase, call, tmp_path):
     (tmp_path / "home/originals" / hashlib.sha256((tmp_path / "calls/call.wav").read_bytes()).hexdigest()).unlink()
     assert "The original of call.wav is missing" in voxcase("verify", status=1).stdout

@@ -100,10 +100,10 @@ def test_call_records_go_to_their_files_and_doubtful_rows_are_named(workspace, c
 
 def test_call_records_can_follow_later(workspace, case, folder, tmp_path):
     workspace.exhibits.add(case.id, [folder])
-    (tmp_path / "calls.csv").write_text("file,from\na.wav,555\n")
+    (tmp_path / "calls.csv").write_text("File,Date,Time,Calling number\na.wav,9 March,14:32,555\n")
     workspace.exhibits.add(case.id, [folder], call_records=tmp_path / "calls.csv")
     workspace.exhibits.add(case.id, [folder])
-    assert workspace.exhibits.find("a.wav").call.from_number == "555"
+    assert workspace.exhibits.find("a.wav").call == CallRecord("9 March 14:32", "555")
 
 
 def test_zip_entries_cannot_escape(workspace, case, folder, tmp_path):
