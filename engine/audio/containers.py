@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import islice
 from typing import BinaryIO
 
 import av
@@ -12,7 +11,7 @@ from av.container import InputContainer
 from engine.audio.kinds import title_of
 from engine.audio.lengths import check_stated_length
 from engine.audio.limits import Unusable, check_channels, check_length, longest_s
-from engine.audio.streams import StreamReader, bare_decoder
+from engine.audio.streams import UNTIMED, StreamReader, bare_decoder
 from engine.audio.track import Decoded
 from engine.domain.spans import Spans
 
@@ -96,8 +95,8 @@ def read_container(file: ContainerFile, container: InputContainer) -> Decoded:
     channels = sum(stream.channels for stream in streams)
     check_channels(channels)
     stated_s = _stated_s(container, streams)
-    if stated_s > longest_s(channels):
-        _check_real_length(file, stated_s, channels)
+    if stated_s > longest_s(channels) or name == "aac":  # which states nothing
+        _check_real_length(file, channels)
 
     starts = [float(s.start_time * s.time_base) for s in streams if s.start_time is not None and s.time_base]
     origin_s = min(starts) if len(starts) > 1 else None
@@ -172,18 +171,22 @@ def _states_its_length(name: str, streams: list[av.AudioStream]) -> bool:
     return name in ("mp4", "matroska", "flac", "nistsphere", "ogg", "caf", "wv", "tta", "ape")
 
 
-def _check_real_length(file: ContainerFile, stated_s: float, channels: int) -> None:
-    """Refuses a file that says it is too long, if its size bears that out. The header alone may be damaged."""
-    position = file.tell()
+def _check_real_length(file: ContainerFile, channels: int) -> None:
+    """Refuses, without decoding it, a file whose packets bear out that it is too long. A header may be damaged."""
+    position, seconds, size = file.tell(), 0.0, 0
     with file.open() as container:
-        seconds = size = count = 0.0
-        for packet in islice(_packets(container, [container.streams.audio[0]], []), _SAMPLED_PACKETS):
-            seconds += float((packet.duration or 0) * (packet.time_base or 0))
+        stream = next(stream for stream in container.streams.audio if stream.codec_context is not None)
+        tick_s, frame_s = float(stream.time_base or 0), stream.frame_size / max(stream.rate, 1)
+        # Where only the bit rate suggested the length, a quiet start misleads, so every packet is counted.
+        sample = 0 if container_name(container) in UNTIMED else _SAMPLED_PACKETS
+        for count, packet in enumerate(_packets(container, [stream], []), 1):
+            seconds += (packet.duration or 0) * tick_s or frame_s
             size += packet.size
-            count += 1
-    if count == _SAMPLED_PACKETS:
-        seconds *= file.size / size
-    check_length(seconds or stated_s, channels)
+            if count == sample:
+                seconds *= file.size / size
+            if count == sample or seconds > longest_s(channels):
+                break
+    check_length(seconds, channels)
     file.seek(position)
 
 

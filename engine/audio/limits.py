@@ -1,4 +1,4 @@
-"""The largest recording that is opened. Each limit is far above casework, and keeps a bad header from filling memory."""
+"""The largest recording that is opened. Each limit is far above casework, and stops a bad header filling memory."""
 
 LONGEST_H = 24
 MOST_CHANNEL_HOURS = 48

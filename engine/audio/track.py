@@ -147,7 +147,9 @@ class Track:
         kind = np.dtype(_SAMPLE_TYPES[frame.format.packed.name])
         planes = frame.planes
         count = frame.samples * frame.layout.nb_channels // len(planes)
-        values = np.stack([np.frombuffer(plane, kind, count) for plane in planes], axis=1).reshape(frame.samples, -1)
+        values = np.stack([np.frombuffer(memoryview(plane), kind, count) for plane in planes], axis=1).reshape(
+            frame.samples, -1
+        )
         if kind.kind != "f":
             samples = values.astype(np.float32)
             samples *= 2.0 ** (1 - 8 * kind.itemsize)

@@ -17,7 +17,7 @@ def find_marks(recording: Recording) -> tuple[Marks, ...]:
             notes = find_music(block)
             tones += block.placed(find_tones(block) - notes)
             music += block.placed(notes)
-            leak += block.placed(find_leak(block, [other for other in together if other is not block]))
+            leak += block.placed(find_leak(block, together))
     return tuple(
         Marks(tones=Spans(tones), music=Spans(music), leak=Spans(leak), damaged=recording.damaged)
         for tones, music, leak in found

@@ -24,16 +24,19 @@ _LEAST_GAP, _GAP_STEP, _GAP_STEPS = _ticks(0.06), _ticks(0.02), 64
 _INDEXED_PAIRS, _QUERIED_PAIRS = 2, 6
 """Partners for each peak. A query tries more, because noise adds peaks and takes them away."""
 _PLACE_BITS = 40
+"""An entry of the index is a pair's key, then its place on the clock."""
 
 _STRETCH = _ticks(4.0)
 """Each stretch of a query gets its own offsets, which follows edits and a drifting clock."""
 _TIME_BITS = 11
+"""Enough for a tick within a stretch."""
 _LEAST_VOTES = 4
 _VOTE_SLACK = _ticks(0.016)
 _LEAST_SPREAD = _ticks(0.25)
 """The harmonics of one syllable agree together by chance, so votes must come from further apart."""
 
 _SLACK, _SLACK_STEPS = _ticks(0.016), 3
+"""How far a copy's peak may move. Nobody repeats a phrase this exactly."""
 _WINDOW = _ticks(1.8)
 _NEIGHBOURS = _ticks(0.15)
 _MOMENT = _ticks(0.06)

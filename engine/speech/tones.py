@@ -94,7 +94,7 @@ def _keys(first: _Line, second: _Line, least: Floats) -> Spans:
 
 
 def _near(hz: Floats, nominal_hz: Floats) -> Bools:
-    return (np.abs(hz / nominal_hz[:, None] - 1) < _KEY_TOLERANCE).any(axis=0)
+    return np.abs(hz / nominal_hz[:, None] - 1).min(axis=0) < _KEY_TOLERANCE
 
 
 def _held(first: _Line, second: _Line, least: Floats) -> Spans:

@@ -112,6 +112,12 @@ def test_bare_gsm_is_recognised_under_any_name(tmp_path):
     assert_is_the_voice(decoded(tmp_path, "call.wav", sndfile(VOICE, "RAW", "GSM610")))
 
 
+def test_a_format_that_ffmpeg_knows_only_by_name_opens_as_assumed(tmp_path):
+    recording = decoded(tmp_path, "headset.aptx", ffmpeg(np.c_[VOICE, VOICE], "aptx", "aptx", 48_000))
+    assert_is_the_voice(recording)
+    assert recording.source.assumed
+
+
 def test_a_pause_in_a_law_is_not_taken_for_gsm(tmp_path):
     recording = decoded(tmp_path, "call.alaw", b"\xd5" * 16_000 + sndfile(VOICE, "RAW", "ALAW"))
     assert likeness(recording.channels[0][2 * RATE :], VOICE) > 0.99

@@ -93,6 +93,13 @@ def test_too_long_a_recording_is_refused_before_it_is_decoded(tmp_path, monkeypa
         decoded(tmp_path, name, WITH_HEADERS[name](np.tile(VOICE, 4)))
 
 
+def test_the_first_packets_and_the_size_are_enough_to_refuse(tmp_path, monkeypatch, limit_of_ten_seconds):
+    monkeypatch.setattr(containers, "_SAMPLED_PACKETS", 20)
+    monkeypatch.setattr(Track, "add", lambda *_: pytest.fail("decoding began"))
+    with pytest.raises(BadInput, match="longer than"):
+        decoded(tmp_path, "a.flac", sndfile(np.tile(VOICE, 20), "FLAC"))
+
+
 def test_a_recording_that_understates_its_length_is_stopped_at_the_limit(tmp_path, monkeypatch, limit_of_ten_seconds):
     monkeypatch.setattr(containers, "_stated_s", lambda *_: 1.0)
     with pytest.raises(BadInput, match="longer than"):

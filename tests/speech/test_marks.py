@@ -99,6 +99,13 @@ def test_leak_is_marked_except_where_the_channel_s_own_party_speaks(delay_s, gai
     assert not second.leak
 
 
+def test_speech_on_both_a_mix_and_its_own_leg_counts_once():
+    leg = during(SECOND, (4, 7.5))
+    first, second = marks_of(FIRST + leg, leg)
+    assert not first.leak
+    assert not Spans([(4, 7.5)]) - second.leak
+
+
 def test_a_quiet_party_is_not_taken_for_leak():
     assert [bool(marks.leak) for marks in marks_of(SPEECH, SECOND / 20)] == [False, False]
 
