@@ -142,9 +142,9 @@ def enrol(
 
 def check_adds_evidence(db: Database, suspect_id: str, heard: Heard, shown: str) -> None:
     """A suspect's recordings are scored jointly, so one piece of audio must not be there twice."""
-    for other in exhibits.of_suspect(db, suspect_id):
-        if heard.shares_audio_with(Heard.stored(db, other, other.targets[0])):
-            raise BadInput(shown, f"it holds the same audio as {other.facts.name}, which would count twice.")
+    theirs = [Heard.stored(db, other, other.targets[0]) for other in exhibits.of_suspect(db, suspect_id)]
+    if same := heard.sharing_audio(theirs):
+        raise BadInput(shown, f"it holds the same audio as {same[0].exhibit.facts.name}, which would count twice.")
 
 
 def _already_enrolled(db: Database, known: KnownRecording, sha256: Callable[[], str]) -> Enrolled | None:

@@ -49,14 +49,17 @@ class Ranker:
         scores = self.known.index.search(prints, sex)
         ranking = Ranking(float(scores.log10_pull_back))
         comparisons = self.questioned * len(self.known.suspect_ids)
-        for person in _best(scores.unbounded_log10):
+        best = _best(scores.unbounded_log10)
+        checked: dict[int, dict[Heard, Voiceprint] | None] = {}
+        for place, person in enumerate(best):
             lr, hits = scores.lr(person), scores.chance_hits(person, comparisons)
             lead = bool(lr.log10 >= LEAD_LOG10_LR and hits.expected < self.max_chance_hits)
             if len(ranking.candidates) >= self.listed and not lead:
                 break
             suspect = suspects.get(self.db, self.known.suspect_ids[person].decode())
-            theirs = known_voiceprints(self.db, self.system, suspect.id)
-            if any(ours.shares_audio_with(their) for ours in heard for their in theirs):
+            if person not in checked:
+                checked = self._unshared(heard, best[place : place + self.listed])
+            if (theirs := checked[person]) is None:
                 ranking.same_audio.append(suspect.id)
                 continue
             if validated and not ranking.candidates:
@@ -68,6 +71,13 @@ class Ranker:
             )
             ranking.inputs += theirs
         return ranking
+
+    def _unshared(self, heard: Sequence[Heard], people: Sequence[int]) -> dict[int, dict[Heard, Voiceprint] | None]:
+        """Each person's known voices, or None if one of them holds the same audio as a questioned one."""
+        known = {one: known_voiceprints(self.db, self.system, self.known.suspect_ids[one].decode()) for one in people}
+        voices = [voice for theirs in known.values() for voice in theirs]
+        same = {voice for ours in heard for voice in ours.sharing_audio(voices)}
+        return {person: theirs if same.isdisjoint(theirs) else None for person, theirs in known.items()}
 
 
 def known_voiceprints(db: Database, system: System, suspect_id: str) -> dict[Heard, Voiceprint]:

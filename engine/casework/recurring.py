@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from engine.domain.progress import Progress
 from engine.domain.spans import Spans
 from engine.domain.workspace import Exhibit, ExhibitVoice
-from engine.speech.recurrence import Landmarks, RecurrenceIndex, shared_audio
+from engine.speech.recurrence import Landmarks, RecurrenceIndex
 from engine.store import exhibits
 from engine.store.library import Database
+
+_ALL_TIME = Spans([(0, 1e9)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +42,18 @@ class Heard:
     def stored(cls, db: Database, exhibit: Exhibit, voice: ExhibitVoice) -> "Heard":
         return cls.of(exhibit, voice, stored_landmarks(db, exhibit))
 
-    def shares_audio_with(self, other: "Heard") -> bool:
-        if self.exhibit.facts.sha256 == other.exhibit.facts.sha256:
-            both = zip(self.exhibit.speech(self.voice), other.exhibit.speech(other.voice), strict=False)
-            if any((ours & theirs).duration_s > 0 for ours, theirs in both):
-                return True
-        return any(shared_audio(ours, theirs)[0] for ours in self.landmarks for theirs in other.landmarks)
+    def sharing_audio(self, others: Sequence["Heard"]) -> list["Heard"]:
+        """Those that hold some of this voice's very audio. One call for many is much quicker than many calls."""
+        owners = [other for other in others for _ in other.landmarks]
+        index = RecurrenceIndex([channel for other in others for channel in other.landmarks])
+        matched = {owners[match] for channel in self.landmarks for match in index.matches(channel)} if owners else set()
+        return [other for other in others if other in matched or self._overlaps_in_one_file(other)]
+
+    def _overlaps_in_one_file(self, other: "Heard") -> bool:
+        if self.exhibit.facts.sha256 != other.exhibit.facts.sha256:
+            return False
+        both = zip(self.exhibit.speech(self.voice), other.exhibit.speech(other.voice), strict=False)
+        return any(ours & theirs for ours, theirs in both)
 
 
 def stored_landmarks(db: Database, exhibit: Exhibit) -> list[Landmarks]:
@@ -55,17 +63,24 @@ def stored_landmarks(db: Database, exhibit: Exhibit) -> list[Landmarks]:
 def recurring_pairs(
     items: Sequence[Sequence[Landmarks]], progress: Progress
 ) -> Iterator[tuple[int, int, Spans, Spans]]:
-    """Each pair of items that share audio on any channels: their positions, and where in each."""
+    """Each pair of items that share audio on any channels: their positions, and where in each.
+
+    Audio is paired with its first occurrence only, or a prompt in 5,000 calls would make 12 million pairs.
+    """
     owners = [position for position, channels in enumerate(items) for _ in channels]
-    index = RecurrenceIndex([channel for channels in items for channel in channels])
+    flat = [channel for channels in items for channel in channels]
+    index, explained = RecurrenceIndex(flat), [Spans()] * len(flat)
+    first = 0
     for position, channels in enumerate(items[:-1]):
         progress("Looking for recurring audio", position, len(items) - 1)
         found: dict[int, tuple[Spans, Spans]] = {}
-        for channel in channels:
-            for match, (ours, theirs) in index.matches(channel).items():
+        for place, channel in enumerate(channels, first):
+            for match, (ours, theirs) in index.matches(channel.within(_ALL_TIME - explained[place])).items():
                 if (other := owners[match]) > position:
+                    explained[match] |= theirs
                     ours_so_far, theirs_so_far = found.get(other, (Spans(), Spans()))
                     found[other] = ours | ours_so_far, theirs | theirs_so_far
+        first += len(channels)
         yield from ((position, other, *spans) for other, spans in sorted(found.items()))
 
 

@@ -6,7 +6,6 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 from typing import TYPE_CHECKING
 
 from engine.casework.analysis import analyse
@@ -204,11 +203,13 @@ def _query(db: Database, system: System, exhibit: Exhibit, voice: ExhibitVoice) 
 
 def _joined(queries: list[_Query]) -> list[_Query]:
     """One query for the voices that have a voiceprint. Those that were refused keep their own results."""
-    for first, second in combinations([heard for query in queries for heard in query.heard], 2):
-        names = f"{first.exhibit.facts.name} and {second.exhibit.facts.name}"
-        if first.exhibit.id == second.exhibit.id:
-            raise VoxcaseError(f"{first.exhibit.facts.name} has several voices. Choose its target to search jointly.")
-        if first.shares_audio_with(second):
+    voices = [heard for query in queries for heard in query.heard]
+    for place, heard in enumerate(voices):
+        name = heard.exhibit.facts.name
+        if any(other.exhibit.id == heard.exhibit.id for other in voices[:place]):
+            raise VoxcaseError(f"{name} has several voices. Choose its target to search jointly.")
+        if same := heard.sharing_audio(voices[:place]):
+            names = f"{same[0].exhibit.facts.name} and {name}"
             raise VoxcaseError(f"{names} hold the same audio, which would count twice. Leave one out, or exclude it.")
     if not (ready := [query for query in queries if query.prints]):
         return queries

@@ -11,7 +11,7 @@ from engine.domain.errors import Cancelled, VoxcaseError
 from engine.domain.recording import RATE
 from engine.domain.workspace import CallRecord
 from tests.support.audio_files import sndfile
-from tests.support.pitch_system import ANN, BEN, CY, DEE, record, speech
+from tests.support.pitch_system import ANN, BEN, CY, DEE, EVE, record, speech
 
 
 @pytest.fixture
@@ -154,6 +154,13 @@ def test_a_duplicate_file_and_a_shared_prompt_are_shown_as_the_same_recording(wo
     assert (copy.first.facts.name, copy.second.facts.name, copy.is_same_file) == ("first.wav", "copy.wav", True)
     assert (prompt.second.facts.name, prompt.is_same_file) == ("same prompt.wav", False)
     assert prompt.in_second.ranges[0] == pytest.approx((0, 6), abs=1)
+
+
+def test_a_prompt_in_many_calls_is_paired_with_its_first_occurrence_only(workspace, case, add_call):
+    for number, person in enumerate([ANN, BEN, CY, EVE]):
+        add_call(f"{number}.wav", DEE, person, turn_s=6)
+    pairs = [(found.first.facts.name, found.second.facts.name) for found in workspace.exhibits.recurring(case.id)]
+    assert pairs == [("0.wav", "1.wav"), ("0.wav", "2.wav"), ("0.wav", "3.wav")]
 
 
 def test_the_assumed_coding_of_a_headerless_file_can_be_changed(workspace, case, call, tmp_path):
