@@ -1,0 +1,108 @@
+"""One questioned speaker against many known people: calibrated, bounded, and checked against the mass of scores."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.domain.arrays import Floats, Ints
+from engine.domain.errors import SystemMismatch
+from engine.domain.evidence import ChanceHits, LikelihoodRatio, Validation
+from engine.domain.voiceprints import Gallery, Voiceprint
+from engine.domain.voices import Sex
+from engine.scoring.backend import Bank, pooled
+from engine.scoring.calibration import Calibration
+from engine.scoring.fitting import Fit
+from engine.scoring.quality import quality_terms
+from engine.scoring.strata import Strata, Stratum, classes_of
+
+_SEX_CODES = {Sex.MALE: 0, Sex.FEMALE: 1, Sex.UNKNOWN: -1}
+_FEWEST_FOR_A_MASS = 10
+_MOST_IN_A_MASS = 4000
+_MASS_QUANTILE = 0.75
+
+
+class SuspectIndex:
+    def __init__(self, fit: Fit, strata: Strata, gallery: Gallery) -> None:
+        embeddings, conditions = pooled(gallery.embeddings, gallery.conditions, gallery.owners)
+        self.fit, self.strata, self._system = fit, strata, gallery.system
+        self.terms, self.classes = quality_terms(conditions), classes_of(conditions)
+        self._bank = Bank(fit.backend, embeddings, conditions)
+        self._sexes = np.array([_SEX_CODES[sex] for sex in gallery.sexes], np.int8)
+
+    def compare(self, voiceprints: Sequence[Voiceprint], sex: Sex = Sex.UNKNOWN) -> Scores:
+        """Each person's LR, which does not depend on who else is in the index. `voiceprints` are of one speaker.
+
+        A known person's sex selects the calibration. Where it is not recorded, the questioned speaker's `sex` does.
+        """
+        speaker = Gallery.of([voiceprints])
+        if speaker.system != self._system:
+            raise SystemMismatch
+        embedding, conditions = pooled(speaker.embeddings, speaker.conditions, speaker.owners)
+        raw, terms = self._bank.scores(embedding, conditions)[0], quality_terms(conditions)[0]
+        sexes = np.where(self._sexes < 0, np.int8(_SEX_CODES[sex]), self._sexes)
+        log10_lr = self.fit.calibration.against_one(raw, self.terms, terms, sexes)
+        return Scores(self, raw, terms, int(classes_of(conditions)[0]), sexes, log10_lr)
+
+    def search(self, voiceprints: Sequence[Voiceprint], sex: Sex = Sex.UNKNOWN) -> Scores:
+        """The same, pulled back where this speaker resembles the mass of known people more than validation expects."""
+        scores = self.compare(voiceprints, sex)
+        sample = np.arange(0, len(self._sexes), 1 + len(self._sexes) // _MOST_IN_A_MASS)
+        groups = [sample, *(sample[self._sexes[sample] == code] for code in _SEX_CODES.values())]
+        pull_back = max(0.0, *(_excess(scores, group) for group in groups))
+        return replace(scores, unbounded_log10=scores.unbounded_log10 - pull_back, log10_pull_back=pull_back)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scores:
+    """Arrays hold one value for each person in the index."""
+
+    index: SuspectIndex
+    raw: Floats
+    questioned_terms: Floats
+    questioned_class: int
+    sexes: Ints
+    unbounded_log10: Floats
+    log10_pull_back: float = 0.0
+
+    def stratum(self, person: int) -> Stratum:
+        return self.index.strata[int(self.index.classes[person]), self.questioned_class]
+
+    def bounded_log10(self, person: int) -> float:
+        """`lr(person).log10`, without the cost of its interval."""
+        low, high = self.stratum(person).log10_bounds
+        return min(max(float(self.unbounded_log10[person]), low), high)
+
+    def lr(self, person: int) -> LikelihoodRatio:
+        bounds, replicates = self.stratum(person).log10_bounds, self.index.fit.replicates
+        value = float(self.unbounded_log10[person])
+        drawn = [self._under(replicates[replicate], person) for replicate in range(len(replicates))]
+        low, high = np.quantile(drawn, [0.025, 0.975]) - self.log10_pull_back
+        low, high = np.clip([min(low, value), max(high, value)], *bounds)
+        return LikelihoodRatio(value, bounds, (float(low), float(high)))
+
+    def chance_hits(self, person: int, comparisons: int) -> ChanceHits:
+        return self.stratum(person).chance_hits(float(self.unbounded_log10[person]), comparisons)
+
+    def validation(self, person: int) -> Validation:
+        return self.stratum(person).validation
+
+    def _under(self, calibration: Calibration, person: int) -> float:
+        row = slice(person, person + 1)
+        known = self.index.terms[row]
+        return float(calibration.against_one(self.raw[row], known, self.questioned_terms, self.sexes[row])[0])
+
+
+def _excess(scores: Scores, people: Ints) -> float:
+    """How far the upper quartile of these people's log10 LRs lies above validation's, less its standard error."""
+    if len(people) < _FEWEST_FOR_A_MASS:
+        return 0.0
+    people = np.delete(people, np.argmax(scores.unbounded_log10[people]))  # the best may be the speaker
+    _, first, members = np.unique(scores.index.classes[people], return_index=True, return_inverse=True)
+    strata = [scores.stratum(person) for person in people[first]]
+    expected = np.array([stratum.different_quantile(_MASS_QUANTILE) for stratum in strata])[members]
+    spread = np.array([stratum.different_spread for stratum in strata])[members].mean()
+    excess = np.quantile(scores.unbounded_log10[people] - expected, _MASS_QUANTILE)
+    return float(excess - 1.36 * spread / np.sqrt(len(people)))  # 1.36: of a normal sample's quartile
