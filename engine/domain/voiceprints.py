@@ -56,6 +56,9 @@ class Voiceprint:
     system: str
     """The fingerprint of the system that made it."""
 
+    def is_copy_of(self, other: Voiceprint) -> bool:
+        return self.embedding.tobytes() == other.embedding.tobytes()
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Gallery:

@@ -1,9 +1,10 @@
 """The validation report: how well a system, or any labelled score file, performs."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
+from engine import __version__
 from engine.domain.evidence import SystemCard
 from engine.domain.wording import Wording, cost, lr_number, percent
 from engine.report import parts
@@ -14,6 +15,8 @@ from engine.report.parts import columns, labelled
 from engine.report.templates import Template, template_of
 from engine.scoring import plots
 from engine.scoring.search_metrics import RANKS
+from engine.scoring.strata import whole_validation
+from engine.systems.system import System
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,14 @@ class ValidationReport:
     system: SystemCard | None = None
     """None for scores from elsewhere."""
     author: str = ""
+
+
+def render_system_report(system: System, template: Template | Path | str = "validation") -> bytes:
+    """From the system's own cross-validated trials."""
+    overall, by_duration = whole_validation(system.fit)
+    evaluations = tuple((name, Evaluation.of_validation(each)) for name, each in [("All", overall), *by_duration])
+    report = ValidationReport(system.card.name, datetime.now(UTC), f"Voxcase {__version__}", evaluations, system.card)
+    return render_validation_report(report, template)
 
 
 def render_validation_report(report: ValidationReport, template: Template | Path | str = "validation") -> bytes:

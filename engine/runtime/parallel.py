@@ -1,6 +1,7 @@
 """Work on every core. ONNX Runtime, FFmpeg and NumPy release the interpreter's lock, so threads suffice."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +11,7 @@ from engine.domain.progress import Progress, silent
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_WORKER = "voxcase-each"
 
 
 def cores() -> int:
@@ -22,16 +24,17 @@ def each(
     """Yields `work(item)` in order, running only a little ahead so that memory stays flat.
 
     `progress` is called on the caller's thread. If it or `work` raises, work not yet started is dropped.
+    Called from within such work, it starts no more threads.
     """
     progress(stage, 0, len(items))
     workers = min(cores(), len(items))
-    if workers < 2:
+    if workers < 2 or threading.current_thread().name.startswith(_WORKER):
         for done, item in enumerate(items, 1):
             yield work(item)
             progress(stage, done, len(items))
         return
     ahead = 4 * workers
-    pool = ThreadPoolExecutor(workers, thread_name_prefix="voxcase")
+    pool = ThreadPoolExecutor(workers, thread_name_prefix=_WORKER)
     try:
         running: deque[Future[Result]] = deque(pool.submit(work, item) for item in items[:ahead])
         for index in range(len(items)):

@@ -60,7 +60,10 @@ class Bank:
 
     def scores(self, embeddings: Floats, conditions: Floats) -> Floats:
         """(questioned, known) natural-log PLDA ratios. They are scores, not yet LRs."""
-        questioned, steps = self._backend.plda.project(self._backend.vectors(embeddings, conditions)), _steps(conditions)
+        questioned, steps = (
+            self._backend.plda.project(self._backend.vectors(embeddings, conditions)),
+            _steps(conditions),
+        )
         scores = np.empty((len(questioned), self._size), np.float32)
         for rows, known, own_part, other, cross in self._blocks:
             other_part = (other[steps] * np.square(questioned)).sum(axis=1, keepdims=True)

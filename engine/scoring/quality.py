@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.domain.arrays import Floats
 from engine.domain.errors import OutsideValidation
-from engine.domain.voiceprints import MIN_SPEECH_S, WIDEBAND_HZ
+from engine.domain.voiceprints import MIN_SPEECH_S, WIDEBAND_HZ, Conditions
 
 SPEECH, SNR, BANDWIDTH, CLIPPED = range(4)
 CONSTANT, BREVITY, NOISE, WIDEBAND, MUFFLING, CLIPPING = range(6)
@@ -27,16 +27,16 @@ def quality_terms(conditions: Floats) -> Floats:
     return np.stack(terms, axis=1, dtype=np.float32)
 
 
-def check_covered(conditions: Floats, validated: Floats) -> None:
-    """Refuses one row of conditions that is worse, in any respect, than all of `validated`."""
+def check_covered(conditions: Conditions, validated: Floats) -> None:
+    """Refuses conditions that are worse, in any respect, than all of `validated`."""
     least, most = validated.min(axis=0), validated.max(axis=0)
-    if conditions[SNR] < least[SNR]:
-        found = f"a signal-to-noise ratio of {conditions[SNR]:.1f} dB"
+    if conditions.snr_db < least[SNR]:
+        found = f"a signal-to-noise ratio of {conditions.snr_db:.1f} dB"
         raise OutsideValidation(found, f"{least[SNR]:.1f} dB and above")
-    if conditions[BANDWIDTH] < least[BANDWIDTH]:
-        found = f"a band that ends at {conditions[BANDWIDTH]:,.0f} Hz"
+    if conditions.bandwidth_hz < least[BANDWIDTH]:
+        found = f"a band that ends at {conditions.bandwidth_hz:,.0f} Hz"
         raise OutsideValidation(found, f"{least[BANDWIDTH]:,.0f} Hz and above")
-    if conditions[CLIPPED] > (limit := max(most[CLIPPED], _HARMLESS_CLIPPING)):
-        raise OutsideValidation(f"{100 * conditions[CLIPPED]:.1f} % of samples clipped", f"up to {100 * limit:.1f} %")
-    if conditions[SPEECH] < least[SPEECH]:
-        raise OutsideValidation(f"{conditions[SPEECH]:.1f} s of speech", f"{least[SPEECH]:.1f} s and more")
+    if conditions.clipped_share > (limit := max(most[CLIPPED], _HARMLESS_CLIPPING)):
+        raise OutsideValidation(
+            f"{100 * conditions.clipped_share:.1f} % of samples clipped", f"up to {100 * limit:.1f} %"
+        )

@@ -40,7 +40,9 @@ class Stratum:
 
     @cached_property
     def validation(self) -> Validation:
-        known, questioned = (f"{side[SPEECH]:.0f} s of speech, {side[SNR]:.0f} dB above noise" for side in self._typical)
+        known, questioned = (
+            f"{side[SPEECH]:.0f} s of speech, {side[SNR]:.0f} dB above noise" for side in self._typical
+        )
         description = f"Cross-validated trials, typically with {known} (known) and {questioned} (questioned)."
         metrics = summarise(np.clip(self._same, *self.log10_bounds), np.clip(self._different, *self.log10_bounds))
         return Validation(description, self._speakers, self._same, self._different, self.log10_bounds, metrics)
@@ -88,3 +90,13 @@ class Strata:
         )
         order = np.argsort(distances, kind="stable")
         return rows[order[np.unique(occasions[order], return_index=True)[1]]]
+
+
+def whole_validation(fit: Fit) -> tuple[Validation, list[tuple[str, Validation]]]:
+    """Over all of a fit's trials, and by the net speech of each trial's shorter side."""
+    trials = fit.trials()
+    shorter = fit.views.conditions[trials.rows, SPEECH].min(axis=1)
+    ranges = {"2 to 4 s": (2, 4), "4 to 8 s": (4, 8), "8 to 16 s": (8, 16), "16 s or more": (16, np.inf)}
+    parts = {text: trials[(shorter >= low) & (shorter < high)] for text, (low, high) in ranges.items()}
+    by_duration = [(text, Stratum(fit, part).validation) for text, part in parts.items() if len(set(part.same)) == 2]
+    return Stratum(fit, trials).validation, by_duration

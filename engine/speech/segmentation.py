@@ -17,6 +17,8 @@ _HOP = 270
 _RECEPTIVE_FIELD = 991
 _MARGIN_FRAMES = 30
 _BATCH = 4
+_SILENCE_DOUBT = 0.35
+"""On a telephone the network takes breaths and line noise for speech, so it must be fairly sure."""
 FRAME_S = _HOP / RATE
 FIRST_FRAME_S = (_RECEPTIVE_FIELD - _HOP) / 2 / RATE
 POWERSET = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
@@ -33,7 +35,7 @@ class Segmentation:
 
     @property
     def speaking(self) -> Bools:
-        return self.classes[:, 0] < 0.5
+        return self.classes[:, 0] < _SILENCE_DOUBT
 
     @property
     def overlapped(self) -> Bools:
@@ -48,6 +50,13 @@ class Segmentation:
 
 def frame_spans(active: Bools) -> Spans:
     return Spans.from_frames(active, FRAME_S, FIRST_FRAME_S)
+
+
+def frames_in(spans: Spans, frames: int) -> Bools:
+    inside = np.zeros(frames, bool)
+    for start, end in spans:
+        inside[max(round((start - FIRST_FRAME_S) / FRAME_S), 0) : max(round((end - FIRST_FRAME_S) / FRAME_S), 0)] = True
+    return inside
 
 
 class Segmenter:

@@ -32,12 +32,12 @@ class Simulator:
             for seconds in spread_durations(2, 20, 8, rng):
                 yield number, self._view(changed, seconds, rng)
 
-    def extractor_clips(self, speech: Samples, rng: np.random.Generator, passes: int) -> Iterator[tuple[int, Samples]]:
-        """All of the speech at each speed, `passes` times over, in clips of about ten seconds."""
-        for number, speed in passes * [*enumerate(self.speeds)]:
+    def extractor_clips(self, speech: Samples, rng: np.random.Generator) -> Iterator[Samples]:
+        """All of the speech at each speed, in clips of about ten seconds."""
+        for speed in self.speeds:
             changed = at_speed(np.roll(speech, rng.integers(len(speech))), speed)
             for part in np.array_split(changed, max(round(len(changed) / RATE / 10), 1)):
-                yield number, without_pauses(self._degrade(part, rng))
+                yield without_pauses(self._degrade(part, rng))
 
     def validation_views(self, speech: Samples, rng: np.random.Generator) -> Iterator[tuple[int, Samples]]:
         for seconds in spread_durations(2, 50, 10, rng):

@@ -72,7 +72,7 @@ def read_table(path: Path | str, required: Sequence[str], optional: Sequence[str
 
 
 def _name(cell: str) -> str:
-    return cell.strip().casefold()
+    return " ".join(cell.replace("_", " ").split()).casefold()
 
 
 def _find_header(path: Path, required: Sequence[str], columns: Sequence[str]) -> _Header:

@@ -1,6 +1,7 @@
 """Results go to stdout; progress, notices and errors go to stderr."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -23,7 +24,7 @@ def progress_bar() -> Iterator[Progress]:
     """A bar for each stage that takes over a second. In a log, it is redrawn only twice a minute."""
     from tqdm import tqdm
 
-    interval_s = 0.2 if click.get_text_stream("stderr").isatty() else 30
+    interval_s = 0.2 if sys.stderr.isatty() else 30
     bars: dict[str, Any] = {}
 
     def close() -> None:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from forensic_app.cli.output import notice, progress_bar
+
 if TYPE_CHECKING:
     from engine.systems.system import System
 
@@ -29,6 +31,17 @@ class Settings:
         from engine.systems.catalogue import load_system
 
         return load_system(self.system_name, self.models)
+
+    def install_segmentation(self, source: Path | None = None) -> bool:
+        """Says so if it had to."""
+        from engine.runtime.folders import models_folder
+        from engine.systems.models import install_segmentation
+
+        with progress_bar() as progress:
+            installed = install_segmentation(self.models, source, progress)
+        if installed:
+            notice(f"Installed the segmentation model in {models_folder(self.models)}.")
+        return installed
 
 
 def setting_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -189,12 +189,9 @@ def demo(settings: Settings, out: Path) -> None:
     """Run the synthetic demonstration case, in a workspace of its own, and write its reports."""
     from engine.casework.demo import run_demo
     from engine.casework.workspace import Workspace
-    from engine.runtime.folders import models_folder
-    from engine.systems.models import install_segmentation
 
+    settings.install_segmentation()
     with progress_bar() as progress:
-        if install_segmentation(models_folder(settings.models), progress=progress):
-            notice(f"Installed the segmentation model in {models_folder(settings.models)}.")
         with Workspace(out / "workspace", settings.system_name, settings.models) as workspace:
             reports = run_demo(workspace, out, progress)
     say("The demonstration's people are invented, and their voices are synthetic.")

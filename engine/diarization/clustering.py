@@ -1,0 +1,75 @@
+"""Groups pieces into parties: merge the most alike, move each piece to where it fits, and merge again."""
+
+import numpy as np
+
+from engine.diarization.likeness import Likeness
+from engine.domain.arrays import Floats, Ints
+from engine.scoring.plda import sums_by, unit
+
+_MOST_CLUSTERED = 1000
+_SURELY_ONE = 0.8
+_PROBABLY_ONE = 0.62
+"""Both are shares of the way from strangers' likeness to one party's own, as the fitted system measured them."""
+_SMALL_GROUP_DOUBT = 0.15
+_SAME_TRACK_BONUS = 0.1
+_LEAST_PARTY_S = 0.8
+
+
+def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Ints, speakers: int | None = None) -> Ints:
+    """A party's number for each piece. In a long recording the longest pieces are clustered and the rest assigned."""
+    vectors, weights = likeness.vectors(embeddings, seconds), likeness.weights(seconds)
+    tracks = np.unique(tracks, return_inverse=True)[1]
+
+    def level(share: float) -> float:
+        return likeness.strangers + share * (1 - likeness.strangers)
+
+    seeds = np.sort(np.argsort(-seconds + np.random.default_rng(0).random(len(seconds)) / 100)[:_MOST_CLUSTERED])
+    groups = _merged(vectors[seeds], weights[seeds], np.arange(len(seeds)), level(_SURELY_ONE), speakers or 1)
+    labels = np.unique(groups, return_inverse=True)[1]
+    for _ in range(2):
+        labels = _reassigned(vectors[seeds], weights[seeds], seconds[seeds], tracks[seeds], labels, speakers)
+        threshold = -np.inf if speakers else level(_PROBABLY_ONE)
+        labels = _merged(vectors[seeds], weights[seeds], labels, threshold, speakers or 1, _SMALL_GROUP_DOUBT)
+    labels = np.argmax(vectors @ unit(sums_by(labels, vectors[seeds] * weights[seeds, None])).T, axis=1)
+    return _reassigned(vectors, weights, seconds, tracks, np.unique(labels, return_inverse=True)[1], speakers)
+
+
+def _merged(vectors: Floats, weights: Floats, labels: Ints, threshold: float, fewest: int, doubt: float = 0.0) -> Ints:
+    """Average linkage. With `doubt`, a group of few pieces must be more unlike the others to stay apart."""
+    sums, masses = sums_by(labels, vectors * weights[:, None]), np.bincount(labels, weights)
+    products, merged = sums @ sums.T, np.arange(len(masses))
+    apart = np.diag(np.full(len(masses), -np.inf))
+    for _ in range(len(masses) - fewest):
+        alike = products / np.outer(masses, masses) + doubt / np.sqrt(np.minimum.outer(masses, masses)) + apart
+        first, second = np.unravel_index(np.argmax(alike), alike.shape)
+        if alike[first, second] < threshold:
+            break
+        products[first] += products[second]
+        products[:, first] += products[:, second]
+        masses[first] += masses[second]
+        apart[second] = apart[:, second] = -np.inf
+        merged[merged == second] = first
+    return np.unique(merged, return_inverse=True)[1][labels]
+
+
+def _reassigned(
+    vectors: Floats, weights: Floats, seconds: Floats, tracks: Ints, labels: Ints, speakers: int | None
+) -> Ints:
+    """Each piece goes to the party that it is most like without itself, helped by its track's other pieces."""
+    for _ in range(4):
+        own = np.eye(labels.max() + 1)[labels] * weights[:, None]
+        sums, masses = own.T @ vectors, own.sum(axis=0) - own
+        products = vectors @ sums.T - own * np.square(vectors).sum(axis=1, keepdims=True)
+        prior = 0.05
+        alike = (products + prior * 0.8) / (masses + prior)
+        in_track = np.zeros((tracks.max() + 1, own.shape[1]))
+        np.add.at(in_track, tracks, own)
+        others = in_track[tracks] - own
+        alike += _SAME_TRACK_BONUS / weights[:, None] * others / (others.sum(axis=1, keepdims=True) + 0.2)
+        spoken = np.bincount(labels, seconds)
+        alike[:, spoken < min(_LEAST_PARTY_S, np.sort(spoken)[-min(speakers or 1, len(spoken))])] = -np.inf
+        moved = np.unique(alike.argmax(axis=1), return_inverse=True)[1]
+        if moved.max() + 1 < (speakers or 1):
+            break
+        labels = moved
+    return labels

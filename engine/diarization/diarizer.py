@@ -1,0 +1,100 @@
+"""Who spoke when."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.diarization.clustering import cluster
+from engine.diarization.likeness import Likeness
+from engine.diarization.pieces import Pieces, cut_pieces, embed_pieces, tracks_of
+from engine.diarization.turns import turns_of
+from engine.domain.arrays import Bools, Floats, Ints
+from engine.domain.progress import Progress, silent
+from engine.domain.recording import Recording
+from engine.domain.spans import Spans
+from engine.domain.voices import Diarization, Marks, Voice
+from engine.embedding.extractor import Extractor
+from engine.speech.marks import find_marks
+from engine.speech.segmentation import Segmentation, Segmenter, frame_spans, frames_in
+
+_LONGEST_PAUSE_S = 0.6
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Channel:
+    """What is heard on one channel, frame by frame, before anyone is told apart."""
+
+    marks: Marks
+    tracks: Ints
+    speaking: Bools
+    overlapped: Bools
+    pieces: Pieces
+
+    @classmethod
+    def of(cls, segmentation: Segmentation, marks: Marks) -> "Channel":
+        allowed = ~frames_in(marks.not_speech, len(segmentation.windows))
+        speaking, overlapped = segmentation.speaking & allowed, segmentation.overlapped & allowed
+        tracks = tracks_of(segmentation)
+        pieces = cut_pieces(tracks[:, 0], speaking & ~overlapped)
+        return cls(replace(marks, overlap=frame_spans(overlapped)), tracks, speaking, overlapped, pieces)
+
+
+@dataclass(frozen=True, slots=True)
+class Diarizer:
+    segmenter: Segmenter
+    extractor: Extractor
+    likeness: Likeness
+
+    def diarize(self, recording: Recording, speakers: int | None = None, progress: Progress = silent) -> Diarization:
+        """`speakers` is how many there are, where the user knows. Fewer are given if there is too little speech."""
+        channels = listen(self.segmenter, recording, progress)
+        embeddings = [
+            embed_pieces(self.extractor, samples, channel.pieces, progress) if len(channel.pieces.starts) else None
+            for samples, channel in zip(recording.channels, channels, strict=True)
+        ]
+        return Diarization(
+            find_voices(self.likeness, channels, embeddings, speakers), tuple(channel.marks for channel in channels)
+        )
+
+
+def listen(segmenter: Segmenter, recording: Recording, progress: Progress) -> list[Channel]:
+    return [
+        Channel.of(segmenter.segment(samples, progress), marks)
+        for samples, marks in zip(recording.channels, find_marks(recording), strict=True)
+    ]
+
+
+def find_voices(
+    likeness: Likeness, channels: list[Channel], embeddings: list[Floats | None], speakers: int | None
+) -> tuple[Voice, ...]:
+    """Separate channels hold separate parties, unless the user names fewer speakers than there are channels."""
+    heard = {index: rows for index, rows in enumerate(embeddings) if rows is not None}
+
+    def parties(indexes: list[int], count: int | None) -> list[tuple[Spans, ...]]:
+        pieces = [channels[index].pieces for index in indexes]
+        labels = cluster(
+            likeness,
+            np.concatenate([heard[index] for index in indexes]),
+            np.concatenate([each.heard_s for each in pieces]),
+            np.concatenate([each.tracks * len(pieces) + place for place, each in enumerate(pieces)]),
+            count,
+        )
+        parts = np.split(labels, np.cumsum([len(each.starts) for each in pieces])[:-1])
+        turns = {index: _turns(channels[index], part) for index, part in zip(indexes, parts, strict=True)}
+        return [
+            tuple(turns.get(index, {}).get(label, Spans()) for index in range(len(channels)))
+            for label in range(labels.max() + 1)
+        ]
+
+    found = [] if speakers and len(heard) == 1 else [turns for index in heard for turns in parties([index], None)]
+    if heard and speakers and len(found) != speakers:
+        found = parties(list(heard), speakers)
+    found.sort(key=lambda turns: min(span for spans in turns for span in spans))
+    return tuple(Voice(f"V{number}", turns) for number, turns in enumerate(found, 1))
+
+
+def _turns(channel: Channel, labels: Ints) -> dict[int, Spans]:
+    """A short pause belongs to the turn around it, but not while someone else fills it."""
+    speech = turns_of(channel.pieces, labels, channel.tracks, channel.speaking, channel.overlapped)
+    taken = frame_spans(channel.speaking) | channel.marks.not_speech
+    return {label: spans | (spans.closing_gaps(_LONGEST_PAUSE_S) - taken) for label, spans in speech.items()}

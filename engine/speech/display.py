@@ -1,0 +1,85 @@
+"""What a timeline draws. The cost of each picture depends on its width, never on the recording's length."""
+
+import math
+
+import numpy as np
+
+from engine.domain.arrays import Floats, Ints, Samples
+from engine.domain.recording import RATE
+
+LOWEST_PITCH_HZ, HIGHEST_PITCH_HZ = 60.0, 500.0
+_FIRST_BLOCK, _BRANCHING = 256, 8
+_WINDOW = 512
+_RANGE_DB = 70.0
+_PITCH_WINDOW, _PITCH_FRAME = 640, 1024
+_MOST_APERIODIC = 0.2
+_QUIETEST_RMS = 10 ** (-55 / 20)
+
+
+class Outline:
+    """The least and the greatest sample of ever larger blocks."""
+
+    def __init__(self, samples: Samples) -> None:
+        self._levels = [(1, samples, samples)]
+        while len(self._levels[-1][1]) > _FIRST_BLOCK:
+            size, lows, highs = self._levels[-1]
+            factor = _FIRST_BLOCK if size == 1 else _BRANCHING
+            self._levels.append((size * factor, *_extremes(lows, highs, factor)))
+        _, lows, highs = self._levels[-1]
+        self.peak = float(max(-lows.min(initial=0), highs.max(initial=0)))
+
+    def between(self, start_s: float, end_s: float, columns: int) -> tuple[Floats, Floats, Floats]:
+        """The middle times and the extremes of at least `columns` blocks, or of single samples. No peak is missed."""
+        wanted = max((end_s - start_s) * RATE / columns, 1)
+        size, lows, highs = next(level for level in reversed(self._levels) if level[0] <= wanted)
+        factor = int(wanted // size)
+        block = size * factor  # blocks lie on a fixed grid, so that the picture does not shimmer as it moves
+        first, last = max(math.floor(start_s * RATE / block), 0), math.ceil(end_s * RATE / block) + 1
+        part = slice(first * factor, last * factor)
+        lows, highs = _extremes(lows[part], highs[part], factor)
+        return ((first + np.arange(len(lows))) * block + (block - 1) / 2) / RATE, lows, highs
+
+
+def grid(start_s: float, end_s: float, columns: int) -> Floats:
+    """About `columns` moments that cover a range, and stay where they are while it moves."""
+    step_s = (end_s - start_s) / columns
+    return np.arange(math.floor(start_s / step_s), math.ceil(end_s / step_s) + 1) * step_s
+
+
+def spectrogram(samples: Samples, times_s: Floats, top_hz: float, peak: float) -> Floats:
+    """Moments by frequencies, from 0 Hz to `top_hz`. 1 is the level of a tone as loud as `peak`, and 0 is 70 dB less."""
+    taper = np.hanning(_WINDOW).astype(np.float32)
+    bins = round(top_hz * _WINDOW / RATE) + 1
+    amplitude = np.abs(np.fft.rfft(_frames(samples, times_s, _WINDOW) * taper)[:, :bins]) * (2 / taper.sum())
+    return np.clip(1 + 20 / _RANGE_DB * np.log10(amplitude / max(peak, 1e-6) + 1e-9), 0, 1)
+
+
+def pitch_hz(samples: Samples, times_s: Floats) -> tuple[Floats, Floats]:
+    """The moments that are voiced, and the pitch at each, by YIN (de Cheveigné and Kawahara, 2002)."""
+    shortest, longest = int(RATE / HIGHEST_PITCH_HZ), int(RATE / LOWEST_PITCH_HZ)
+    frames = _frames(samples, times_s, _PITCH_FRAME).astype(np.float64)
+    spectrum = np.fft.rfft(frames) * np.fft.rfft(frames[:, :_PITCH_WINDOW], _PITCH_FRAME).conj()
+    lags = np.arange(longest + 2)
+    energy = np.cumsum(np.pad(frames**2, [(0, 0), (1, 0)]), axis=1)
+    energy = energy[:, lags + _PITCH_WINDOW] - energy[:, lags]
+    difference = energy[:, :1] + energy - 2 * np.fft.irfft(spectrum)[:, lags]
+    relative = difference * lags / (np.cumsum(difference, axis=1) + 1e-12)
+    here, before, after = (relative[:, shortest + shift : longest + 1 + shift] for shift in (0, -1, 1))
+    dips = (here < _MOST_APERIODIC) & (here < before) & (here <= after)
+    voiced = np.flatnonzero(dips.any(axis=1) & (energy[:, 0] > _PITCH_WINDOW * _QUIETEST_RMS**2))
+    first = dips[voiced].argmax(axis=1)
+    left, middle, right = (values[voiced, first] for values in (before, here, after))
+    return times_s[voiced], RATE / (shortest + first + (left - right) / (2 * (left - 2 * middle + right)))
+
+
+def _extremes(lows: Floats, highs: Floats, factor: int) -> tuple[Samples, Samples]:
+    starts = np.arange(0, len(lows), factor)
+    return np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)
+
+
+def _frames(samples: Samples, times_s: Floats, length: int) -> Samples:
+    """Centred on each moment, or as near to it as the recording's ends allow."""
+    if len(samples) < length:
+        samples = np.pad(samples, (0, length - len(samples)))
+    starts: Ints = np.clip(np.rint(times_s * RATE).astype(np.int64) - length // 2, 0, len(samples) - length)
+    return np.lib.stride_tricks.sliding_window_view(samples, length)[starts]

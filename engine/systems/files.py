@@ -1,0 +1,69 @@
+"""Looking at recordings without a workspace."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from engine.audio.decode import decode
+from engine.diarization.rttm import rttm_text
+from engine.domain.errors import BadInput, Refusal, VoxcaseError
+from engine.domain.progress import Progress, silent
+from engine.domain.recording import Recording
+from engine.domain.spans import Spans
+from engine.domain.voices import Diarization, Voice
+from engine.runtime.files import sha256_of, write_atomically
+from engine.runtime.parallel import each
+from engine.systems.system import System
+
+
+def inspect_file(system: System, path: Path, coding: str | None = None, progress: Progress = silent) -> dict[str, Any]:
+    """What a recording holds, as plain data."""
+    recording = decode(path, coding=coding)
+    diarization = system.diarize(recording, progress=progress)
+    return {
+        "file": str(path),
+        "sha256": sha256_of(path),
+        "duration_s": round(recording.duration_s, 3),
+        "speech_s": round(diarization.speech_s, 3),
+        "format": asdict(recording.source),
+        "layout": str(recording.layout),
+        "voices": [_voice(system, recording, diarization, voice) for voice in diarization.voices],
+        "marks": {
+            kind: Spans(span for marks in diarization.marks for span in getattr(marks, kind)).ranges
+            for kind in ("overlap", "tones", "music", "leak", "damaged")
+        },
+        "notes": [*recording.notes, *([] if diarization.voices else ["No speech found."])],
+    }
+
+
+def diarize_files(
+    system: System, paths: Sequence[Path], out: Path, speakers: int | None = None, progress: Progress = silent
+) -> list[BadInput]:
+    """Writes `out/<stem>.rttm` for each file, and returns the errors of those that could not be read."""
+    first: dict[str, int] = {}
+    for place, path in enumerate(paths):
+        if (other := first.setdefault(path.stem.casefold(), place)) != place:
+            raise VoxcaseError(f"{paths[other]} and {path} would both be written to {path.stem}.rttm. Rename one.")
+    system.load()
+
+    def diarize(path: Path) -> BadInput | None:
+        try:
+            voices = system.diarize(decode(path), speakers, progress if len(paths) == 1 else silent).voices
+        except BadInput as error:
+            return error
+        write_atomically(out / f"{path.stem}.rttm", rttm_text(path.stem, voices).encode(errors="replace"))
+        return None
+
+    largest_first = sorted(paths, key=lambda path: -path.stat().st_size if path.exists() else 0)
+    return [error for error in each(diarize, largest_first, progress, "Diarizing") if error]
+
+
+def _voice(system: System, recording: Recording, diarization: Diarization, voice: Voice) -> dict[str, Any]:
+    facts = {"voice": voice.label, "turns": voice.timeline.ranges}
+    try:
+        conditions = system.voiceprint(recording, diarization.usable_speech(voice)).conditions
+    except Refusal as refusal:
+        return {**facts, "reason": str(refusal)}
+    measured = {name: round(value, 3) for name, value in asdict(conditions).items()}
+    return {**facts, **measured, "quality": str(conditions.quality)}

@@ -1,0 +1,78 @@
+"""A system: an extractor, with the PLDA, calibration and validation fitted for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+
+from engine.diarization.diarizer import Diarizer, listen
+from engine.diarization.likeness import Likeness
+from engine.domain.errors import SystemMismatch, TooLittleSpeech
+from engine.domain.evidence import SystemCard
+from engine.domain.progress import Progress, silent
+from engine.domain.recording import RATE, Recording
+from engine.domain.spans import Spans
+from engine.domain.voiceprints import MIN_SPEECH_S, Gallery, Voiceprint
+from engine.domain.voices import Diarization
+from engine.embedding.extractor import Extractor, embed_speech
+from engine.scoring.fitting import Fit
+from engine.scoring.index import SuspectIndex
+from engine.scoring.quality import check_covered
+from engine.scoring.strata import Strata
+from engine.speech.conditions import measure_conditions
+from engine.speech.pauses import without_pauses
+from engine.speech.segmentation import Segmenter, frame_spans
+
+
+class System:
+    """Safe to use from several threads. Networks load when they are first needed."""
+
+    def __init__(
+        self,
+        card: SystemCard,
+        fit: Fit,
+        likeness: Likeness,
+        extractor: Callable[[], Extractor],
+        segmenter: Callable[[], Segmenter],
+    ) -> None:
+        self.card, self.fit, self.likeness = card, fit, likeness
+        self._strata = Strata(fit)
+        self._load_extractor, self._load_segmenter = extractor, segmenter
+
+    @property
+    def fingerprint(self) -> str:
+        return self.card.fingerprint
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        return self._load_extractor()
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        return self._load_segmenter()
+
+    def load(self) -> None:
+        """Loads the networks now, so that threads do not each begin to."""
+        _ = self.segmenter, self.extractor
+
+    def diarize(self, recording: Recording, speakers: int | None = None, progress: Progress = silent) -> Diarization:
+        return Diarizer(self.segmenter, self.extractor, self.likeness).diarize(recording, speakers, progress)
+
+    def speech(self, recording: Recording, progress: Progress = silent) -> tuple[Spans, ...]:
+        """Each channel's usable speech, whoever speaks it. It is for recordings known to hold one voice."""
+        channels = listen(self.segmenter, recording, progress)
+        return tuple(frame_spans(channel.speaking) - channel.marks.unusable for channel in channels)
+
+    def voiceprint(self, recording: Recording, speech: tuple[Spans, ...]) -> Voiceprint:
+        """From each channel's `speech`. Raises a `Refusal` if it is too short, or worse than any that was validated."""
+        samples = without_pauses(recording.cut(speech))
+        if len(samples) < MIN_SPEECH_S * RATE:
+            raise TooLittleSpeech(len(samples) / RATE, MIN_SPEECH_S)
+        conditions = measure_conditions(samples)
+        check_covered(conditions, self.fit.views.conditions)
+        return Voiceprint(embed_speech(self.extractor, samples), conditions, self.fingerprint)
+
+    def index(self, gallery: Gallery) -> SuspectIndex:
+        if gallery.system != self.fingerprint:
+            raise SystemMismatch
+        return SuspectIndex(self.fit, self._strata, gallery)

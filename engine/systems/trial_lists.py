@@ -1,0 +1,94 @@
+"""Scores a list of pairs of files, each with one voice. No workspace is used."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.audio.decode import decode
+from engine.domain.errors import BadInput, Refusal, SameAudio
+from engine.domain.progress import Progress, silent
+from engine.domain.voiceprints import Gallery, Voiceprint
+from engine.domain.voices import Sex
+from engine.runtime.parallel import each
+from engine.speech.recurrence import Landmarks, RecurrenceIndex, landmarks
+from engine.systems.system import System
+from engine.tables.reading import read_table
+from engine.tables.writing import write_table
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    known: Path
+    questioned: Path
+    sex: Sex = Sex.UNKNOWN
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    voiceprint: Voiceprint
+    landmarks: Landmarks
+
+
+def score_list(system: System, trials: Path, out: Path, progress: Progress = silent) -> list[BadInput]:
+    """Writes the list again with each trial's LR or the reason for none. Returns the files that could not be read."""
+    rows = read_table(trials, ["known", "questioned"], ["sex"])
+    if out.resolve() == trials.resolve():
+        raise BadInput(out, "the scores would replace the list of trials. Give --out another name.")
+    pairs = []
+    for row in rows:
+        try:
+            pairs.append(Trial(row.path("known"), row.path("questioned"), Sex.parse(row["sex"])))
+        except ValueError as error:
+            raise row.fault(f"{error}.") from error
+    outcomes = score_trials(system, pairs, progress)
+    cells = (
+        (row["known"], row["questioned"], row["sex"], *((f"{lr:.4f}", "") if isinstance(lr, float) else ("", str(lr))))
+        for row, lr in zip(rows, outcomes, strict=True)
+    )
+    write_table(out, ("known", "questioned", "sex", "log10_lr", "reason"), cells, ("known", "questioned", "sex"))
+    return list(dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, BadInput)))
+
+
+def score_trials(
+    system: System, trials: Sequence[Trial], progress: Progress = silent
+) -> list[float | Refusal | BadInput]:
+    """Each trial's bounded log10 LR, or why it has none. Each file is embedded once."""
+    system.load()
+    paths = list(dict.fromkeys(path for trial in trials for path in (trial.known, trial.questioned)))
+    outcomes = dict(zip(paths, each(lambda path: _hear(system, path), paths, progress, "Embedding"), strict=True))
+    heard = {path: outcome for path, outcome in outcomes.items() if isinstance(outcome, Heard)}
+    results: dict[Trial, float | Refusal | BadInput] = {}
+    known: dict[Path, int] = {}
+    against: dict[tuple[Path, Sex], list[Trial]] = defaultdict(list)
+    for trial in trials:
+        faults = [fault for path in (trial.known, trial.questioned) if not isinstance(fault := outcomes[path], Heard)]
+        if faults:
+            results[trial] = min(faults, key=lambda fault: isinstance(fault, Refusal))
+        else:
+            known.setdefault(trial.known, len(known))
+            against[trial.questioned, trial.sex].append(trial)
+    if known:
+        index = system.index(Gallery.of([[heard[path].voiceprint] for path in known]))
+        recurrence = RecurrenceIndex([heard[path].landmarks for path in known])
+        for done, ((path, sex), group) in enumerate(against.items()):
+            progress("Scoring", done, len(against))
+            scores, copies = index.compare([heard[path].voiceprint], sex), recurrence.matches(heard[path].landmarks)
+            for trial in group:
+                person = known[trial.known]
+                is_copy = person in copies or heard[path].voiceprint.is_copy_of(heard[trial.known].voiceprint)
+                results[trial] = SameAudio() if is_copy else scores.bounded_log10(person)
+    return [results[trial] for trial in trials]
+
+
+def _hear(system: System, path: Path) -> Heard | Refusal | BadInput:
+    try:
+        recording = decode(path)
+        if len(recording.channels) > 1:
+            raise Refusal("Its channels hold separate parties, and a trial needs one voice in a file.")
+        speech = system.speech(recording)
+        return Heard(system.voiceprint(recording, speech), landmarks(recording.channels[0]).within(speech[0]))
+    except BadInput as error:
+        return error
+    except Refusal as refusal:
+        return Refusal(f"{path.name}: {refusal}")

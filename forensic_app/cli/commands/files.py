@@ -1,0 +1,87 @@
+"""`inspect`, `diarize` and `score`: the commands that use no workspace."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from forensic_app.cli.output import notice, print_json, progress_bar
+from forensic_app.cli.settings import FILE, FOLDER, Settings, setting_options
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option("--coding", help="For a file with no header, such as ulaw or gsm. [by its name]")
+@click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
+@setting_options
+def inspect(settings: Settings, file: Path, coding: str | None, as_json: bool) -> None:
+    """Show a recording's format, voices and conditions."""
+    from engine.systems.files import inspect_file
+
+    with progress_bar() as progress:
+        facts = inspect_file(settings.system(), file, coding, progress)
+    if as_json:
+        print_json(facts)
+    else:
+        click.echo("\n".join(_lines(facts)))
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=FILE)
+@click.option("--out", required=True, type=FOLDER, help="The folder for the RTTM files.")
+@click.option("--speakers", type=click.IntRange(1, 20), help="How many people speak, if that is known.")
+@setting_options
+def diarize(settings: Settings, files: tuple[Path, ...], out: Path, speakers: int | None) -> None:
+    """Find who spoke when, and write it as RTTM."""
+    from engine.systems.files import diarize_files
+
+    with progress_bar() as progress:
+        failures = diarize_files(settings.system(), files, out, speakers, progress)
+    notice(f"Diarized {len(files) - len(failures)} of {len(files)} into {out}.")
+    _exit_on(failures)
+
+
+@click.command()
+@click.argument("trials", type=FILE)
+@click.option("--out", required=True, type=FILE, help="The table of scores to write.")
+@setting_options
+def score(settings: Settings, trials: Path, out: Path) -> None:
+    """Give an LR for each pair of files in a list."""
+    from engine.systems.trial_lists import score_list
+
+    with progress_bar() as progress:
+        failures = score_list(settings.system(), trials, out, progress)
+    notice(f"Wrote {out}.")
+    _exit_on(failures)
+
+
+def _exit_on(failures: Sequence[Exception]) -> None:
+    for failure in failures:
+        notice(f"Error: {failure}")
+    if failures:
+        raise SystemExit(1)
+
+
+def _lines(facts: dict[str, Any]) -> Iterator[str]:
+    from engine.domain.wording import clock, percent, seconds
+
+    source = facts["format"]
+    assumed = " (assumed)" if source["assumed"] else ""
+    yield f"{'SHA-256':10}{facts['sha256']}"
+    yield f"{'Format':10}{source['codec']} in {source['container']}, {source['rate']:,} Hz{assumed}, {facts['layout']}"
+    yield f"{'Length':10}{seconds(facts['duration_s'])}, with {seconds(facts['speech_s'])} of speech"
+    for voice in facts["voices"]:
+        yield f"{voice['voice']:10}" + (
+            voice.get("reason")
+            or f"{voice['quality']}: {seconds(voice['net_speech_s'])} net, {voice['snr_db']:.0f} dB above noise, "
+            f"band to {voice['bandwidth_hz']:,.0f} Hz, {percent(voice['clipped_share'])} clipped"
+        )
+    for kind, spans in facts["marks"].items():
+        if spans:
+            yield f"{kind.capitalize():10}" + ", ".join(f"{clock(start)}–{clock(end)}" for start, end in spans)
+    for note in facts["notes"]:
+        yield f"{'Note':10}{note}"
+
+
+COMMANDS = [inspect, diarize, score]
