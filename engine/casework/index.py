@@ -16,7 +16,7 @@ from engine.store import gallery
 from engine.store.library import Database
 
 if TYPE_CHECKING:
-    from engine.systems.search import SuspectIndex
+    from engine.scoring.index import SuspectIndex
     from engine.systems.system import System
 
 _RECORDINGS_PER_LOCK = 20_000
