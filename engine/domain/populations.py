@@ -1,0 +1,139 @@
+"""The examiner's own populations, and the validations made from them for a case."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+from engine.domain.evidence import Metrics
+from engine.domain.spans import Spans
+from engine.domain.voiceprints import Conditions
+from engine.domain.voices import Sex
+
+
+@dataclass(frozen=True, slots=True)
+class Population:
+    id: str
+    name: str
+    source: str
+    """Who the speakers are and how they were recorded. Reports print it."""
+    created_at: datetime
+    speakers: int = 0
+    recordings: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """One voice in one of a population's recordings."""
+
+    id: str
+    population_id: str
+    speaker: str
+    """Empty for a voice in an unlabelled call."""
+    occasion: str
+    sex: Sex
+    language: str
+    name: str
+    sha256: str
+    speech: tuple[Spans, ...]
+
+    @property
+    def speech_s(self) -> float:
+        return sum(spans.duration_s for spans in self.speech)
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The part of a population that suits a case. An empty filter keeps everyone."""
+
+    population: str
+    """Its id or name."""
+    sex: Sex = Sex.UNKNOWN
+    language: str = ""
+    without: tuple[str, ...] = ()
+    """Speakers to leave out."""
+    cleared: tuple[str, ...] = ()
+    """Speakers who are known, on other grounds than their voice, not to be the suspect."""
+
+
+@dataclass(frozen=True, slots=True)
+class PopulationCheck:
+    speakers: int
+    on_two_occasions: int
+    duplicates: tuple[tuple[str, str], ...]
+    """Pairs of speakers who are probably one person."""
+    like_suspect: tuple[str, ...]
+    notices: tuple[str, ...]
+    """All that needs attention, as sentences."""
+
+
+@dataclass(frozen=True, slots=True)
+class SideOptions:
+    """What the examiner knows of one side that cannot be measured."""
+
+    codecs: tuple[str, ...] | None = None
+    """In the order that the call passed through them. None takes the file's own."""
+    band_hz: tuple[float, float] | None = None
+    """None takes the measured top, and for a telephone call 300 Hz as the bottom."""
+    exhibit_noise: bool = False
+    """Take the noise from the exhibit's pauses. Otherwise it is generated."""
+    room: bool | Path = False
+    """True for generated rooms, or the file of an impulse response."""
+
+
+class Adaptation(StrEnum):
+    NONE = "none"
+    CORAL = "coral"
+    INTERPOLATION = "interpolation"
+
+
+@dataclass(frozen=True, slots=True)
+class ValidationPlan:
+    selection: Selection
+    name: str = ""
+    """By default, the population's and the exhibit's."""
+    known: SideOptions = SideOptions()
+    questioned: SideOptions = SideOptions()
+    calibration: str = "logistic"
+    """Or "bi-gaussianized"."""
+    adaptation: Adaptation = Adaptation.NONE
+    adapt_with: str = ""
+    """Another population. With none, a third of the selection's speakers are set aside for the adaptation."""
+
+
+@dataclass(frozen=True, slots=True)
+class CaseSide:
+    """The known or the questioned side. Several known recordings count as one."""
+
+    conditions: Conditions
+    codec: str
+    sex: Sex
+    language: str
+
+
+@dataclass(frozen=True, slots=True)
+class SavedValidation:
+    id: str
+    case_id: str
+    name: str
+    created_at: datetime
+    sha256: str
+    """Of the fitted file, which holds the embeddings, folds, PLDA and calibration."""
+    system: str
+    fingerprint: str
+    population: str
+    """Where its recordings come from, and how they were filtered. It names no speaker."""
+    simulation: tuple[str, ...]
+    known: CaseSide
+    """What it was made for, as `questioned` is."""
+    questioned: CaseSide
+    calibration: str
+    adaptation: Adaptation
+    speakers: int
+    on_two_occasions: int
+    metrics: Metrics
+    cllr_interval: tuple[float, float]
+    log10_bounds: tuple[float, float]
+    notices: tuple[str, ...] = ()
+    usable: bool = True
+    """False once its speakers are erased, and in a case from another workspace."""
