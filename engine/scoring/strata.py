@@ -9,6 +9,7 @@ from engine.domain.evidence import ChanceHits, Validation
 from engine.domain.voiceprints import WIDEBAND_HZ
 from engine.scoring.bounds import elub
 from engine.scoring.fitting import Fit
+from engine.scoring.intervals import cllr_interval
 from engine.scoring.metrics import summarise
 from engine.scoring.quality import BANDWIDTH, SNR, SPEECH
 from engine.scoring.trials import Trials
@@ -33,6 +34,7 @@ class Stratum:
     def __init__(self, fit: Fit, trials: Trials) -> None:
         log10_lr, same, units = fit.cross_validated(trials), trials.same, trials.units
         self._same, self._different = log10_lr[same], np.sort(log10_lr[~same])
+        self._trials = log10_lr, trials.speakers
         self._speakers = len(np.unique(trials.speakers))
         self._typical = np.median(fit.views.conditions[trials.rows], axis=0)
         self.log10_bounds = elub(self._same, units[same], log10_lr[~same], units[~same])
@@ -46,6 +48,15 @@ class Stratum:
         description = f"Cross-validated trials, typically with {known} (known) and {questioned} (questioned)."
         metrics = summarise(np.clip(self._same, *self.log10_bounds), np.clip(self._different, *self.log10_bounds))
         return Validation(description, self._speakers, self._same, self._different, self.log10_bounds, metrics)
+
+    def cllr_interval(self) -> tuple[float, float]:
+        log10_lr, speakers = self._trials
+        return cllr_interval(np.clip(log10_lr, *self.log10_bounds), speakers)
+
+    @property
+    def speakers_on_two_occasions(self) -> int:
+        known, questioned = self._trials[1].T
+        return len(np.unique(known[known == questioned]))
 
     def different_quantile(self, share: float) -> float:
         return float(self._different[int(share * (len(self._different) - 1))])

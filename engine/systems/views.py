@@ -40,6 +40,30 @@ def seeded(*names: str) -> np.random.Generator:
     return np.random.default_rng(list(hashlib.sha256("\0".join(names).encode()).digest()))
 
 
+def view_row(extractor: Extractor, number: int, clip: Samples) -> np.ndarray:
+    """A clip's number, its conditions and its embedding."""
+    return np.r_[number, measure_conditions(clip).as_row(), embed_speech(extractor, clip)].astype(np.float32)
+
+
+def views_of(sessions: Sequence[Session], tables: Sequence[np.ndarray]) -> Views:
+    """From each session's rows. Speakers are numbered in the order of their sorted names."""
+    table = np.concatenate(tables)
+    session = np.repeat(np.arange(len(sessions)), [len(rows) for rows in tables])
+
+    def numbered(labels: Sequence[object]) -> np.ndarray:
+        return np.unique(np.array(labels), axis=0, return_inverse=True)[1].ravel()
+
+    speakers = numbered([each.speaker for each in sessions])[session]
+    return Views(
+        embeddings=table[:, 5:],
+        conditions=table[:, 1:5].astype(np.float64),
+        speakers=numbered(list(zip(speakers, table[:, 0], strict=True))),
+        occasions=numbered([(each.speaker, each.occasion) for each in sessions])[session],
+        books=numbered([(each.speaker, each.book) for each in sessions])[session],
+        female=np.array([each.sex == "F" for each in sessions])[session],
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class ViewMaker:
     extractor: Extractor
@@ -49,31 +73,13 @@ class ViewMaker:
 
     def views(self, sessions: Sequence[Session], clips: Clips, stage: str) -> Views:
         tables = list(each(lambda session: self._table(session, clips, stage), sessions, self.progress, stage))
-        table = np.concatenate(tables)
-        session = np.repeat(np.arange(len(sessions)), [len(rows) for rows in tables])
-
-        def numbered(labels: Sequence[object]) -> np.ndarray:
-            return np.unique(np.array(labels), axis=0, return_inverse=True)[1].ravel()
-
-        speakers = numbered([each.speaker for each in sessions])[session]
-        return Views(
-            embeddings=table[:, 5:],
-            conditions=table[:, 1:5].astype(np.float64),
-            speakers=numbered(list(zip(speakers, table[:, 0], strict=True))),
-            occasions=numbered([(each.speaker, each.occasion) for each in sessions])[session],
-            books=numbered([(each.speaker, each.book) for each in sessions])[session],
-            female=np.array([each.sex == "F" for each in sessions])[session],
-        )
+        return views_of(sessions, tables)
 
     def _table(self, session: Session, clips: Clips, stage: str) -> np.ndarray:
-        """A row per clip: its number, its conditions and its embedding."""
         name = hashlib.sha256(f"{stage} {sha256_of(session.path)}".encode()).hexdigest()
         path = self.cache / f"{name}.npy"
         if not path.is_file():
-            rows = [
-                np.r_[number, measure_conditions(clip).as_row(), embed_speech(self.extractor, clip)]
-                for number, clip in clips(net_speech(session), seeded(name))
-            ]
+            rows = [view_row(self.extractor, number, clip) for number, clip in clips(net_speech(session), seeded(name))]
             saved = io.BytesIO()
             np.save(saved, np.array(rows, np.float32))
             write_atomically(path, saved.getvalue())
