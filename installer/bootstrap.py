@@ -3,7 +3,6 @@
 # Python 3.6 can parse this file, so that an old Python gets a sentence instead of a syntax error.
 
 import argparse
-import ctypes
 import hashlib
 import importlib.util
 import os
@@ -19,23 +18,6 @@ PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 VOXCASE = PROGRAMS / ("voxcase.exe" if os.name == "nt" else "voxcase")
 REPORTS = ROOT / "demo-reports"
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")  # ONNX Runtime has no build for a newer one
-
-# What Qt links against and a minimal Linux lacks, with the Debian package that holds it.
-QT_LIBRARIES = {
-    "libdbus-1.so.3": "libdbus-1-3",
-    "libEGL.so.1": "libegl1",
-    "libfontconfig.so.1": "libfontconfig1",
-    "libGL.so.1": "libgl1",
-    "libglib-2.0.so.0": "libglib2.0-0",
-    "libxkbcommon.so.0": "libxkbcommon0",
-}
-X11_LIBRARIES = {
-    "libxcb-cursor.so.0": "libxcb-cursor0",
-    "libxcb-icccm.so.4": "libxcb-icccm4",
-    "libxcb-keysyms.so.1": "libxcb-keysyms1",
-    "libxcb-shape.so.0": "libxcb-shape0",
-    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
-}
 
 
 def main() -> None:
@@ -82,31 +64,10 @@ def make_environment() -> None:
 
 
 def demonstrate() -> None:
-    if has_display() and show_window():
+    if has_display() and succeeds("Opening the demonstration", VOXCASE, "window", "--demo"):
         return
     require("Running the demonstration without the window", VOXCASE, "demo", "--out", REPORTS)
     print(f"The demonstration's PDF reports are in {REPORTS}")
-
-
-def show_window() -> bool:
-    missing = " ".join(missing_qt_packages())
-    if missing:
-        print(f"The window needs system libraries that are missing: on Debian or Ubuntu, 'sudo apt install {missing}'.")
-        return False
-    return succeeds("Opening the demonstration", VOXCASE, "window", "--demo")
-
-
-def missing_qt_packages() -> "list[str]":
-    if sys.platform != "linux":
-        return []
-    needed = QT_LIBRARIES if os.environ.get("WAYLAND_DISPLAY") else {**QT_LIBRARIES, **X11_LIBRARIES}
-    missing = []
-    for library, package in needed.items():
-        try:
-            ctypes.CDLL(library)
-        except OSError:
-            missing.append(package)
-    return missing
 
 
 def has_display() -> bool:

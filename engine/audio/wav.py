@@ -16,5 +16,9 @@ def wav_bytes(samples: Samples) -> bytes:
         file.setnchannels(1)
         file.setsampwidth(2)
         file.setframerate(RATE)
-        file.writeframes(np.rint(samples * 32768.0).clip(-32768, 32767).astype(np.int16).tobytes())
+        file.writeframes(pcm16(samples))
     return buffer.getvalue()
+
+
+def pcm16(samples: Samples) -> bytes:
+    return np.rint(samples * 32768.0).clip(-32768, 32767).astype(np.int16).tobytes()

@@ -16,7 +16,7 @@ from engine.casework.context import Context, required, storable
 from engine.casework.voice_edits import changed, region
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.progress import Progress, silent
-from engine.domain.spans import Span
+from engine.domain.spans import Span, Spans
 from engine.domain.voices import Role, Sex, Voice
 from engine.domain.wording import clock
 from engine.domain.workspace import CallRecord, Edit, Exclusion, Exhibit, ExhibitVoice, Failure, NotFound
@@ -86,6 +86,16 @@ class Editing:
             return edited, f"Gave {_range(span)} from {voice.label} to {taker.label}"
 
         return self._edit_voice("speech reassigned", voice_id, edit)
+
+    def gather(self, exhibit_id: str, spans: Spans, to_voice_id: str | None) -> Exhibit:
+        """Gives what anyone says in these ranges to one voice or, with None, to a new one."""
+
+        def edit(exhibit: Exhibit) -> _Edited:
+            taker = _voice(exhibit, to_voice_id) if to_voice_id else None
+            edited, label = voice_edits.gathered(exhibit, spans, taker)
+            return edited, f"Gave the speech in {', '.join(map(_range, spans))} to {label}"
+
+        return self._edit("speech reassigned", exhibit_id, edit)
 
     def merge(self, voice_id: str, into_voice_id: str) -> Exhibit:
         def edit(exhibit: Exhibit, voice: ExhibitVoice) -> _Edited:

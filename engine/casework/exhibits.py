@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine.audio.wav import wav_bytes
 from engine.casework.analysis import about, analyse
@@ -15,9 +16,13 @@ from engine.casework.sources import file_source
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
+from engine.domain.spans import Span, Spans
 from engine.domain.voiceprints import Conditions
 from engine.domain.workspace import CallRecord, Exhibit, NotFound
 from engine.store import codec, edits, exhibits, voiceprints
+
+if TYPE_CHECKING:
+    from engine.diarization.checking import HeardPieces
 
 
 class Exhibits:
@@ -76,6 +81,21 @@ class Exhibits:
     def recording(self, exhibit_id: str) -> Recording:
         """The samples that are analysed, from an original whose hash has just been checked."""
         return self._context.recording(self.get(exhibit_id))
+
+    def doubtful_speech(self, exhibit_id: str, progress: Progress = silent) -> Spans:
+        """What fits its voice badly, and should be listened to. Nothing is stored."""
+        return self._pieces(exhibit_id, progress).doubtful()
+
+    def speech_like(self, exhibit_id: str, sample: Span, progress: Progress = silent) -> Spans:
+        """What sounds like whoever speaks in a range of a few seconds. Nothing is stored."""
+        return self._pieces(exhibit_id, progress).like(Spans([sample]))
+
+    def _pieces(self, exhibit_id: str, progress: Progress) -> "HeardPieces":
+        from engine.diarization.checking import HeardPieces
+
+        exhibit, system = self.get(exhibit_id), self._context.system
+        voices = [exhibit.speech(voice) for voice in exhibit.voices]
+        return HeardPieces.of(system.extractor, system.likeness, self._context.recording(exhibit), voices, progress)
 
     def recurring(self, case_id: str, progress: Progress = silent) -> list[Recurrence]:
         """Duplicate files, and audio that analysed exhibits share, such as a bank's menu prompt."""

@@ -75,6 +75,18 @@ def reassigned(exhibit: Exhibit, giver: ExhibitVoice, taker: ExhibitVoice, withi
     )
 
 
+def gathered(exhibit: Exhibit, spans: Spans, taker: ExhibitVoice | None) -> tuple[Exhibit, str]:
+    """With the taker's label. A new voice starts like the one that gives it the most."""
+    given_s = {one: (one.voice.timeline & spans).duration_s for one in exhibit.voices if one != taker}
+    if not (givers := [voice for voice, seconds in given_s.items() if seconds]):
+        raise VoxcaseError("No other voice speaks in those ranges.")
+    taker = taker or new_voice(exhibit, max(givers, key=given_s.__getitem__))
+    for giver in givers:
+        exhibit = reassigned(exhibit, giver, taker, (spans,) * len(giver.voice.turns))
+        taker = exhibit.voice(taker.label)
+    return exhibit, taker.label
+
+
 def merged(exhibit: Exhibit, giver: ExhibitVoice, taker: ExhibitVoice) -> Exhibit:
     return reassigned(exhibit, giver, taker, giver.voice.turns)
 

@@ -47,7 +47,7 @@ def grid(start_s: float, end_s: float, columns: int) -> Floats:
 
 
 def spectrogram(samples: Samples, times_s: Floats, top_hz: float, peak: float) -> Floats:
-    """Moments by frequencies, from 0 Hz to `top_hz`. 1 is the level of a tone as loud as `peak`, and 0 is 70 dB less."""
+    """Moments by frequencies, from 0 Hz to `top_hz`. 1 is a tone as loud as `peak`, and 0 is 70 dB less."""
     taper = np.hanning(_WINDOW).astype(np.float32)
     bins = round(top_hz * _WINDOW / RATE) + 1
     amplitude = np.abs(np.fft.rfft(_frames(samples, times_s, _WINDOW) * taper)[:, :bins]) * (2 / taper.sum())

@@ -104,19 +104,10 @@ def test_a_failed_installation_says_so_and_is_done_again(checkout):
 
 @pytest.fixture
 def desktop(checkout, monkeypatch):
-    """An X11 display, and the set of libraries that its machine lacks."""
-    absent = set()
-
-    def load(library):
-        if library in absent:
-            raise OSError(library)
-
-    monkeypatch.setattr(bootstrap.ctypes, "CDLL", load)
     monkeypatch.setattr(bootstrap, "VOXCASE", checkout / ".venv/bin/voxcase")
     monkeypatch.setattr(bootstrap, "REPORTS", Path("reports"))
     monkeypatch.setenv("DISPLAY", ":0")
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
-    return absent
 
 
 def commands_in(output):
@@ -132,21 +123,6 @@ def test_when_the_window_fails_it_writes_the_reports(desktop, monkeypatch, capfd
     monkeypatch.setenv("FAILING_COMMAND", "window")
     bootstrap.demonstrate()
     assert commands_in(capfd.readouterr().out) == ["voxcase window --demo", "voxcase demo --out reports"]
-
-
-def test_missing_qt_libraries_are_named_and_the_reports_are_written(desktop, capfd):
-    desktop.update({"libxcb-cursor.so.0", "libEGL.so.1"})
-    bootstrap.demonstrate()
-    output = capfd.readouterr().out
-    assert "'sudo apt install libegl1 libxcb-cursor0'" in output
-    assert commands_in(output) == ["voxcase demo --out reports"]
-
-
-def test_wayland_needs_no_x11_library(desktop, monkeypatch, capfd):
-    desktop.add("libxcb-cursor.so.0")
-    monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
-    bootstrap.demonstrate()
-    assert commands_in(capfd.readouterr().out) == ["voxcase window --demo"]
 
 
 @pytest.mark.parametrize("minor", [9, 10, 15])

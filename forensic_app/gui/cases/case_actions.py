@@ -1,0 +1,141 @@
+"""Creating, filling and transferring cases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from engine.domain.progress import Progress
+from engine.domain.workspace import Case, Failure
+from forensic_app.gui.desk import Desk, Notice, Tone
+from forensic_app.gui.text import tr, trn
+from forensic_app.gui.widgets.dialogs import Form, pick_destination, pick_file, pick_files, pick_folder
+
+if TYPE_CHECKING:
+    from engine.casework.workspace import Workspace
+
+
+def create(parent: QWidget, desk: Desk, then: Callable[[], object] | None = None) -> None:
+    form = Form(parent, tr("New case"), tr("A case holds the recordings of one investigation."), tr("Create"))
+    title = form.line(tr("Title"), required=True)
+
+    def opened() -> None:
+        desk.go("exhibits")
+        if then:
+            then()
+
+    def accepted(text: str) -> None:
+        desk.change(lambda workspace: workspace.cases.create(text), lambda case: desk.open_case(case.id, opened))
+
+    form.ask(lambda: accepted(title.text()))
+
+
+def rename(parent: QWidget, desk: Desk, case: Case) -> None:
+    form = Form(parent, tr("Rename the case"), verb=tr("Rename"))
+    title = form.line(tr("Title"), case.title, required=True)
+
+    def accepted(text: str) -> None:
+        desk.change(lambda workspace: workspace.cases.rename(case.id, text))
+
+    form.ask(lambda: accepted(title.text()))
+
+
+def import_files(parent: QWidget, desk: Desk) -> None:
+    pick_files(parent, tr("Import recordings or ZIP archives"), lambda paths: import_paths(parent, desk, paths))
+
+
+def import_folder(parent: QWidget, desk: Desk) -> None:
+    pick_folder(parent, tr("Import a folder"), lambda folder: import_paths(parent, desk, [folder]))
+
+
+def import_with_records(parent: QWidget, desk: Desk) -> None:
+    def with_folder(folder: Path) -> None:
+        kinds = tr("Lists (*.csv *.tsv *.txt *.xlsx)")
+        pick_file(parent, tr("List of call records"), lambda path: import_paths(parent, desk, [folder], path), kinds)
+
+    pick_folder(parent, tr("Folder of calls"), with_folder)
+
+
+def import_headerless(parent: QWidget, desk: Desk) -> None:
+    def with_paths(paths: list[Path]) -> None:
+        ask_coding(parent, None, lambda coding: import_paths(parent, desk, paths, coding=coding))
+
+    pick_files(parent, tr("Import files that have no header"), with_paths)
+
+
+def ask_coding(parent: QWidget, current: str | None, chosen: Callable[[str], object]) -> None:
+    from engine.audio.headerless import CODINGS
+
+    why = tr("A file with no header does not say how it is coded. In the wrong coding it sounds like noise.")
+    form = Form(parent, tr("Coding"), why, tr("Read it so"))
+    coding = form.choice(tr("Coding"), {name: one.description for name, one in CODINGS.items()}, current)
+    form.ask(lambda: chosen(coding.value))
+
+
+def import_paths(
+    parent: QWidget, desk: Desk, paths: Sequence[Path], call_records: Path | None = None, coding: str | None = None
+) -> None:
+    """Into the open case, or else into a new one. Their voices are found straight away."""
+    if not (case := desk.now.case):
+        create(parent, desk, lambda: import_paths(parent, desk, paths, call_records, coding))
+        return
+
+    def work(workspace: Workspace, progress: Progress) -> tuple[str, tuple[Failure, ...]]:
+        added = workspace.exhibits.add(case.id, paths, call_records=call_records, coding=coding, progress=progress)
+        new = sum(one.is_new for one in added.done)
+        text = trn("Imported {n} recording.", "Imported {n} recordings.", new)
+        if old := len(added.done) - new:
+            text += " " + trn("{n} was already in the case.", "{n} were already in the case.", old)
+        ids.extend(one.exhibit.id for one in added.done)
+        return text, added.failures
+
+    def imported(outcome: tuple[str, tuple[Failure, ...]]) -> None:
+        desk.summarise(*outcome)
+        if ids:
+            analyse(desk, ids)
+
+    ids: list[str] = []
+    desk.go("exhibits")
+    desk.run(tr("Importing"), work, imported)
+
+
+def analyse(desk: Desk, exhibit_ids: Sequence[str]) -> None:
+    desk.run(
+        tr("Analysing"),
+        lambda workspace, progress: workspace.exhibits.analyse(exhibit_ids, progress),
+        lambda batch: desk.summarise(tr("The analysis has ended."), batch.failures) if batch.failures else None,
+    )
+
+
+def export(parent: QWidget, desk: Desk, case: Case) -> None:
+    def exported(path: Path, sha256: str) -> None:
+        text = tr("The case is in {path}. Send this hash separately:", path=path)
+        desk.noticed.emit(Notice(text, Tone.NOTICE, (f"SHA-256 {sha256}",)))
+
+    def write(path: Path) -> None:
+        desk.run(
+            tr("Exporting the case"),
+            lambda workspace, progress: workspace.custody.export_case(case.id, path, progress),
+            lambda sha256: exported(path, sha256),
+        )
+
+    pick_destination(parent, tr("Export the case"), case.title, "zip", write)
+
+
+def import_case(parent: QWidget, desk: Desk) -> None:
+    def read(path: Path, title: str) -> None:
+        desk.run(
+            tr("Importing the case"),
+            lambda workspace, progress: workspace.custody.import_case(path, title or None, progress),
+            lambda case: desk.open_case(case.id, lambda: desk.go("exhibits")),
+        )
+
+    def with_file(path: Path) -> None:
+        form = Form(parent, tr("Import a case"), path.name, tr("Import"))
+        title = form.line(tr("Title"), hint=tr("The title that it was exported with"))
+        form.ask(lambda: read(path, title.text().strip()))
+
+    pick_file(parent, tr("Import a case"), with_file, tr("Exported cases (*.zip)"))

@@ -1,0 +1,122 @@
+"""The open case's recordings."""
+
+from functools import partial
+
+from engine.domain.voiceprints import Conditions, Quality
+from engine.domain.wording import clock
+from engine.domain.workspace import Case, Exhibit
+from forensic_app.gui.cases import case_actions, exhibit_actions
+from forensic_app.gui.cases.erasing import erase
+from forensic_app.gui.desk import Desk
+from forensic_app.gui.search import running
+from forensic_app.gui.terms import QUALITIES, conditions_text, status_text
+from forensic_app.gui.text import tr, trn
+from forensic_app.gui.views import View
+from forensic_app.gui.widgets.controls import Line, button, column, filter_box, frame, label, menu_button, row
+from forensic_app.gui.widgets.tables import Column, Table
+
+
+class ExhibitsView(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        columns: list[Column[Exhibit]] = [
+            Column(tr("Recording"), lambda one: one.facts.name),
+            Column(tr("Length"), lambda one: clock(one.facts.duration_s), 7, lambda one: one.facts.duration_s, True),
+            Column(tr("Voices"), lambda one: str(len(one.voices) or ""), 4, lambda one: len(one.voices), True),
+            Column(tr("Quality"), self._quality_text, 7, self._quality_rank, tip=self._quality_details),
+            Column(tr("Status"), status_text, 14),
+            Column(tr("Time"), lambda one: one.call.time, 14),
+            Column(tr("From"), lambda one: one.call.from_number, 12),
+            Column(tr("To"), lambda one: one.call.to_number, 12),
+            Column(tr("Note"), lambda one: one.remark, 14),
+        ]
+        self.table = table = Table(tr("Exhibits"), columns, lambda one: one.id, several=True)
+        table.empty_text = tr("Drop recordings, folders or ZIP archives here, or choose “Import”.")
+        table.chosen.connect(self._show_chosen)
+        self._name, self._facts = Line(kind="heading"), label(kind="muted")
+        self._add_commands()
+        self.setFocusProxy(table)
+
+    def _add_commands(self) -> None:
+        desk, table = self.desk, self.table
+
+        def selected() -> list[Exhibit]:
+            return table.selected
+
+        def one() -> Exhibit | None:
+            return table.current
+
+        def case() -> Case | None:
+            return desk.now.case if desk.now.exhibits else None
+
+        def headerless() -> Exhibit | None:
+            return exhibit if (exhibit := one()) and exhibit.facts.source.assumed else None
+
+        imports = [
+            self.command(text, partial(run, self, desk), when=lambda: not desk.now.synthetic)
+            for text, run in (
+                (tr("Recordings or ZIP archives…"), case_actions.import_files),
+                (tr("A folder…"), case_actions.import_folder),
+                (tr("A folder with a list of call records…"), case_actions.import_with_records),
+                (tr("Files that have no header…"), case_actions.import_headerless),
+            )
+        ]
+        show = self.command_on(one, tr("Open"), lambda exhibit: desk.go("timeline", exhibit))
+        note = self.command_on(one, tr("Note and call details…"), partial(exhibit_actions.describe, self, desk), "F2")
+        search = self.command_on(case, tr("Search the case"), partial(running.search_case, desk), "Ctrl+R")
+        more = [
+            self.command_on(selected, tr("Search the selected…"), partial(running.ask, self, desk)),
+            self.command_on(self._unanalysed, tr("Analyse the rest"), partial(case_actions.analyse, desk)),
+            None,
+            self.command_on(
+                selected, tr("Set roles by channel…"), partial(exhibit_actions.roles_by_channel, self, desk)
+            ),
+            self.command_on(case, tr("Set roles by number…"), partial(exhibit_actions.roles_by_number, self, desk)),
+            self.command_on(case, tr("Find recurring audio"), partial(exhibit_actions.find_recurring, self, desk)),
+            None,
+            self.command_on(headerless, tr("Change the coding…"), partial(exhibit_actions.recode, self, desk)),
+            self.command_on(selected, tr("Erase…"), self._erase, "Del"),
+        ]
+        table.offer(show, note, None, *more)
+        table.opened.connect(show.trigger)
+        tools = [filter_box(tr("Filter the exhibits"), table.set_filter), None, menu_button(tr("Import"), *imports)]
+        heading = row(self._name, None, button(show), button(note))
+        self._card = frame(column(heading, self._facts), "card", 10)
+        tools += [button(search, "primary"), menu_button(tr("More"), *more)]
+        self.lay_out(tr("Exhibits"), tools, table, self._card)
+
+    def refresh(self) -> None:
+        self.table.show_records(self.desk.now.exhibits, select_first=True)
+
+    def _show_chosen(self) -> None:
+        selected = self.table.selected
+        self._card.setVisible(bool(selected))
+        if len(selected) == 1:
+            self._name.setText(selected[0].facts.name)
+            self._facts.setText(exhibit_actions.facts_text(selected[0]))
+        else:
+            self._name.setText(trn("{n} recording selected", "{n} recordings selected", len(selected)))
+            self._facts.setText(tr("{length} in all", length=clock(sum(one.facts.duration_s for one in selected))))
+        self.sync()
+
+    def _erase(self, exhibits: list[Exhibit]) -> None:
+        erase(self, self.desk, {one.id: one.facts.name for one in exhibits}, suspects=False)
+
+    def _unanalysed(self) -> list[str]:
+        return [exhibit.id for exhibit in self.desk.now.exhibits if not exhibit.is_analysed]
+
+    def _measured(self, exhibit: Exhibit) -> dict[str, Conditions | str]:
+        known = self.desk.now.conditions
+        return {voice.label: known[voice.id] for voice in exhibit.questioned if voice.id in known}
+
+    def _quality_rank(self, exhibit: Exhibit) -> int:
+        """That of the worst voice that would be searched. -1 if it is refused, and -2 if none is measured."""
+        order: list[Quality] = list(QUALITIES)
+        measured = self._measured(exhibit).values()
+        return min((-1 if isinstance(one, str) else order.index(one.quality) for one in measured), default=-2)
+
+    def _quality_text(self, exhibit: Exhibit) -> str:
+        return ["", tr("Unusable"), *QUALITIES.values()][self._quality_rank(exhibit) + 2]
+
+    def _quality_details(self, exhibit: Exhibit) -> str:
+        return "\n".join(f"{name}: {conditions_text(one)}" for name, one in self._measured(exhibit).items())

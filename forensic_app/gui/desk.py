@@ -1,0 +1,261 @@
+"""What the views share: the open workspace, the current case, the system, and the ways to work on them."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+
+from engine.domain.errors import Cancelled, VoxcaseError
+from engine.domain.evidence import SystemCard
+from engine.domain.progress import Progress
+from engine.domain.voiceprints import Conditions
+from engine.domain.workspace import Case, Exhibit, Failure
+from forensic_app.gui.jobs import Job, Jobs, Lane
+from forensic_app.gui.player import Player
+from forensic_app.gui.text import tr, trn
+
+if TYPE_CHECKING:
+    from engine.casework.workspace import Workspace
+
+Result = TypeVar("Result")
+_POLL_MS = 500
+_REMEMBERED_CASES = 20
+
+
+class Tone(StrEnum):
+    DONE = "done"
+    NOTICE = "notice"
+    PROBLEM = "problem"
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    text: str
+    tone: Tone = Tone.DONE
+    details: tuple[str, ...] = ()
+    offer: tuple[str, Callable[[], object]] | None = None
+    """The next step: a button's text, and what it does."""
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """The workspace as it stood at `head`."""
+
+    head: str = ""
+    synthetic: bool = False
+    cases: Sequence[Case] = ()
+    case: Case | None = None
+    exhibits: Sequence[Exhibit] = ()
+    conditions: Mapping[str, Conditions | str] = field(default_factory=dict)
+
+
+class Desk(QObject):
+    """The workspace is handed only to work that runs in the background, so nothing on screen ever waits for it."""
+
+    changed = Signal()
+    """There is a new snapshot, after a change made here or by another program."""
+    moved = Signal()
+    """Another case or workspace is open."""
+    system_changed = Signal()
+    noticed = Signal(Notice)
+    navigated = Signal(str, object)
+
+    def __init__(self, home: Path | None, models: Path | None, system_name: str | None, settings: QSettings) -> None:
+        super().__init__()
+        self.home, self.models, self.system_name, self.settings = home, models, system_name, settings
+        self.jobs = Jobs(self)
+        self.jobs.failed.connect(self.fail)
+        self.jobs.changed.connect(self.refresh)
+        self.player = Player(self)
+        self.player.unavailable.connect(lambda text: self.notify(text, Tone.NOTICE))
+        self.now = Snapshot()
+        self.view_name = ""
+        self.folder: Path | None = None
+        self.card: SystemCard | None = None
+        self.system_problem = ""
+        self._workspace: Workspace | None = None
+        self._case_id = ""
+        self._poll = QTimer(self, singleShot=True)
+        self._poll.timeout.connect(self.refresh)
+
+    def run(
+        self,
+        title: str,
+        work: Callable[[Workspace, Progress], Result],
+        done: Callable[[Result], object] | None = None,
+        lane: Lane = Lane.LONG,
+    ) -> None:
+        """A long job, which queues, shows its progress and can be cancelled."""
+        if workspace := self._opened():
+            self.jobs.submit(lane, Job(lambda progress: work(workspace, progress), done, title))
+
+    def change(self, work: Callable[[Workspace], Result], done: Callable[[Result], object] | None = None) -> None:
+        """A quick change. Changes are saved in the order in which they were asked for."""
+
+        def saved(result: Result) -> None:
+            self.refresh()
+            if done:
+                done(result)
+
+        if workspace := self._opened():
+            self.jobs.submit(Lane.EDIT, Job(lambda _: work(workspace), saved))
+
+    def read(
+        self,
+        key: object,
+        work: Callable[[Workspace], Result],
+        done: Callable[[Result], object],
+        lane: Lane = Lane.READ,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """Only the latest reading with a key is delivered, and none from a workspace that has since been left."""
+        if workspace := self._workspace:
+            job = Job(lambda _: work(workspace), lambda result: workspace is self._workspace and done(result))
+            job.key, job.failed = key, failed
+            self.jobs.submit(lane, job)
+
+    def go(self, view: str, subject: object = None) -> None:
+        """Shows a view, and hands it the subject."""
+        self.view_name = view
+        self.navigated.emit(view, subject)
+
+    def notify(self, text: str, tone: Tone = Tone.DONE, offer: tuple[str, Callable[[], object]] | None = None) -> None:
+        self.noticed.emit(Notice(text, tone, offer=offer))
+
+    def summarise(self, text: str, failures: Sequence[Failure], notes: Sequence[str] = ()) -> None:
+        """The end of a batch."""
+        if failures:
+            text += " " + trn("{n} item failed.", "{n} items failed.", len(failures))
+        tone = Tone.PROBLEM if failures else Tone.NOTICE if notes else Tone.DONE
+        self.noticed.emit(Notice(text, tone, (*(failure.message for failure in failures), *notes)))
+
+    def fail(self, error: BaseException) -> None:
+        if isinstance(error, Cancelled):
+            self.notify(tr("Cancelled. What was finished is kept."))
+        else:
+            self.notify(sentence(error), Tone.PROBLEM)
+
+    def open_workspace(self, folder: Callable[[], Path | None], then: Callable[[], object] | None = None) -> None:
+        """`folder` is called in the background, where the engine is loaded."""
+        if self._workspace and self.jobs.shown:
+            self.notify(tr("Wait for the running work to finish, or cancel it, before you leave."), Tone.NOTICE)
+            return
+
+        def load(_: Progress) -> tuple[Workspace, Snapshot]:
+            from engine.casework.workspace import Workspace
+
+            workspace = Workspace(folder(), self.system_name, self.models)
+            return workspace, _snapshot(workspace, recent)
+
+        def opened(loaded: tuple[Workspace, Snapshot]) -> None:
+            if self._workspace:
+                self._workspace.close()
+            self._workspace, self.folder = loaded[0], loaded[0].folder
+            self._case_id = loaded[1].case.id if loaded[1].case else ""
+            self._show(loaded[1], moved=True)
+            self.use_system(self.system_name)
+            if then:
+                then()
+
+        recent = self.recent_cases
+        self.jobs.submit(Lane.EDIT, Job(load, opened))
+
+    @property
+    def recent_cases(self) -> list[str]:
+        """Ids, last opened first. The settings hold nothing else about a case."""
+        return str(self.settings.value("recent_cases", "")).split()
+
+    def open_case(self, case_id: str, then: Callable[[], object] | None = None) -> None:
+        def opened(snapshot: Snapshot) -> None:
+            self._show(snapshot)
+            if then:
+                then()
+
+        recent = list(dict.fromkeys([case_id, *self.recent_cases]))[:_REMEMBERED_CASES]
+        self.settings.setValue("recent_cases", " ".join(recent))
+        self._case_id = case_id
+        self.jobs.drop(self._poll)
+        self.read("case", lambda workspace: _snapshot(workspace, [case_id]), opened)
+
+    def use_system(self, name: str | None) -> None:
+        """None is the default system. The one in use stays if this one cannot be loaded."""
+
+        def load(workspace: Workspace) -> SystemCard:
+            from engine.systems.catalogue import load_system
+
+            workspace.use_system(load_system(name, self.models))
+            return workspace.system.card
+
+        def loaded(card: SystemCard) -> None:
+            self.system_name, self.card, self.system_problem = name, card, ""
+            self.system_changed.emit()
+
+        def failed(error: Exception) -> None:
+            if self.card:
+                self.fail(error)
+            else:
+                self.system_problem = sentence(error)
+                self.system_changed.emit()
+
+        self.read("system", load, loaded, Lane.AUDIO, failed)
+
+    def refresh(self) -> None:
+        """Looks for changes now. It also does so by itself, less often the longer a snapshot takes."""
+        head, preferred = self.now.head, [self._case_id]
+
+        def look(workspace: Workspace) -> tuple[Snapshot | None, float]:
+            began = time.monotonic()
+            return (None if workspace.head == head else _snapshot(workspace, preferred)), time.monotonic() - began
+
+        def seen(found: tuple[Snapshot | None, float]) -> None:
+            if found[0]:
+                self._show(found[0])
+            self._poll.start(max(_POLL_MS, round(found[1] * 10_000)))
+
+        self.read(self._poll, look, seen)
+
+    def close(self) -> None:
+        self._poll.stop()
+        self.player.stop()
+        self.jobs.close()
+        if self._workspace:
+            self._workspace.close()
+
+    def _opened(self) -> Workspace | None:
+        if not self._workspace:
+            self.notify(tr("No workspace is open. Choose File, Open a workspace."), Tone.PROBLEM)
+        return self._workspace
+
+    def _show(self, snapshot: Snapshot, moved: bool = False) -> None:
+        before, self.now = self.now, snapshot
+        if moved or (before.case and before.case.id) != (snapshot.case and snapshot.case.id):
+            self.player.stop()
+            self.moved.emit()
+        self.changed.emit()
+        self._poll.start(_POLL_MS)
+
+
+def sentence(error: BaseException) -> str:
+    if isinstance(error, VoxcaseError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    logging.getLogger(__name__).error("Unexpected fault", exc_info=error)
+    return tr("Voxcase met a fault of its own ({kind}). What was saved before is safe.", kind=type(error).__name__)
+
+
+def _snapshot(workspace: Workspace, preferred: Sequence[str]) -> Snapshot:
+    """Of the first preferred case that the workspace has, or else of its newest."""
+    head, cases = workspace.head, workspace.cases.all()
+    by_id = {case.id: case for case in cases}
+    if not (case := next((by_id[key] for key in (*preferred, *by_id) if key in by_id), None)):
+        return Snapshot(head, workspace.is_synthetic)
+    exhibits = workspace.exhibits
+    return Snapshot(head, workspace.is_synthetic, cases, case, exhibits.of_case(case.id), exhibits.conditions(case.id))

@@ -1,0 +1,1 @@
+"""What stands behind the results: reports, systems and the audit log."""

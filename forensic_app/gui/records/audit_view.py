@@ -1,0 +1,114 @@
+"""The audit log, newest first, and the check of everything that it seals."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox
+
+from engine.domain.workspace import AuditEntry
+from forensic_app.gui.desk import Desk, Notice, Tone
+from forensic_app.gui.text import tr, trn, when
+from forensic_app.gui.views import View
+from forensic_app.gui.widgets.controls import Line, Part, button, filter_box, menu_button, row
+from forensic_app.gui.widgets.dialogs import Form, pick_files, show_lines
+from forensic_app.gui.widgets.tables import Column, Table
+
+if TYPE_CHECKING:
+    from engine.casework.custody import Verification
+
+_PAGE = 2000
+
+
+class AuditView(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        columns: list[Column[AuditEntry]] = [
+            Column("#", lambda entry: str(entry.seq), 5, lambda entry: entry.seq, True),
+            Column(tr("When"), lambda entry: when(entry.at), 20),
+            Column(tr("Who"), lambda entry: entry.actor, 12),
+            Column(tr("What"), lambda entry: entry.action, 20),
+            Column(tr("About"), self._about),
+        ]
+        self.table = table = Table(tr("Audit log"), columns, lambda entry: entry.seq)
+        table.empty_text = tr("Nothing has been logged yet. Every change to the workspace will be.")
+        self._wanted, self._loaded = _PAGE, 0
+        self._names: dict[str, str] = {}
+        self._this_case = QCheckBox(tr("This case only"))
+        self._this_case.toggled.connect(self.refresh)
+        self._head = Line(kind="muted")
+        show = self.command_on(lambda: table.current, tr("Show the entry"), self._show_entry)
+        table.opened.connect(show.trigger)
+        table.chosen.connect(self.sync)
+        table.offer(show)
+        hint = tr("Checks every original, report and record against the log.")
+        verify = self.command(tr("Verify the workspace"), self._verify, hint=hint)
+        older = self.command(tr("Load older entries"), self._load_older, when=lambda: self._loaded == self._wanted)
+        against = [
+            self.command(tr("A head that was noted elsewhere…"), self._ask_head),
+            self.command(tr("Copies of reports…"), self._ask_reports),
+        ]
+        tools: list[Part] = [filter_box(tr("Filter the entries"), table.set_filter), self._this_case, None]
+        tools += [button(verify, "primary"), menu_button(tr("Verify against"), *against)]
+        self.lay_out(tr("Audit log"), tools, table, row(self._head, None, button(older)))
+        self.setFocusProxy(table)
+
+    def clear(self) -> None:
+        self.table.show_records(())
+
+    def refresh(self) -> None:
+        case, wanted = self.desk.now.case, self._wanted
+        about = case.id if case and self._this_case.isChecked() else ""
+        self._names = {one.id: one.title for one in self.desk.now.cases}
+        self._names |= {one.id: one.facts.name for one in self.desk.now.exhibits}
+        self._head.setText(tr("Head of the log: {head}", head=self.desk.now.head))
+        self.desk.read(self, lambda workspace: workspace.custody.audit(wanted, about)[::-1], self._show)
+
+    def _show(self, entries: list[AuditEntry]) -> None:
+        self._loaded = len(entries)
+        self.table.show_records(entries)
+
+    def _about(self, entry: AuditEntry) -> str:
+        """The log holds only ids. Those of cases, and of the open case's exhibits, are shown by name."""
+        return " · ".join(f"{key}: {self._names.get(str(value), value)}" for key, value in entry.details.items())
+
+    def _load_older(self) -> None:
+        self._wanted *= 4
+        self.refresh()
+
+    def _show_entry(self, entry: AuditEntry) -> None:
+        lines = [
+            json.dumps(entry.details, indent=2, ensure_ascii=False),
+            " · ".join(filter(None, [entry.software, entry.system])),
+            tr("Hash: {hash}", hash=entry.hash),
+        ]
+        show_lines(self, tr("Entry {n}", n=entry.seq), f"{entry.action} · {entry.actor} · {when(entry.at)}", lines)
+
+    def _ask_head(self) -> None:
+        why = tr("A head that was kept elsewhere shows whether the log up to it has been rewritten or rolled back.")
+        form = Form(self, tr("Verify against a head"), why, tr("Verify"))
+        head = form.line(tr("Head"), required=True)
+        form.ask(lambda: self._verify([head.text()]))
+
+    def _ask_reports(self) -> None:
+        pick_files(self, tr("Copies of reports"), lambda paths: self._verify(pdfs=paths))
+
+    def _verify(self, heads: Sequence[str] = (), pdfs: Sequence[Path] = ()) -> None:
+        self.desk.run(tr("Verifying"), lambda ws, progress: ws.custody.verify(heads, pdfs, progress), self._verified)
+
+    def _verified(self, found: Verification) -> None:
+        if found.problems:
+            text = trn("Verification found {n} problem.", "Verification found {n} problems.", len(found.problems))
+            self.desk.noticed.emit(Notice(text, Tone.PROBLEM, found.problems))
+            return
+        self.desk.notify(
+            tr(
+                "The workspace is intact. Originals: {originals:,}. Reports: {reports:,}. Log entries: {entries:,}.",
+                originals=found.originals,
+                reports=found.reports,
+                entries=found.entries,
+            )
+        )

@@ -1,0 +1,63 @@
+"""Starting a search."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+
+from engine.domain.searches import MAX_CHANCE_HITS, SearchResult
+from engine.domain.workspace import Case, Exhibit
+from forensic_app.gui.desk import Desk, Tone
+from forensic_app.gui.text import tr, trn
+from forensic_app.gui.widgets.dialogs import Form
+
+
+def search_case(desk: Desk, case: Case) -> None:
+    run(desk, case.id)
+
+
+def run(desk: Desk, case_id: str, exhibit_ids: Sequence[str] | None = None, **options: Any) -> None:
+    """`options` are those of `Searches.run`. The result is shown, unless the user has turned to something else."""
+
+    def searched(search: SearchResult) -> None:
+        def show() -> None:
+            desk.open_case(case_id, lambda: desk.go("search", search.id))
+
+        leads = sum(candidate.lead for voice in search.voices for candidate in voice.candidates)
+        found = trn("The search gave {n} lead.", "The search gave {n} leads.", leads)
+        text = found if leads else tr("The search gave no lead.")
+        if started_in == (desk.view_name, desk.now.case):
+            show()
+            desk.notify(text, offer=(tr("Review the leads"), lambda: desk.go("leads")) if leads else None)
+        else:
+            desk.notify(text, Tone.NOTICE, (tr("Show it"), show))
+
+    started_in = desk.view_name, desk.now.case
+    desk.run(
+        tr("Searching"),
+        lambda workspace, progress: workspace.searches.run(case_id, exhibit_ids, progress=progress, **options),
+        searched,
+    )
+
+
+def ask(parent: QWidget, desk: Desk, exhibits: Sequence[Exhibit]) -> None:
+    """A search of these exhibits, with its options."""
+    from engine.casework.ranking import MOST_CANDIDATES
+
+    title = trn("Search {n} recording", "Search {n} recordings", len(exhibits))
+    rule = tr(
+        "A candidate is a lead when the likelihood ratio is 10 or more, and fewer chance hits that strong than the "
+        "figure below are expected in the whole search."
+    )
+    form = Form(parent, title, rule, tr("Search"))
+    hits = QDoubleSpinBox(decimals=3, minimum=0.001, maximum=100, singleStep=0.05, value=MAX_CHANCE_HITS)
+    form.add(tr("Chance hits allowed"), hits)
+    listed = form.number(tr("Candidates for each voice"), 10, 1, MOST_CANDIDATES)
+    jointly = form.tick(tr("Score them as one offender's calls, on grounds other than their sound"))
+    jointly.setEnabled(len(exhibits) > 1)
+    case_id, ids = exhibits[0].case_id or "", [exhibit.id for exhibit in exhibits]
+    form.ask(
+        lambda: run(
+            desk, case_id, ids, max_chance_hits=hits.value(), listed=listed.value(), jointly=jointly.isChecked()
+        )
+    )

@@ -1,0 +1,58 @@
+"""The engine's records in the user's words."""
+
+from engine.domain.evidence import SystemCard
+from engine.domain.searches import ExhibitFacts
+from engine.domain.voiceprints import Conditions, Quality
+from engine.domain.voices import Role, Sex
+from engine.domain.wording import cost, percent, seconds
+from engine.domain.workspace import Exhibit, Review
+from forensic_app.gui.text import tr
+
+SEXES = {Sex.UNKNOWN: tr("Not known"), Sex.FEMALE: tr("Female"), Sex.MALE: tr("Male")}
+ROLES = {Role.TARGET: tr("Target"), Role.OTHER_PARTY: tr("Other party"), Role.UNSET: tr("Not set")}
+QUALITIES = {Quality.POOR: tr("Poor"), Quality.FAIR: tr("Fair"), Quality.GOOD: tr("Good")}
+REVIEWS = {Review.NEW: tr("New"), Review.FOLLOW_UP: tr("Follow up"), Review.DISMISSED: tr("Dismissed")}
+_STATUSES = {
+    "not analysed": tr("Not analysed"),
+    "no speech found": tr("No speech found"),
+    "analysed": tr("Choose the target"),
+    "target chosen": tr("Target chosen"),
+}
+
+
+def status_text(exhibit: Exhibit) -> str:
+    return tr("Target confirmed") if any(one.confirmed for one in exhibit.voices) else _STATUSES[exhibit.status]
+
+
+def conditions_text(conditions: Conditions | str) -> str:
+    """What was measured, or the sentence that refused it."""
+    if isinstance(conditions, str):
+        return conditions
+    return tr(
+        "{quality} quality: {speech} of speech, {snr:.0f} dB above the noise, up to {khz:.1f} kHz",
+        quality=QUALITIES[conditions.quality],
+        speech=seconds(conditions.net_speech_s),
+        snr=conditions.snr_db,
+        khz=conditions.bandwidth_hz / 1000,
+    )
+
+
+def format_text(facts: ExhibitFacts) -> str:
+    source = facts.source
+    text = tr(
+        "{codec} in {container}, {rate:,} Hz, {layout}",
+        codec=source.codec,
+        container=source.container,
+        rate=source.rate,
+        layout=facts.layout,
+    )
+    return tr("{format} (assumed)", format=text) if source.assumed else text
+
+
+def accuracy_text(card: SystemCard) -> str:
+    return tr(
+        "System: {name} · equal error rate {eer} · Cllr {cllr}",
+        name=card.name,
+        eer=percent(card.metrics.eer),
+        cllr=cost(card.metrics.cllr),
+    )

@@ -1,0 +1,117 @@
+"""Light and dark colours. Voices take Okabe and Ito's colour-blind-safe ones, and colour is never the only sign."""
+
+from dataclasses import asdict, dataclass
+from string import Template
+from typing import cast
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+from forensic_app.gui.text import tr
+
+
+@dataclass(frozen=True, slots=True)
+class Colours:
+    window: str
+    panel: str
+    side: str
+    line: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    on_accent: str
+    chosen: str
+    contrast: str
+    """The accent's opposite: different speakers, pitch."""
+    warning: str
+    problem: str
+
+
+LIGHT = Colours(
+    *("#f5f6f8", "#ffffff", "#e9ecf1", "#cdd3dc", "#1b2129", "#535e6d", "#929aa6"),
+    *("#0b62a4", "#ffffff", "#d3e5f6", "#b85400", "#fdf0c8", "#fbdfdb"),
+)
+DARK = Colours(
+    *("#1d2127", "#14171c", "#262b33", "#3c434e", "#e5e9ef", "#a6afbc", "#6b7482"),
+    *("#62b0ee", "#0b1722", "#24425e", "#f0a23c", "#4a3d14", "#552623"),
+)
+THEMES = {"system": tr("As the desktop"), "light": tr("Light"), "dark": tr("Dark")}
+_VOICES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b5a800")
+
+_STYLE = Template("""
+QLabel[kind=title] { font-size: ${title}pt; font-weight: 600; }
+QLabel[kind=heading] { font-weight: 600; }
+QLabel[kind=muted] { color: $muted; }
+QLabel[kind=warning], QFrame[kind=notice] { background: $warning; border-radius: 4px; }
+QLabel[kind=warning] { padding: 5px 8px; }
+QFrame[kind=done] { background: $chosen; border-radius: 4px; }
+QFrame[kind=problem] { background: $problem; border-radius: 4px; }
+QFrame[kind=card] { background: $panel; border: 1px solid $line; border-radius: 4px; }
+QFrame[kind=side], QStatusBar { background: $side; }
+QStatusBar::item { border: none; }
+QListWidget[kind=views] { background: transparent; border: none; outline: none; }
+QListWidget[kind=views]::item { padding: 0 8px; border-radius: 4px; border: 1px solid transparent; }
+QListWidget[kind=views]::item:hover { background: $chosen; }
+QListWidget[kind=views]::item:selected { background: $accent; color: $on_accent; }
+QListWidget[kind=views]::item:focus { border-color: $text; }
+QPushButton { padding: 5px 12px; background: $panel; border: 1px solid $line; border-radius: 4px; }
+QPushButton:hover, QPushButton:checked { background: $chosen; }
+QPushButton:focus { border-color: $accent; }
+QPushButton[kind=primary] { background: $accent; border-color: $accent; color: $on_accent; font-weight: 600; }
+QPushButton[kind=primary]:focus { border-color: $text; }
+QPushButton[kind=menu] { padding-right: 22px; }
+QPushButton::menu-indicator { subcontrol-position: right center; right: 7px; }
+QPushButton:disabled { background: $window; border-color: $line; color: $faint; }
+QPushButton[kind=link] { background: transparent; border-color: transparent; color: $accent; padding: 2px 6px; }
+QPushButton[kind=link]:focus { border-color: $accent; }
+QLineEdit { padding: 4px; background: $panel; border: 1px solid $line; border-radius: 4px; }
+QLineEdit:focus { border-color: $accent; }
+QCheckBox::indicator:unchecked { background: $panel; border: 1px solid $faint; border-radius: 2px; }
+QTableView { border: 1px solid $line; }
+QTableView::item { padding: 0 4px; }
+QTableView::item:selected { background: $chosen; color: $text; }
+QTableView:focus { border-color: $accent; }
+QHeaderView::section { background: $window; color: $muted; padding: 4px 6px; }
+QHeaderView::section { border: none; border-bottom: 1px solid $line; }
+QSplitter::handle { background: $window; }
+""")
+
+
+def colours() -> Colours:
+    return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def voice_colour(position: int) -> QColor:
+    return QColor(_VOICES[position % len(_VOICES)])
+
+
+def tint(colour: QColor | str, alpha: int) -> QColor:
+    tinted = QColor(colour)
+    tinted.setAlpha(alpha)
+    return tinted
+
+
+def apply_theme(name: str) -> None:
+    app = cast(QApplication, QApplication.instance())
+    is_dark = name == "dark" or (name != "light" and app.styleHints().colorScheme() == Qt.ColorScheme.Dark)
+    theme, role = DARK if is_dark else LIGHT, QPalette.ColorRole
+    palette = QPalette(QColor(theme.window))
+    inks = [role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText]
+    for roles, colour in (
+        (inks, theme.text),
+        ([role.Base, role.Button, role.ToolTipBase], theme.panel),
+        ([role.Highlight], theme.chosen),
+        ([role.Accent, role.Link], theme.accent),
+        ([role.PlaceholderText], theme.muted),
+        ([role.Dark], theme.side),
+    ):
+        for one in roles:
+            palette.setColor(one, QColor(colour))
+    for ink in inks:
+        palette.setColor(QPalette.ColorGroup.Disabled, ink, QColor(theme.faint))
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+    app.setPalette(palette)
+    app.setStyleSheet(_STYLE.substitute(asdict(theme), title=round(app.font().pointSizeF() * 1.5)))

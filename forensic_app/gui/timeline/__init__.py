@@ -1,0 +1,1 @@
+"""One recording: looking, listening and isolating the target."""

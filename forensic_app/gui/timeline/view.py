@@ -1,0 +1,142 @@
+"""One exhibit: its timeline, its voices, and every way to isolate the target."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from engine.domain.spans import Spans
+from engine.domain.workspace import Edit, Exhibit, ExhibitVoice, NotFound
+from forensic_app.gui.desk import Desk
+from forensic_app.gui.jobs import Lane
+from forensic_app.gui.terms import format_text
+from forensic_app.gui.text import tr
+from forensic_app.gui.timeline.canvas import Turn
+from forensic_app.gui.timeline.commands import Commands
+from forensic_app.gui.timeline.deck import Deck
+from forensic_app.gui.timeline.editing import Editor
+from forensic_app.gui.timeline.lanes import Annotation, Stripe
+from forensic_app.gui.timeline.picture import Sound
+from forensic_app.gui.timeline.voices import VoiceRow, voice_table
+from forensic_app.gui.views import View
+from forensic_app.gui.widgets.controls import Line, column, frame, label, row, show_text, splitter
+
+if TYPE_CHECKING:
+    from engine.casework.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class _Loaded:
+    exhibit: Exhibit
+    annotation: Annotation
+    rows: list[VoiceRow]
+    steps: tuple[Edit | None, Edit | None]
+
+
+class TimelineView(View):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.editor: Editor | None = None
+        self.steps: tuple[Edit | None, Edit | None] = None, None
+        """What undo and redo would apply to."""
+        self.found: Spans | None = None
+        """The speech that sounds like the last sample."""
+        self._wanted = ""
+        self._deck = Deck(self)
+        self.canvas = canvas = self._deck.canvas
+        self.voices = voice_table()
+        self._name, self._format, self._notes = Line(kind="heading"), Line(kind="muted"), label(kind="warning")
+        commands = Commands(self)
+        below = frame(column(row(*commands.for_voices), self.voices))
+        panes = splitter("timeline", (self._deck, 3), (below, 1), vertical=True)
+        self.lay_out(tr("Timeline"), [self._name, self._format, None, *commands.for_exhibit], self._notes, panes)
+        self.voices.chosen.connect(self._choose_voice)
+        canvas.voice_clicked.connect(self.voices.select)
+        canvas.selected.connect(self.sync)
+        canvas.turn_dragged.connect(self._move_turn)
+        self.setFocusProxy(canvas)
+        self._show(None)
+
+    @property
+    def voice(self) -> ExhibitVoice | None:
+        return self.voices.current.voice if self.voices.current else None
+
+    def present(self, subject: object) -> None:
+        """An exhibit."""
+        assert isinstance(subject, Exhibit)
+        self._wanted = subject.id
+
+    def clear(self) -> None:
+        self._wanted = ""
+        self._show(None)
+
+    def refresh(self) -> None:
+        key = self._wanted or next((exhibit.id for exhibit in self.desk.now.exhibits), "")
+        self.desk.read(self, lambda workspace: _load(workspace, key), self._show)
+
+    def point_out(self, name: str, spans: Spans) -> None:
+        """In a lane of their own, until the voices change."""
+        self.canvas.lanes.flagged = Stripe.of(name, spans) if spans else None
+        self.canvas.arrange()
+        self.sync()
+
+    def _show(self, loaded: _Loaded | None) -> None:
+        before, exhibit = self.editor.exhibit if self.editor else None, loaded.exhibit if loaded else None
+        self.editor = Editor(self, self.desk, exhibit) if exhibit else None
+        self.steps = loaded.steps if loaded else (None, None)
+        self._wanted = exhibit.id if exhibit else ""
+        self._name.setText(exhibit.facts.name if exhibit else "")
+        self._format.setText(format_text(exhibit.facts) if exhibit else "")
+        show_text(self._notes, " ".join(exhibit.facts.notes) if exhibit else "")
+        self.canvas.lanes.annotation = loaded.annotation if loaded else Annotation()
+        self.voices.empty_text = _why_no_voices(exhibit)
+        self.voices.show_records(loaded.rows if loaded else ())
+        if exhibit and exhibit.voices and not self.voice:
+            self.voices.select((exhibit.targets or exhibit.voices)[0].id)
+        if not (before and exhibit and (before.id, before.coding) == (exhibit.id, exhibit.coding)):
+            self._open(exhibit)
+        if before != exhibit:
+            self.found = None
+            self.point_out("", Spans())
+        self.sync()
+
+    def _open(self, exhibit: Exhibit | None) -> None:
+        def show(sound: Sound) -> None:
+            self.canvas.show_sound(sound)
+            self.sync()
+
+        self.desk.jobs.drop(self.canvas)
+        self.canvas.show_sound(None)
+        self.canvas.duration_s = exhibit.facts.duration_s if exhibit else 60.0
+        self.canvas.look_at(0, self.canvas.duration_s)
+        self.canvas.place(0)
+        if exhibit:
+            self.desk.read(self.canvas, lambda ws: Sound.of(ws.exhibits.recording(exhibit.id)), show, Lane.AUDIO)
+
+    def _choose_voice(self) -> None:
+        self.canvas.lanes.chosen_id = self.voice.id if self.voice else ""
+        self.canvas.lanes.update()
+        self.sync()
+
+    def _move_turn(self, turn: Turn, start_s: float, end_s: float) -> None:
+        if self.editor:
+            self.editor.apply(lambda edits: edits.move_turn(turn.voice_id, turn.span, (start_s, end_s), turn.channel))
+
+
+def _load(workspace: Workspace, exhibit_id: str) -> _Loaded | None:
+    with suppress(NotFound):
+        exhibit = workspace.exhibits.get(exhibit_id)
+        measured = workspace.exhibits.conditions(exhibit.case_id or exhibit.suspect_id or "")
+        rows = [
+            VoiceRow(place, voice, voice.voice.timeline.duration_s, measured.get(voice.id))
+            for place, voice in enumerate(exhibit.voices)
+        ]
+        return _Loaded(exhibit, Annotation.of(exhibit), rows, workspace.edits.next_steps(exhibit_id))
+    return None
+
+
+def _why_no_voices(exhibit: Exhibit | None) -> str:
+    if not exhibit:
+        return tr("Open a recording under Exhibits to see it here.")
+    return tr("No speech was found.") if exhibit.is_analysed else tr("Its voices have not been found yet.")

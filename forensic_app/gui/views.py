@@ -1,0 +1,98 @@
+"""The window's views. To add one, subclass `View` and give it a line in `VIEWS`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from forensic_app.gui.desk import Desk
+from forensic_app.gui.text import tr
+from forensic_app.gui.widgets.controls import Part, column, label, row
+
+Subject = TypeVar("Subject")
+
+VIEWS = {
+    "cases": (tr("Cases"), "forensic_app.gui.cases.cases_view:CasesView"),
+    "exhibits": (tr("Exhibits"), "forensic_app.gui.cases.exhibits_view:ExhibitsView"),
+    "timeline": (tr("Timeline"), "forensic_app.gui.timeline.view:TimelineView"),
+    "suspects": (tr("Suspects"), "forensic_app.gui.suspects.view:SuspectsView"),
+    "search": (tr("Search"), "forensic_app.gui.search.search_view:SearchView"),
+    "leads": (tr("Leads"), "forensic_app.gui.search.leads_view:LeadsView"),
+    "reports": (tr("Reports"), "forensic_app.gui.records.reports_view:ReportsView"),
+    "systems": (tr("Systems"), "forensic_app.gui.records.systems_view:SystemsView"),
+    "audit": (tr("Audit log"), "forensic_app.gui.records.audit_view:AuditView"),
+}
+"""Each view's title and class, in the sidebar's order. A view is imported and built when it is first shown."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    """What a lead's Compare button hands to the view "comparison". The button exists only if that view does."""
+
+    exhibit_id: str
+    voice_id: str
+    suspect_id: str
+    search_id: str
+
+
+class View(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self._conditions: dict[QAction, Callable[[], object]] = {}
+
+    def refresh(self) -> None:
+        """Called when the view is shown, and after each change to the workspace while it is."""
+
+    def clear(self) -> None:
+        """Called when another case or workspace is opened."""
+
+    def present(self, subject: object) -> None:
+        """Called with the subject of `Desk.go`, before `refresh`."""
+
+    def take(self, paths: Sequence[Path]) -> bool:
+        """Files were dropped on it. False leaves them to be imported into the case."""
+        return False
+
+    def command(
+        self,
+        text: str,
+        run: Callable[[], object],
+        keys: str = "",
+        when: Callable[[], object] | None = None,
+        hint: str = "",
+    ) -> QAction:
+        """An action whose keys work while the view is shown. `sync` enables it whenever `when()` is true."""
+        action = QAction(text, self)
+        action.setShortcut(QKeySequence(keys))
+        action.setWhatsThis(hint)
+        action.triggered.connect(lambda: run())
+        self.addAction(action)
+        if when:
+            self._conditions[action] = when
+        return action
+
+    def command_on(
+        self,
+        subject: Callable[[], Subject | None],
+        text: str,
+        run: Callable[[Subject], object],
+        keys: str = "",
+        hint: str = "",
+    ) -> QAction:
+        """A command that needs a subject, such as the selected row, and is enabled while there is one."""
+        return self.command(text, lambda: (found := subject()) and run(found), keys, subject, hint)
+
+    def sync(self) -> None:
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(condition()))
+
+    def lay_out(self, title: str, tools: Sequence[Part], *body: Part) -> None:
+        """The title, with the tools after it, above the body."""
+        self.setAccessibleName(title)
+        heading = label(title, "title", wrap=False)
+        heading.setContentsMargins(0, 0, 10, 0)
+        self.setLayout(column(row(heading, *tools), *body))

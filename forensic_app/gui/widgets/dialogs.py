@@ -1,0 +1,125 @@
+"""Questions for the user. None of them blocks: each calls back when it is accepted."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+
+from forensic_app.gui.text import tr
+from forensic_app.gui.widgets.controls import Choice, column, label, push, row
+
+Value = TypeVar("Value")
+Field = TypeVar("Field", bound=QWidget)
+FileMode = QFileDialog.FileMode
+
+
+class Form(QDialog):
+    """With no `verb` it only informs. Where the step is `final`, Enter does not take it."""
+
+    def __init__(self, parent: QWidget, title: str, explanation: str = "", verb: str = "", final: bool = False) -> None:
+        super().__init__(parent.window())
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(480)
+        self._conditions: list[Callable[[], object]] = []
+        self._fields = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._accept = push(verb, self.accept, "primary")
+        self.cancel = push(tr("Cancel") if verb else tr("Close"), self.reject)
+        buttons = row(None, self.cancel, *([self._accept] if verb else []))
+        layout = column(label(title, "title"), *([label(explanation)] if explanation else []), self._fields, buttons)
+        layout.setContentsMargins(18, 16, 18, 16)
+        layout.setSpacing(12)
+        layout.setStretchFactor(self._fields, 1)
+        self.setLayout(layout)
+        (self._accept if verb and not final else self.cancel).setDefault(True)
+
+    def add(self, name: str, field: Field) -> Field:
+        """With no name, it takes the whole width."""
+        if name:
+            field.setAccessibleName(name)
+            self._fields.addRow(name, field)
+        else:
+            self._fields.addRow(field)
+        if self._fields.rowCount() == 1:
+            field.setFocus()
+        return field
+
+    def line(self, name: str, text: str = "", required: bool = False, hint: str = "") -> QLineEdit:
+        field = self.add(name, QLineEdit(text, placeholderText=hint))
+        field.selectAll()
+        field.textChanged.connect(self.check)
+        if required:
+            self.require(lambda: field.text().strip())
+        return field
+
+    def choice(self, name: str, options: Mapping[Value, str], current: Value | None = None) -> Choice[Value]:
+        return self.add(name, Choice(name, options, current))
+
+    def number(self, name: str, value: int, least: int, most: int) -> QSpinBox:
+        return self.add(name, QSpinBox(minimum=least, maximum=most, value=value))
+
+    def tick(self, text: str, checked: bool = False) -> QCheckBox:
+        box = self.add("", QCheckBox(text))
+        box.setChecked(checked)
+        box.toggled.connect(self.check)
+        return box
+
+    def lines(self, name: str, lines: Sequence[str]) -> None:
+        """Text to read and copy."""
+        box = self.add("", QPlainTextEdit(readOnly=True, tabChangesFocus=True))
+        box.setAccessibleName(name)
+        box.setPlainText("\n\n".join(lines))
+        box.setMinimumWidth(620)
+
+    def require(self, condition: Callable[[], object]) -> None:
+        self._conditions.append(condition)
+
+    def check(self) -> None:
+        self._accept.setEnabled(all(condition() for condition in self._conditions))
+
+    def ask(self, accepted: Callable[[], object] | None = None) -> None:
+        if accepted:
+            self.accepted.connect(accepted)
+        self.check()
+        self.open()
+
+
+def show_lines(parent: QWidget, title: str, explanation: str, lines: Sequence[str]) -> None:
+    form = Form(parent, title, explanation)
+    form.lines(title, lines)
+    form.ask()
+
+
+def pick_files(parent: QWidget, title: str, chosen: Callable[[list[Path]], object]) -> None:
+    _picker(parent, title, FileMode.ExistingFiles, chosen).open()
+
+
+def pick_file(parent: QWidget, title: str, chosen: Callable[[Path], object], kinds: str = "") -> None:
+    dialog = _picker(parent, title, FileMode.ExistingFile, lambda paths: chosen(paths[0]))
+    dialog.setNameFilters([*filter(None, [kinds]), tr("All files (*)")])
+    dialog.open()
+
+
+def pick_folder(parent: QWidget, title: str, chosen: Callable[[Path], object]) -> None:
+    dialog = _picker(parent, title, FileMode.Directory, lambda paths: chosen(paths[0]))
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.open()
+
+
+def pick_destination(parent: QWidget, title: str, stem: str, suffix: str, chosen: Callable[[Path], object]) -> None:
+    """`stem` may be the user's text, such as a case's title."""
+    dialog = _picker(parent, title, FileMode.AnyFile, lambda paths: chosen(paths[0]))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile("".join(one if one.isalnum() or one in " -" else "_" for one in stem[:60]) + f".{suffix}")
+    dialog.open()
+
+
+def _picker(parent: QWidget, title: str, mode: FileMode, chosen: Callable[[list[Path]], object]) -> QFileDialog:
+    dialog = QFileDialog(parent.window(), title)
+    dialog.setFileMode(mode)
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.accepted.connect(lambda: chosen([Path(name) for name in dialog.selectedFiles()]))
+    return dialog
