@@ -3,8 +3,9 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -15,13 +16,16 @@ from engine.domain.errors import BadInput
 from engine.domain.progress import Progress
 from engine.store.files import Files, Shelf, Staged
 
-_MANIFEST = "voxcase.json"
+MANIFEST = "voxcase.json"
 _FORMAT = 1
 _LARGEST_MANIFEST = 1 << 30
+_ZIP = partial(ZipFile, strict_timestamps=False)
 
 
 @contextmanager
-def writing_archive(context: Context, kind: str, path: Path, subject_id: str | None) -> Iterator[ZipFile]:
+def writing_archive(
+    context: Context, kind: str, path: Path, subject_id: str | None, opener: Callable[..., ZipFile] = _ZIP
+) -> Iterator[ZipFile]:
     """The file appears whole or not at all."""
     context.check_outside(path)
     try:
@@ -30,7 +34,7 @@ def writing_archive(context: Context, kind: str, path: Path, subject_id: str | N
             context.note_copy(kind, path, subject_id)
             (draft := Path(folder, path.name)).touch(0o600)
             with draft.open("wb") as file:
-                with ZipFile(file, "w", strict_timestamps=False) as archive:
+                with opener(file, "w") as archive:
                     yield archive
                 file.flush()
                 os.fsync(file.fileno())
@@ -40,7 +44,15 @@ def writing_archive(context: Context, kind: str, path: Path, subject_id: str | N
 
 
 def write_manifest(archive: ZipFile, kind: str, **contents: Any) -> None:
-    archive.writestr(_MANIFEST, json.dumps({"kind": kind, "format": _FORMAT, **contents}))
+    archive.writestr(MANIFEST, json.dumps({"kind": kind, "format": _FORMAT, **contents}))
+
+
+def check_manifest(path: Path, manifest: Any, kind: str) -> dict[str, Any]:
+    if not isinstance(manifest, dict) or manifest.get("kind") != kind:
+        raise BadInput(path, f"it is not a Voxcase {kind}.")
+    if manifest.get("format") != _FORMAT:
+        raise BadInput(path, "it was made by a newer version of Voxcase. Upgrade.")
+    return manifest
 
 
 def write_shelved(context: Context, archive: ZipFile, files: Sequence[tuple[Shelf, str]], progress: Progress) -> None:
@@ -54,14 +66,10 @@ class Archive:
         self.path = path
         self._archive = archive
         with reading(path):
-            entry = archive.NameToInfo.get(_MANIFEST)
+            entry = archive.NameToInfo.get(MANIFEST)
             if not entry or entry.compress_type or entry.flag_bits & 1 or entry.file_size > _LARGEST_MANIFEST:
                 raise BadInput(path, f"it is not a Voxcase {kind}.")
-            self.manifest = json.loads(archive.read(entry))
-        if not isinstance(self.manifest, dict) or self.manifest.get("kind") != kind:
-            raise BadInput(path, f"it is not a Voxcase {kind}.")
-        if self.manifest.get("format") != _FORMAT:
-            raise BadInput(path, "it was made by a newer version of Voxcase. Upgrade.")
+            self.manifest = check_manifest(path, json.loads(archive.read(entry)), kind)
 
     def stage(self, files: Files, staging: Path, name: str, sha256: str) -> Staged:
         if not (entry := self._archive.NameToInfo.get(name)):

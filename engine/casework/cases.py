@@ -1,10 +1,12 @@
 """Cases: the folders that exhibits, searches and reports belong to."""
 
 from dataclasses import replace
+from pathlib import Path
 
-from engine.casework.context import Context, required
+from engine.casework.context import Context, required, storable
 from engine.domain.errors import VoxcaseError
 from engine.domain.workspace import Case, NotFound
+from engine.report.templates import load_template, shipped_names
 from engine.store import cases, codec
 from engine.store.library import Database
 
@@ -22,8 +24,10 @@ class Cases:
         with self._store.reading() as db:
             return get_case(db, id_or_title)
 
-    def create(self, title: str, *, exist_ok: bool = False, synthetic: bool = False) -> Case:
-        case = Case(codec.new_id(), required(title, "the case a title"), codec.now(), synthetic)
+    def create(self, title: str, *, exist_ok: bool = False, synthetic: bool = False, template: str = "") -> Case:
+        """A `template` gives the case's reports of that kind their form, and its comparisons their propositions."""
+        title = required(title, "the case a title")
+        case = Case(codec.new_id(), title, codec.now(), synthetic, template and template_reference(template))
         with self._store.change("case created", case=case.id) as change:
             if exist_ok and (existing := cases.find(change.db, case.title)):
                 return existing
@@ -42,6 +46,18 @@ def get_case(db: Database, id_or_title: str) -> Case:
     if not (case := cases.find(db, required(id_or_title, "the case's title"))):
         raise NotFound("case", id_or_title)
     return case
+
+
+def template_reference(template: str | Path) -> str:
+    """A template that loads, named so that it is found from any folder."""
+    if (loaded := load_template(template)).kind == "validation":
+        raise VoxcaseError(f"The template “{loaded.name}” is for a system's validation, and not for a case.")
+    return loaded.name if template in shipped_names() else storable(str(Path(template).resolve()))
+
+
+def template_for(case: Case, kind: str) -> str:
+    """The case's own, where that is of this kind. Otherwise the shipped one that is named after the kind."""
+    return case.template if case.template and load_template(case.template).kind == kind else kind
 
 
 def _save(db: Database, case: Case) -> None:

@@ -25,7 +25,7 @@ class Context:
     def __init__(self, store: Store, system: System | str | None, models: Path | None) -> None:
         self.store = store
         self._system = system
-        self._models = models
+        self.models = models
         self._lock = threading.Lock()
 
     @property
@@ -35,7 +35,7 @@ class Context:
             if self._system is None or isinstance(self._system, str):
                 from engine.systems.catalogue import load_system
 
-                self._system = load_system(self._system, self._models)
+                self._system = load_system(self._system, self.models)
             return self._system
 
     def use_system(self, system: System | str | None) -> None:

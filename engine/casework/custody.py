@@ -10,6 +10,7 @@ from engine.casework.backup import back_up
 from engine.casework.context import Context, required
 from engine.casework.erasure import Erasure
 from engine.casework.index import IndexCache
+from engine.casework.reports import SIGNED
 from engine.domain.errors import VoxcaseError
 from engine.domain.progress import Progress, silent
 from engine.domain.workspace import AuditEntry, Case, Report
@@ -17,6 +18,7 @@ from engine.runtime.files import sha256_of
 from engine.store import audit, integrity, reports
 from engine.store.files import Shelf, is_wanted
 from engine.store.integrity import Verification
+from engine.store.library import Database
 
 
 class Custody:
@@ -37,7 +39,7 @@ class Custody:
             raise VoxcaseError("The head of the audit log has 64 hexadecimal digits. Give it in full.")
         found = integrity.verify(self._store, heads, progress)
         with self._store.reading() as db:
-            unknown = [path for path in pdfs if not is_wanted(db, Shelf.REPORTS, sha256_of(path))]
+            unknown = [path for path in pdfs if not _is_report(db, sha256_of(path))]
         problems = [
             f"{path} is no report of this workspace: it was altered, or the log was cut short." for path in unknown
         ]
@@ -79,3 +81,7 @@ class Custody:
 
     def import_case(self, path: Path, title: str | None = None, progress: Progress = silent) -> Case:
         return transfer.import_case(self._context, path, title, progress)
+
+
+def _is_report(db: Database, sha256: str) -> bool:
+    return is_wanted(db, Shelf.REPORTS, sha256) or any(one.action == SIGNED for one in audit.entries(db, about=sha256))

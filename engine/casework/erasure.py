@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.domain.errors import VoxcaseError
+from engine.domain.populations import Population
 from engine.domain.workspace import Copy, Exhibit, Report
-from engine.store import exhibits, reports, searches, suspects
+from engine.store import comparisons, exhibits, populations, reports, searches, suspects
 from engine.store.files import Shelf
 from engine.store.library import Database
 from engine.store.store import Store
@@ -29,6 +30,8 @@ class Erasure:
     """Other exhibits that are the very same file, which therefore stays."""
     finished: bool
     """False while a reader or a full disk keeps old pages in the database's files. The next change tries again."""
+    populations: tuple[Population, ...] = ()
+    """Those that hold the very same file, and keep their own copy."""
 
 
 def subjects(db: Database, suspect_or_exhibit_id: str) -> list[str]:
@@ -56,6 +59,7 @@ def erase(store: Store, suspect_ids: Sequence[str], exhibit_ids: Sequence[str]) 
             store.files.reconsider(Shelf.ORIGINALS, exhibit.facts.sha256)
         for suspect in people:
             searches.forget_suspect(db, suspect.id)
+            comparisons.forget_suspect(db, suspect.id)
             suspects.delete(db, suspect.id)
         for suspect_id in {exhibit.suspect_id for exhibit in doomed if exhibit.suspect_id} - set(suspect_ids):
             if not (suspect := suspects.get(db, suspect_id)).recordings:
@@ -64,7 +68,12 @@ def erase(store: Store, suspect_ids: Sequence[str], exhibit_ids: Sequence[str]) 
         change.details["exhibits"] = [exhibit.id for exhibit in doomed]
         change.details["cases"] = sorted({exhibit.case_id for exhibit in doomed if exhibit.case_id})
         copies, naming, same_files = _out_of_reach(db, list(names), doomed)
-    return Erasure(copies, naming, same_files, finished=store.files.is_settled and not store.files.scrub_notes)
+        holders = dict.fromkeys(found for one in doomed for found in populations.holding(db, one.facts.sha256))
+    return Erasure(copies, naming, same_files, is_finished(store), tuple(holders))
+
+
+def is_finished(store: Store) -> bool:
+    return store.files.is_settled and not store.files.scrub_notes
 
 
 def _out_of_reach(

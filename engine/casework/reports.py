@@ -1,8 +1,9 @@
 """Issuing reports. An issued one is numbered, stored under its hash, and holds what it rests on."""
 
+import hashlib
 from pathlib import Path
 
-from engine.casework.cases import get_case
+from engine.casework.cases import get_case, template_for
 from engine.casework.context import Context, required
 from engine.domain.errors import VoxcaseError
 from engine.domain.searches import LeadReport
@@ -11,17 +12,20 @@ from engine.store import audit, codec, exhibits, reports, searches
 from engine.store.files import Shelf
 from engine.store.library import Database
 
+SIGNED = "report signed"
+
 
 class Reports:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._store = context.store
 
-    def issue(self, search_id: str, examiner: str | None = None, template: str | Path = "lead") -> Report:
+    def issue(self, search_id: str, examiner: str | None = None, template: str | Path | None = None) -> Report:
         """The investigative report of a search. The examiner is the logged-in user unless one is named."""
         examiner = required(examiner or self._store.actor, "the examiner's name")
         with self._store.reading() as db:
             _check_current(db, search_id)
+            template = template or template_for(get_case(db, searches.summary(db, search_id).case_id), "lead")
             inputs = [exhibits.get(db, exhibit_id) for exhibit_id in searches.input_exhibits(db, search_id)]
         for exhibit in inputs:
             self._context.original(exhibit)
@@ -71,6 +75,15 @@ class Reports:
     def save(self, id_or_number: str, path: Path) -> None:
         """Writes a copy, and remembers where."""
         self._context.write_copy("copy of a report", path, self.get(id_or_number).id, self.pdf(id_or_number))
+
+    def sign(self, id_or_number: str, certificate: Path, passphrase: str, path: Path) -> None:
+        """Writes a copy with a PAdES signature from a PKCS #12 file. The issued report stays as it is."""
+        from engine.report.signing import sign_report
+
+        report = self.get(id_or_number)
+        signed = sign_report(self.pdf(report.id), certificate, passphrase)
+        self._context.write_copy("signed report", path, report.id, signed)
+        self._store.note(SIGNED, case=report.case_id, report=report.id, sha256=hashlib.sha256(signed).hexdigest())
 
 
 def _check_current(db: Database, search_id: str) -> None:

@@ -11,8 +11,10 @@ from engine.casework.recurring import Heard
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.progress import Progress
 from engine.domain.workspace import Case
+from engine.report.templates import shipped_names
 from engine.runtime.files import sha256_of
 from engine.store import audit, case_rows, cases, codec, exhibits, integrity
+from engine.store.library import Database
 
 _KIND = "exported case"
 
@@ -34,6 +36,17 @@ def export_case(context: Context, case_id: str, path: Path, progress: Progress) 
     return sha256
 
 
+def arrived(case: Case, title: str | None) -> Case:
+    """A template's file stayed behind in the other workspace."""
+    template = case.template if case.template in shipped_names() else ""
+    return replace(case, title=required(title or case.title, "the case a title"), template=template)
+
+
+def check_title(db: Database, title: str) -> None:
+    if cases.find(db, title):
+        raise VoxcaseError(f"There is already a case “{title}”. Give the imported one another title.")
+
+
 def import_case(context: Context, path: Path, title: str | None, progress: Progress) -> Case:
     store = context.store
     with reading_archive(path, _KIND) as archive, store.files.staging() as staging:
@@ -41,14 +54,13 @@ def import_case(context: Context, path: Path, title: str | None, progress: Progr
             rows = archive.manifest["rows"]
             case: Case = codec.record(rows["cases"][0], Case)
             files = case_rows.files(rows)
-        case = replace(case, title=required(title or case.title, "the case a title"))
+        case = arrived(case, title)
         staged = archive.stage_shelved(store.files, staging, files, progress)
         with store.change("case imported", case=case.id, sha256=sha256_of(path)) as change:
             db = change.db
             if cases.find(db, case.id):
                 raise BadInput(path, "this workspace already has that case.")
-            if cases.find(db, case.title):
-                raise VoxcaseError(f"There is already a case “{case.title}”. Give the imported one another title.")
+            check_title(db, case.title)
             check_kind(db, case.synthetic)
             with case_rows.checking(path):
                 case_rows.insert(db, case, rows)

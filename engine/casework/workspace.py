@@ -9,6 +9,11 @@ from engine.casework.cases import Cases
 from engine.casework.context import Context, logged_in_user
 from engine.casework.custody import Custody
 from engine.casework.editing import Editing
+from engine.casework.evaluative.comparing import Comparisons
+from engine.casework.evaluative.disclosure import Disclosure
+from engine.casework.evaluative.drafting import Drafts
+from engine.casework.evaluative.populations import Populations
+from engine.casework.evaluative.validations import Validations
 from engine.casework.exhibits import Exhibits
 from engine.casework.index import IndexCache
 from engine.casework.reports import Reports
@@ -50,6 +55,11 @@ class Workspace:
         self.edits = Editing(context)
         self.suspects = Suspects(context, index)
         self.searches = Searches(context, index)
+        self.populations = Populations(context)
+        self.validations = Validations(context)
+        self.comparisons = Comparisons(context)
+        self.drafts = Drafts(context)
+        self.disclosure = Disclosure(context)
         self.reports = Reports(context)
         self.custody = Custody(context, index)
 

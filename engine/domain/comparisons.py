@@ -120,6 +120,8 @@ class PastRun:
     """For a search: the person's place, and the number of people searched."""
     cllr: float | None = None
     superseded: bool = False
+    voice: str | None = ""
+    """The label of the voice in the questioned recording that was scored. None for another recording's."""
 
 
 class Heard(StrEnum):

@@ -27,6 +27,8 @@ class Case:
     title: str
     created_at: datetime
     synthetic: bool
+    template: str = ""
+    """The template that it was started from: a shipped one's name, or a file's path."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -202,6 +204,9 @@ class Report:
     audit_head: str
     imported: bool = False
     """Issued in another workspace, to whose log `audit_head` belongs."""
+    comparison_id: str | None = None
+    """Given for an evaluative report, as `search_id` is for a lead report."""
+    version: int = 1
 
 
 @dataclass(frozen=True, slots=True)

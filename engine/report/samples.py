@@ -129,8 +129,10 @@ class Recordings:
                 say("history.lr", lr=lr_text(run.lr, say)) if run.lr else say("history.no_result"),
                 say("history.rank", rank=f"{run.rank[0]:,}", people=f"{run.rank[1]:,}") if run.rank else "",
             )
+        mark = self.marks[self.questioned.exhibit]
+        scored = say("history.other_recording") if run.voice is None else run.voice and f"{mark}, {run.voice}"
         superseded = say("word.yes" if run.superseded else "word.no")
-        return [moment(run.at), (say(f"run.{run.kind}"), run.system), person, outcome, superseded]
+        return [moment(run.at), (say(f"run.{run.kind}"), scored, run.system), person, outcome, superseded]
 
 
 def _times(spans: Spans) -> str:

@@ -64,12 +64,12 @@ def template_of(template: Template | Path | str, kind: Kind) -> Template:
 
 
 def shipped_templates() -> tuple[Template, ...]:
-    return tuple(load_template(name) for name in _shipped_names())
+    return tuple(load_template(name) for name in shipped_names())
 
 
 def editable_copy(name: str) -> str:
     """A shipped template's text, followed by every phrase that its report prints."""
-    if name not in _shipped_names():
+    if name not in shipped_names():
         raise _unknown(name)
     template = load_template(name)
     phrases = (f"{key} = {json.dumps(text, ensure_ascii=False)}\n" for key, text in template.say.phrases.items())
@@ -77,12 +77,12 @@ def editable_copy(name: str) -> str:
     return _path_of(name).read_text(encoding="utf-8") + head + "".join(phrases)
 
 
-def _shipped_names() -> list[str]:
+def shipped_names() -> list[str]:
     return sorted(path.stem for path in TEMPLATES.glob("*.toml"))
 
 
 def _path_of(name_or_path: str | Path) -> Path:
-    if name_or_path in _shipped_names():
+    if name_or_path in shipped_names():
         return TEMPLATES / f"{name_or_path}.toml"
     if not Path(name_or_path).is_file():
         raise _unknown(name_or_path)
@@ -90,7 +90,7 @@ def _path_of(name_or_path: str | Path) -> Path:
 
 
 def _unknown(name: str | Path) -> VoxcaseError:
-    return VoxcaseError(f"There is no template “{name}”. Those supplied are: {', '.join(_shipped_names())}.")
+    return VoxcaseError(f"There is no template “{name}”. Those supplied are: {', '.join(shipped_names())}.")
 
 
 @cache

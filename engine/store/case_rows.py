@@ -12,7 +12,7 @@ from cattrs import BaseValidationError
 
 from engine.domain.errors import BadInput
 from engine.domain.workspace import Case
-from engine.store import cases, edits, exhibits, reports, searches
+from engine.store import case_validations, cases, comparisons, edits, exhibits, reports, searches
 from engine.store.files import Shelf
 from engine.store.library import Database
 
@@ -28,6 +28,7 @@ _FAULTS = (
     sqlite3.IntegrityError,
     zlib.error,
 )
+_ELSEWHERE = "(in another workspace)"
 _OF_EXHIBITS = "exhibit_id IN (SELECT id FROM exhibits WHERE case_id = :case)"
 _OF_SEARCHES = "search_id IN (SELECT id FROM searches WHERE case_id = :case)"
 _TABLES = {  # parents first
@@ -35,11 +36,14 @@ _TABLES = {  # parents first
     "voices": _OF_EXHIBITS,
     "landmarks": _OF_EXHIBITS,
     "edits": _OF_EXHIBITS,
-    "validations": f"id IN (SELECT validation_id FROM search_voices WHERE {_OF_SEARCHES})",
+    "validations": f"""id IN (SELECT validation_id FROM search_voices WHERE {_OF_SEARCHES})
+        OR id IN (SELECT trials_id FROM case_validations WHERE case_id = :case)""",
     "searches": "case_id = :case",
     "search_voices": _OF_SEARCHES,
     "candidates": _OF_SEARCHES,
     "search_inputs": _OF_SEARCHES,
+    "case_validations": "case_id = :case",
+    "comparisons": "case_id = :case",
     "reports": "case_id = :case",
     "holds": """report_id IN (SELECT id FROM reports WHERE case_id = :case)
         AND subject_id IN (SELECT id FROM exhibits WHERE case_id = :case)""",
@@ -47,7 +51,7 @@ _TABLES = {  # parents first
 
 
 def of_case(db: Database, case_id: str) -> Rows:
-    """Candidates keep their ranks and figures, and lose their names."""
+    """Suspects keep their ranks and figures, and lose their names."""
     rows = {
         table: list(db.query(f"SELECT * FROM {table} WHERE {where} ORDER BY rowid", {"case": case_id}))
         for table, where in {"cases": "id = :case", **_TABLES}.items()
@@ -55,7 +59,9 @@ def of_case(db: Database, case_id: str) -> Rows:
     for row in rows["landmarks"]:
         row["data"] = base64.b64encode(row["data"]).decode()
     for row in rows["candidates"]:
-        row.update(suspect_id=None, candidate=searches.anonymous(row["candidate"], "(in another workspace)"))
+        row.update(suspect_id=None, candidate=searches.anonymous(row["candidate"], _ELSEWHERE))
+    for row in rows["comparisons"]:
+        row.update(comparisons.anonymous(row["result"], _ELSEWHERE))
     return rows
 
 
@@ -97,6 +103,9 @@ def insert(db: Database, case: Case, rows: Rows) -> None:
     for summary in searches.summaries(db, case.id):
         searches.get(db, summary.id)
         searches.validations(db, summary.id)
+    for validation in case_validations.every(db, case.id):
+        case_validations.trials(db, validation.id)
+    comparisons.every(db, case.id)
     reports.every(db, case.id)
 
 

@@ -1,5 +1,6 @@
 """Each exhibit's history of edits. An edit keeps the state on its other side, which undo and redo swap in."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.domain.voices import Marks
@@ -22,6 +23,12 @@ def add(db: Database, before: Exhibit, description: str, actor: str, batch: str)
     codec.upsert(
         db, "edits", codec.columns(edit) | {"position": position, "batch": batch, "other_state": _state(before)}
     )
+
+
+def add_past(db: Database, edits: Sequence[Edit]) -> None:
+    """A history from another workspace, which cannot be undone here."""
+    for position, edit in enumerate(edits):
+        codec.upsert(db, "edits", codec.columns(edit) | {"position": position, "batch": edit.id})
 
 
 def history(db: Database, exhibit_id: str) -> list[Edit]:

@@ -1,4 +1,4 @@
-"""Originals and reports, each stored read-only under its SHA-256.
+"""Originals, reports, populations and what was fitted on them, each stored read-only under its SHA-256.
 
 A file cannot join a database transaction. So a note in `pending/` names it before it is added or given up, and
 `settle` later removes it unless the database wants it. A kill at any point leaves nothing missing and nothing stray.
@@ -26,9 +26,16 @@ REWRITE = ".rewrite"
 class Shelf(StrEnum):
     ORIGINALS = "originals"
     REPORTS = "reports"
+    POPULATIONS = "populations"
+    FITTED = "fitted"
 
 
-_TABLES = {Shelf.ORIGINALS: "exhibits", Shelf.REPORTS: "reports"}
+_TABLES = {
+    Shelf.ORIGINALS: "exhibits",
+    Shelf.REPORTS: "reports",
+    Shelf.POPULATIONS: "members",
+    Shelf.FITTED: "fitted_files",
+}
 
 
 @dataclass(frozen=True, slots=True)

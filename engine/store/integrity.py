@@ -17,10 +17,14 @@ _NAMED_FILES = {
             CASE WHEN json_valid(facts) THEN json_extract(facts, '$.name') ELSE id END, ', '
         ) FROM exhibits GROUP BY sha256""",
     Shelf.REPORTS: "SELECT sha256, 'Report ' || number FROM reports",
+    Shelf.POPULATIONS: "SELECT sha256, 'The population''s recording ' || name FROM members GROUP BY sha256",
+    Shelf.FITTED: "SELECT sha256, 'The validation''s file ' || name FROM fitted_files GROUP BY sha256",
 }
 _STRAYS = {
     Shelf.ORIGINALS: "belongs to no exhibit",
     Shelf.REPORTS: "is a report that the log does not record: the log may have been cut short",
+    Shelf.POPULATIONS: "belongs to no population",
+    Shelf.FITTED: "belongs to no validation",
 }
 _ROWS = {"search_voices": "search result", "search_inputs": "search input", "searches": "search", "copies": "copy"}
 
@@ -110,4 +114,4 @@ def _row_problems(db: Database, expected: dict[str, str | None]) -> Iterator[str
 
 def _row(key: str) -> str:
     table, _, row_id = key.partition("/")
-    return f"The {_ROWS.get(table, table.removesuffix('s'))} {row_id}"
+    return f"The {_ROWS.get(table, table.removesuffix('s').replace('_', ' '))} {row_id}"

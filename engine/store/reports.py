@@ -16,12 +16,12 @@ def add(db: Database, report: Report, subject_ids: Iterable[str]) -> None:
 
 
 def next_number(db: Database, year: int) -> str:
-    issued = db.table("reports").count_where("NOT imported AND number LIKE ?", [f"{year}-%"])
+    issued = db.table("reports").count_where("NOT imported AND version = 1 AND number LIKE ?", [f"{year}-%"])
     return f"{year}-{issued + 1:04}"
 
 
 def get(db: Database, id_or_number: str) -> Report:
-    """An imported report may have the number of one of ours, which comes first."""
+    """An imported report may have the number of one of ours, which comes first, in its latest version."""
     if not (found := _select(db, "? IN (id, number)", [id_or_number])):
         raise NotFound("report", id_or_number)
     return min(found, key=lambda report: report.imported)

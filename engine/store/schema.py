@@ -29,7 +29,7 @@ def create_cases_and_suspects(db: Database) -> None:
     db.executescript("""
         CREATE TABLE cases (
             id TEXT PRIMARY KEY, title TEXT NOT NULL UNIQUE, created_at TEXT NOT NULL, synthetic INTEGER NOT NULL,
-            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+            template TEXT NOT NULL, salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
         );
         CREATE TABLE suspects (
             id TEXT PRIMARY KEY, name TEXT NOT NULL, name_key TEXT NOT NULL, reference TEXT NOT NULL,
@@ -115,7 +115,8 @@ def create_searches_and_reports(db: Database) -> None:
         CREATE TABLE reports (
             id TEXT PRIMARY KEY, number TEXT NOT NULL, case_id TEXT NOT NULL REFERENCES cases,
             search_id TEXT REFERENCES searches, sha256 TEXT NOT NULL, issued_at TEXT NOT NULL,
-            examiner TEXT NOT NULL, audit_head TEXT NOT NULL, imported INTEGER NOT NULL
+            examiner TEXT NOT NULL, audit_head TEXT NOT NULL, imported INTEGER NOT NULL,
+            comparison_id TEXT REFERENCES comparisons, version INTEGER NOT NULL
         );
         CREATE TABLE holds (
             id TEXT PRIMARY KEY, report_id TEXT NOT NULL REFERENCES reports,
@@ -154,6 +155,56 @@ def create_gallery(db: Database) -> None:
                 f"CREATE TRIGGER gallery_follows_{table}_{event.lower()} AFTER {event} ON {table} "
                 f"BEGIN DELETE FROM gallery WHERE shard IN ({shards}); END"
             )
+
+
+@migrations()
+def create_populations_and_comparisons(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE populations (
+            id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, source TEXT NOT NULL, created_at TEXT NOT NULL
+        );
+        CREATE TABLE members (
+            id TEXT PRIMARY KEY, population_id TEXT NOT NULL REFERENCES populations, speaker TEXT NOT NULL,
+            occasion TEXT NOT NULL, sex TEXT NOT NULL, language TEXT NOT NULL, name TEXT NOT NULL,
+            sha256 TEXT NOT NULL, speech TEXT NOT NULL, landmarks BLOB NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE INDEX members_by_speaker ON members (population_id, speaker);
+        CREATE INDEX members_by_original ON members (sha256);
+        CREATE TABLE member_views (
+            id TEXT PRIMARY KEY, member_id TEXT NOT NULL REFERENCES members ON DELETE CASCADE,
+            treatment TEXT NOT NULL, view BLOB NOT NULL
+        );
+        CREATE UNIQUE INDEX member_views_by_member ON member_views (member_id, treatment);
+
+        CREATE TABLE case_validations (
+            id TEXT PRIMARY KEY, case_id TEXT NOT NULL REFERENCES cases, name TEXT NOT NULL, original TEXT NOT NULL,
+            trials_id TEXT NOT NULL REFERENCES validations, record TEXT NOT NULL
+        );
+        CREATE TABLE rosters (
+            id TEXT PRIMARY KEY REFERENCES case_validations, roster TEXT NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE TABLE fitted_files (
+            id TEXT PRIMARY KEY, roster_id TEXT NOT NULL REFERENCES rosters ON DELETE CASCADE, name TEXT NOT NULL,
+            sha256 TEXT NOT NULL
+        );
+
+        CREATE TABLE comparisons (
+            id TEXT PRIMARY KEY, case_id TEXT NOT NULL REFERENCES cases, suspect_id TEXT REFERENCES suspects,
+            validation_id TEXT REFERENCES case_validations, original TEXT NOT NULL, result TEXT NOT NULL,
+            inputs TEXT NOT NULL, salt TEXT NOT NULL DEFAULT (hex(randomblob(16))), comparison TEXT
+        );
+        CREATE INDEX comparisons_by_suspect ON comparisons (suspect_id);
+        CREATE TABLE drafts (
+            id TEXT PRIMARY KEY, comparison_id TEXT NOT NULL REFERENCES comparisons, draft TEXT NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE TABLE issued_reports (
+            id TEXT PRIMARY KEY REFERENCES reports, report TEXT NOT NULL, template TEXT NOT NULL,
+            renderer TEXT NOT NULL, exhibits TEXT NOT NULL, draft TEXT NOT NULL
+        );
+    """)
 
 
 def is_from_a_newer_version(db: Database) -> bool:

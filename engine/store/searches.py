@@ -35,7 +35,7 @@ def add(
         "result": codec.dump(replace(search, voices=())),
     }
     codec.upsert(db, "searches", row)
-    validation_ids = {validation: _add_validation(db, validation) for validation in set(validations) if validation}
+    validation_ids = {validation: add_validation(db, validation) for validation in set(validations) if validation}
 
     def add_row(table: str, position: int, **columns: object) -> None:
         codec.upsert(db, table, {"id": codec.new_id(), "search_id": search.id, "position": position, **columns})
@@ -51,7 +51,7 @@ def add(
             add_row("search_inputs", position, exhibit_id=exhibit.id, voice_id=heard.id, basis=basis)
 
 
-def _add_validation(db: Database, validation: Validation) -> str:
+def add_validation(db: Database, validation: Validation) -> str:
     text = codec.dump(validation)
     sha256 = hashlib.sha256(text.encode()).hexdigest()
     db.execute("INSERT OR IGNORE INTO validations VALUES (?, ?)", [sha256, text])
@@ -110,6 +110,17 @@ def _summaries(db: Database, where: str, values: Sequence[str | None]) -> list[S
 def input_exhibits(db: Database, search_id: str) -> list[str]:
     rows = db.execute("SELECT DISTINCT exhibit_id FROM search_inputs WHERE search_id = ?", [search_id])
     return [exhibit_id for (exhibit_id,) in rows]
+
+
+def of_original(db: Database, sha256: str) -> list[str]:
+    """The ids of the searches of this recording, in any case."""
+    rows = db.execute("SELECT DISTINCT search_id FROM search_voices WHERE instr(result, ?)", [sha256])
+    return [search_id for (search_id,) in rows]
+
+
+def listing(db: Database, suspect_id: str) -> list[str]:
+    rows = db.execute("SELECT DISTINCT search_id FROM candidates WHERE suspect_id = ?", [suspect_id])
+    return [search_id for (search_id,) in rows]
 
 
 def leads(db: Database, case_id: str) -> list[Lead]:

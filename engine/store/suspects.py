@@ -61,7 +61,7 @@ def count(db: Database, text: str = "") -> int:
 
 def move(db: Database, from_id: str, to_id: str) -> None:
     """Gives one suspect all that belongs to another. Where both have a review of one voice, the first's is dropped."""
-    for table in "exhibits", "candidates":
+    for table in "exhibits", "candidates", "comparisons":
         db.execute(f"UPDATE {table} SET suspect_id = ? WHERE suspect_id = ?", [to_id, from_id])
     db.execute("UPDATE OR IGNORE reviews SET suspect_id = ? WHERE suspect_id = ?", [to_id, from_id])
     db.execute("UPDATE holds SET subject_id = ? WHERE subject_id = ?", [to_id, from_id])

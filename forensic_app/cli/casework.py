@@ -93,6 +93,8 @@ def print_erasure(erasure: Erasure) -> None:
         say(f"Kept as issued: report {report.number}")
     for exhibit in erasure.same_files:
         say(f"Kept, since it is also exhibit {exhibit.id}: {exhibit.facts.name}")
+    for population in erasure.populations:
+        say(f"Kept, since the same file is in the population “{population.name}”.")
     if not erasure.finished:
         raise click.ClickException(
             "Old pages are still in the database's files, because it is busy or its disk is full. "

@@ -53,7 +53,7 @@ def test_the_report_prints_what_it_was_given():
         "100 to under 1,000 moderately strong This result",
         "Cllr 0.318 Yes",
         "Person 1 Likelihood ratio 1/15 No",
-        "The speech of Q1 was edited after a score had been seen",
+        "After a score had been seen, the speech of Q1 was edited",
         "Close relatives",
         *map(sha, ("call 1.wav", "interview.wav", "validation", "head")),
     ):

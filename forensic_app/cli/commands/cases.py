@@ -27,10 +27,11 @@ def list_cases(workspace: Workspace) -> None:
 
 @cases.command()
 @click.argument("title")
+@click.option("--template", default="", help="For its reports and propositions: a shipped template's name, or a file.")
 @in_workspace(create=True)
-def create(workspace: Workspace, title: str) -> None:
+def create(workspace: Workspace, title: str, template: str) -> None:
     """Start an empty case."""
-    say(f"Created “{workspace.cases.create(title).title}”.")
+    say(f"Created “{workspace.cases.create(title, template=template).title}”.")
 
 
 @cases.command()

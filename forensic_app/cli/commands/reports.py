@@ -12,14 +12,18 @@ from forensic_app.cli.settings import FILE
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
+    from engine.domain.workspace import Report
 
 examiner_option = click.option("--examiner", metavar="NAME", help="Who issues the report.  [default: your login name]")
 
 
 def issue_and_save(
-    workspace: Workspace, search_id: str, examiner: str | None, pdf: Path, template: str = "lead"
+    workspace: Workspace, search_id: str, examiner: str | None, pdf: Path, template: str | None = None
 ) -> str:
-    issued = workspace.reports.issue(search_id, examiner, template)
+    return save_issued(workspace, workspace.reports.issue(search_id, examiner, template), pdf)
+
+
+def save_issued(workspace: Workspace, issued: Report, pdf: Path) -> str:
     try:
         workspace.reports.save(issued.id, pdf)
     except OSError as error:
@@ -27,16 +31,16 @@ def issue_and_save(
             f"Report {issued.number} is issued, but {pdf} cannot be written ({error.strerror}). "
             f"Fetch it with `voxcase reports save {issued.number} PDF`."
         ) from error
-    return f"Issued report {issued.number}, and wrote {pdf}."
+    return f"Issued report {issued.number}{f', version {issued.version}' * (issued.version > 1)}, and wrote {pdf}."
 
 
 @click.command()
 @click.argument("search")
 @click.option("--out", type=FILE, metavar="PDF", required=True, help="Where to write it.")
 @examiner_option
-@click.option("--template", default="lead", show_default=True, help="A shipped template's name, or a file.")
+@click.option("--template", help="A shipped template's name, or a file.  [default: the case's, or lead]")
 @in_workspace()
-def report(workspace: Workspace, search: str, out: Path, examiner: str | None, template: str) -> None:
+def report(workspace: Workspace, search: str, out: Path, examiner: str | None, template: str | None) -> None:
     """Issue the investigative report of an earlier search."""
     say(issue_and_save(workspace, search, examiner, out, template))
 
@@ -51,10 +55,17 @@ def list_reports(workspace: Workspace, case: str | None) -> None:
     """List the issued reports, newest first."""
     titles = {found.id: found.title for found in workspace.cases.all()}
     rows = [
-        (one.number + " (imported)" * one.imported, titles[one.case_id], one.issued_at, one.examiner, one.id)
+        (
+            one.number + " (imported)" * one.imported,
+            one.version,
+            titles[one.case_id],
+            one.issued_at,
+            one.examiner,
+            one.id,
+        )
         for one in workspace.reports.all(case)
     ]
-    print_table(["Report", "Case", "Issued", "Examiner", "Id"], rows, "No report was issued.")
+    print_table(["Report", "Version", "Case", "Issued", "Examiner", "Id"], rows, "No report was issued.")
 
 
 @reports.command()
@@ -64,6 +75,18 @@ def list_reports(workspace: Workspace, case: str | None) -> None:
 def save(workspace: Workspace, number: str, pdf: Path) -> None:
     """Write a report exactly as it was issued."""
     workspace.reports.save(number, pdf)
+    say(f"Wrote {pdf}.")
+
+
+@reports.command()
+@click.argument("number")
+@click.argument("pdf", type=FILE)
+@click.option("--certificate", type=FILE, required=True, help="Your .p12 or .pfx file.")
+@in_workspace()
+def sign(workspace: Workspace, number: str, pdf: Path, certificate: Path) -> None:
+    """Write a copy of a report with your digital signature. It asks for the certificate's passphrase."""
+    passphrase = click.prompt("Passphrase", "", hide_input=True, show_default=False, err=True)
+    workspace.reports.sign(number, certificate, passphrase, pdf)
     say(f"Wrote {pdf}.")
 
 

@@ -1,0 +1,1 @@
+"""The expert's path: populations, validation for a case, comparisons, evaluative reports and disclosure."""

@@ -1,0 +1,54 @@
+"""An evaluative report from a draft and from the workspace as it stands."""
+
+from dataclasses import replace
+
+from engine.casework.cases import get_case
+from engine.casework.evaluative.history import History
+from engine.domain.comparisons import EvaluativeReport, Replaced, Sample
+from engine.domain.drafts import Draft
+from engine.store import audit, codec, comparisons, exhibits, reports
+from engine.store.comparisons import Input
+from engine.store.library import Database
+
+
+def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | None) -> EvaluativeReport:
+    """As a draft. Its number is the one that it would be issued under now."""
+    result, given, now = comparisons.result(db, draft.comparison_id), draft.particulars, codec.now()
+    comparison, inputs = comparisons.get(db, result.id), comparisons.frozen(db, result.id).inputs
+    history = History(db, result, comparison.questioned.exhibit.sha256)
+    runs, found_by = history.runs()
+
+    def current(sample: Sample, source: Input) -> Sample:
+        sha256 = sample.exhibit.sha256
+        voices = [voice for exhibit in exhibits.of_original(db, sha256) for voice in exhibit.voices]
+        confirmed = any(voice.id == source.voice_id and voice.confirmed for voice in voices)
+        custody = tuple(sorted(given.custody.get(sha256, ()), key=lambda event: event.at))
+        return replace(sample, confirmed=confirmed, edits=history.edits(source.exhibit_id, sha256), custody=custody)
+
+    questioned, *known = map(current, (comparison.questioned, *comparison.known), inputs)
+    earlier = reports.get(db, draft.replaces) if draft.replaces else None
+    return EvaluativeReport(
+        number=earlier.number if earlier else reports.next_number(db, now.year),
+        case=get_case(db, draft.case_id).title,
+        examiner=given.examiner,
+        issued_at=now,
+        software=audit.SOFTWARE,
+        audit_head=audit.head(db)[1],
+        comparison=replace(comparison, questioned=questioned, known=tuple(known), mismatches=given.mismatches),
+        version=earlier.version + 1 if earlier else 1,
+        replaces=Replaced(earlier.number, earlier.version, earlier.sha256, given.correction) if earlier else None,
+        requester=given.requester,
+        requested_on=given.requested_on,
+        request=given.request,
+        information=given.information,
+        assistants=given.assistants,
+        found_by=None if given.named_on_other_grounds else found_by,
+        history=runs,
+        listening=draft.listening,
+        limitations=given.limitations,
+        statements=tuple(given.statements.items()),
+        affirmations=draft.affirmations,
+        review=draft.review,
+        outdated=result.outdated,
+        integrity_faults=integrity_faults,
+    )

@@ -1,0 +1,257 @@
+"""What a disclosure bundle holds: gathered from an issued report, read back, and made into a case."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+
+from engine.audio.decode import decode
+from engine.casework.context import Context, storable
+from engine.casework.evaluative.fitted_files import Fitted
+from engine.casework.evaluative.results import as_record, write_results
+from engine.casework.intake import check_kind
+from engine.casework.transfer import arrived, check_title
+from engine.domain.comparisons import EvaluativeReport
+from engine.domain.drafts import ComparisonResult
+from engine.domain.errors import BadInput
+from engine.domain.populations import SavedValidation
+from engine.domain.spans import Spans
+from engine.domain.voices import Role
+from engine.domain.wording import seconds
+from engine.domain.workspace import Case, Edit, Exhibit, Report, Suspect
+from engine.report.templates import Template
+from engine.speech.recurrence import landmarks
+from engine.store import (
+    audit,
+    case_rows,
+    case_validations,
+    cases,
+    codec,
+    comparisons,
+    drafts,
+    edits,
+    exhibits,
+    reports,
+    suspects,
+)
+from engine.store.case_validations import FIT, Roster
+from engine.store.comparisons import Frozen, Input
+from engine.store.files import Shelf, Staged
+
+PDF, _CONTENT, _TEMPLATE, _RECORDS, _FITTED = "report.pdf", "report.json", "template.json", "case.json", "fitted/"
+_README = """Disclosure for report {number}, version {version}, made by {software}.
+
+report.pdf       The report as issued.
+result.json/csv  Its figures, settings and segments.
+audio/           The originals:
+{originals}
+fitted/          The system, and fit.npz: the population's embeddings and folds under numbers, the PLDA and calibration.
+report.json, template.json, case.json
+                 What the report was typeset from, and each recording's voices and edits.
+audit.json       The audit log's entries about the case and these recordings.
+voxcase.json     The SHA-256 of every other file.
+
+Other parties who can be heard:
+{others}
+
+To recompute the result from the audio:  voxcase reproduce BUNDLE
+To open it as a case:                    voxcase bundle open BUNDLE
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Records:
+    case: Case
+    report: Report
+    renderer: str
+    validation: SavedValidation
+    roster: Roster
+    exhibits: tuple[Exhibit, ...]
+    """As they were when the report was issued: the questioned one, then the known ones."""
+    voice_ids: tuple[str, ...]
+    edits: tuple[Edit, ...]
+
+    def other_parties(self) -> tuple[str, ...]:
+        return tuple(
+            f"{voice.label} in {exhibit.facts.name}, for {seconds(voice.voice.timeline.duration_s)}"
+            for exhibit in self.exhibits
+            for voice in exhibit.voices
+            if voice.id not in self.voice_ids
+        )
+
+
+def gathered(context: Context, report: Report, staging: Path) -> tuple[Records, dict[str, Path | bytes]]:
+    """No search, no other comparison and no name from the population goes in."""
+    with context.store.reading() as db:
+        issued, draft = drafts.issued(db, report)
+        content: EvaluativeReport = codec.load(issued.report, EvaluativeReport)
+        result = replace(comparisons.result(db, draft.comparison_id), outdated=False)
+        voice_ids = tuple(one.voice_id for one in comparisons.frozen(db, result.id).inputs)
+        heard: tuple[Exhibit, ...] = codec.load(issued.exhibits, tuple[Exhibit, ...])
+        for exhibit in heard:
+            if not exhibits.of_original(db, exhibit.facts.sha256):
+                raise BadInput(exhibit.facts.name, "it was erased, so the report can no longer be disclosed.")
+        fitted = Fitted(context, case_validations.get(db, result.validation_id or ""))
+        past = tuple(edit for one in heard for edit in edits.history(db, one.id) if edit.at <= report.issued_at)
+        keys = [report.case_id, *(exhibit.id for exhibit in heard)]
+        log = {entry.seq: codec.columns(entry) for key in keys for entry in audit.entries(db, about=key)}
+    case = Case(report.case_id, content.case, result.compared_at, heard[0].facts.synthetic, draft.particulars.template)
+    roster, validation = _pseudonymised(fitted.roster, result.suspect_id), replace(fitted.validation, notices=())
+    records = Records(arrived(case, None), report, issued.renderer, validation, roster, heard, voice_ids, past)
+    write_results(staging / "result.csv", [(result, content.comparison)])
+    audio = {_audio_name(place, exhibit): exhibit for place, exhibit in enumerate(heard)}
+    readme = _README.format(
+        number=report.number,
+        version=report.version,
+        software=content.software,
+        originals="\n".join(f"  {name}: {exhibit.facts.name}" for name, exhibit in audio.items()),
+        others="\n".join(f"  {line}" for line in records.other_parties() or ["None was found."]),
+    )
+    return records, {
+        "README.txt": storable(readme).encode(),
+        PDF: context.intact(Shelf.REPORTS, report.sha256, f"Report {report.number}"),
+        "result.json": json.dumps(as_record(result, content.comparison), indent=2).encode(),
+        "result.csv": staging / "result.csv",
+        _CONTENT: issued.report.encode(),
+        _TEMPLATE: issued.template.encode(),
+        _RECORDS: codec.dump(records).encode(),
+        "audit.json": json.dumps([log[seq] for seq in sorted(log)], indent=1).encode(),
+        **{name: context.original(exhibit) for name, exhibit in audio.items()},
+        **{_FITTED + name: fitted.path(name) for name in fitted.files},
+    }
+
+
+def _audio_name(place: int, exhibit: Exhibit) -> str:
+    """An encrypted ZIP file shows its entries' names, so they say nothing."""
+    suffix = PurePath(exhibit.facts.name).suffix
+    return f"audio/{f'K{place}' if place else 'Q1'}{suffix if re.fullmatch('[.][A-Za-z0-9]{1,5}', suffix) else ''}"
+
+
+def _pseudonymised(roster: Roster, suspect_id: str | None) -> Roster:
+    numbers = {name: f"no. {number}" for number, name in enumerate((*roster.speakers, *roster.adapting), 1)}
+    cleared = roster.cleared if roster.cleared_of == suspect_id else ()
+    groups = (
+        tuple(numbers[name] for name in names if name in numbers)
+        for names in (roster.speakers, roster.adapting, cleared)
+    )
+    return Roster(next(groups), next(groups), next(groups), cleared_of="")
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """An unpacked bundle whose parts agree with one another."""
+
+    path: Path
+    entries: Mapping[str, Staged]
+    records: Records
+    report: EvaluativeReport
+    template: Template
+
+    @classmethod
+    def of(cls, path: Path, entries: Mapping[str, Staged]) -> Contents:
+        def loaded(name: str, kind: type) -> object:
+            if name not in entries:
+                raise BadInput(path, f"it lacks {name}.")
+            with case_rows.checking(Path(f"{path}: {name}")):
+                return codec.load(entries[name].path.read_text(encoding="utf-8"), kind)
+
+        records, report, template = (
+            loaded(_RECORDS, Records),
+            loaded(_CONTENT, EvaluativeReport),
+            loaded(_TEMPLATE, Template),
+        )
+        assert isinstance(records, Records) and isinstance(report, EvaluativeReport) and isinstance(template, Template)
+        contents = cls(path, entries, records, report, template)
+        with case_rows.checking(path):
+            contents._check()
+        return contents
+
+    def _check(self) -> None:
+        """Against the hashes and segments that the report itself prints, which a new manifest does not change."""
+        records, comparison = self.records, self.report.comparison
+        stated = {PDF: records.report.sha256, _FITTED + FIT: comparison.validation.sha256}
+        stated |= {
+            _FITTED + name: sha256 for name, sha256 in comparison.system.model_hashes if _FITTED + name in self.entries
+        }
+        agrees = (records.validation.sha256, records.validation.fingerprint) == (
+            comparison.validation.sha256,
+            comparison.system.fingerprint,
+        )
+        for place, (exhibit, voice_id, sample) in enumerate(
+            zip(records.exhibits, records.voice_ids, self.report.samples, strict=True)
+        ):
+            stated[_audio_name(place, exhibit)] = sample.exhibit.sha256
+            (voice,) = (voice for voice in exhibit.voices if voice.id == voice_id)
+            speech = Spans(span for spans in exhibit.speech(voice) for span in spans)
+            agrees &= (exhibit.facts, speech) == (sample.exhibit, sample.speech) and voice.role is Role.TARGET
+        for name, sha256 in stated.items():
+            if name not in self.entries or self.entries[name].sha256 != sha256:
+                raise BadInput(self.path, f"{name} in it is not the file that the report rests on.")
+        if not agrees:
+            raise BadInput(
+                self.path, f"{_RECORDS} in it does not have the report's recordings, segments and validation."
+            )
+
+    def insert(self, context: Context, title: str | None, sha256: str) -> ComparisonResult:
+        """Everything gets a new id, so a bundle can change nothing that the workspace already has."""
+        records, comparison, store = self.records, self.report.comparison, context.store
+        case = replace(arrived(records.case, title), id=codec.new_id(), created_at=codec.now())
+        suspect = Suspect(codec.new_id(), comparison.suspect, codec.now(), sex=comparison.known[0].sex)
+        heard = [
+            _renewed(one, None if place else case.id, suspect.id if place else None)
+            for place, one in enumerate(records.exhibits)
+        ]
+        voices = [
+            new.voices[[voice.id for voice in old.voices].index(key)]
+            for new, old, key in zip(heard, records.exhibits, records.voice_ids, strict=True)
+        ]
+        audio = [self.entries[_audio_name(place, exhibit)] for place, exhibit in enumerate(heard)]
+        marks = [
+            [landmarks(channel).to_bytes() for channel in decode(staged.path, one.facts.name, one.coding).channels]
+            for one, staged in zip(heard, audio, strict=True)
+        ]
+        validation = replace(records.validation, id=codec.new_id(), case_id=case.id)
+        fitted = {
+            name.removeprefix(_FITTED): staged for name, staged in self.entries.items() if name.startswith(_FITTED)
+        }
+        result = ComparisonResult(
+            *(codec.new_id(), case.id, comparison.compared_at, heard[0].facts.name, voices[0].label, voices[0].id),
+            *(comparison.system.name, suspect.id, suspect.name, validation.id, comparison.lr),
+        )
+        inputs = tuple(Input.of(one, voice) for one, voice in zip(heard, voices, strict=True))
+        report = replace(
+            records.report, id=codec.new_id(), case_id=case.id, search_id=None, comparison_id=result.id, imported=True
+        )
+        with store.change("bundle opened", case=case.id, suspect=suspect.id, sha256=sha256) as change:
+            db, original = change.db, heard[0].facts.sha256
+            check_title(db, case.title)
+            check_kind(db, heard[0].facts.synthetic)
+            cases.save(db, case)
+            suspects.save(db, suspect)
+            for new, old, channels in zip(heard, records.exhibits, marks, strict=True):
+                exhibits.save(db, new)
+                exhibits.save_landmarks(db, new.id, channels)
+                theirs = [edit for edit in records.edits if edit.exhibit_id == old.id]
+                edits.add_past(db, [replace(edit, id=codec.new_id(), exhibit_id=new.id) for edit in theirs])
+            roster = Roster(records.roster.speakers, records.roster.adapting, records.roster.cleared, suspect.id)
+            hashes = {name: staged.sha256 for name, staged in fitted.items()}
+            case_validations.add(db, validation, original, comparison.validation.trials, roster, hashes)
+            comparisons.add(db, result, original, Frozen(replace(comparison, id=result.id), inputs, suspect.sex))
+            reports.add(db, report, [suspect.id, *(exhibit.id for exhibit in heard)])
+            for shelf, files in (
+                (Shelf.ORIGINALS, audio),
+                (Shelf.FITTED, fitted.values()),
+                (Shelf.REPORTS, [self.entries[PDF]]),
+            ):
+                for staged in files:
+                    store.files.shelve(shelf, staged)
+        return result
+
+
+def _renewed(exhibit: Exhibit, case_id: str | None, suspect_id: str | None) -> Exhibit:
+    key = codec.new_id()
+    voices = tuple(replace(voice, id=codec.new_id(), exhibit_id=key) for voice in exhibit.voices)
+    return replace(exhibit, id=key, case_id=case_id, suspect_id=suspect_id, voices=voices)

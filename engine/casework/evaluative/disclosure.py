@@ -1,0 +1,68 @@
+"""Disclosure: one issued report with all that it rests on, for the other side to open and to recompute."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.casework.cases import get_case
+from engine.casework.context import Context
+from engine.casework.evaluative import bundles
+from engine.casework.evaluative.disclosed import Contents, gathered
+from engine.casework.evaluative.reproduction import Reproduction, reproduced
+from engine.domain.errors import VoxcaseError
+from engine.domain.progress import Progress, silent
+from engine.domain.workspace import Case
+from engine.runtime.files import sha256_of
+from engine.store import integrity, reports
+from engine.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Disclosed:
+    sha256: str
+    passphrase: str
+    """It is kept nowhere. Empty for a bundle that is not encrypted."""
+    other_parties: tuple[str, ...]
+    """Who else can be heard in its recordings."""
+
+
+class Disclosure:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._store = context.store
+
+    def export(self, report_id: str, path: Path, *, encrypted: bool = True, progress: Progress = silent) -> Disclosed:
+        """Send the passphrase and the hash by another route than the bundle."""
+        store = self._store
+        with store.reading() as db:
+            report = reports.get(db, report_id)
+            if problem := next(integrity.log_problems(db, (), progress), None):
+                raise VoxcaseError(f"Nothing was disclosed, because the workspace fails verification. {problem}")
+        passphrase = bundles.new_passphrase() if encrypted else ""
+        with store.files.staging() as staging:
+            records, entries = gathered(self._context, report, staging)
+            bundles.write_bundle(self._context, path, report.id, entries, passphrase, progress)
+        sha256 = sha256_of(path)
+        store.note("report disclosed", case=report.case_id, report=report.id, sha256=sha256, encrypted=encrypted)
+        return Disclosed(sha256, passphrase, records.other_parties())
+
+    def is_encrypted(self, path: Path) -> bool:
+        return bundles.is_encrypted(path)
+
+    def open(self, path: Path, passphrase: str = "", title: str | None = None, progress: Progress = silent) -> Case:
+        """As a new case, with the suspect, the validation, the comparison and the report. It can be edited."""
+        with self._store.files.staging() as staging:
+            result = self._contents(path, passphrase, staging, progress).insert(self._context, title, sha256_of(path))
+        with self._store.reading() as db:
+            return get_case(db, result.case_id)
+
+    def reproduce(self, path: Path, passphrase: str = "", progress: Progress = silent) -> Reproduction:
+        """In an empty workspace, made inside this one and then removed. An altered file raises `BadInput`."""
+        with self._store.files.staging() as staging:
+            contents = self._contents(path, passphrase, staging, progress)
+            with closing(Store(staging / "workspace", self._store.actor)) as store:
+                context = Context(store, None, self._context.models)
+                return reproduced(context, contents, contents.insert(context, None, sha256_of(path)), progress)
+
+    def _contents(self, path: Path, passphrase: str, staging: Path, progress: Progress) -> Contents:
+        return Contents.of(path, bundles.unpack_bundle(path, passphrase, self._store.files, staging, progress))

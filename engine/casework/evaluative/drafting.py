@@ -1,0 +1,227 @@
+"""Drafts of evaluative reports: filling in, affirming, reviewing, issuing and correcting."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+from engine.casework.cases import get_case, template_for, template_reference
+from engine.casework.context import Context, required, storable
+from engine.casework.evaluative.assembly import report_of
+from engine.domain.comparisons import Affirmation, EvaluativeReport, Heard, ListeningCheck, Person, Review
+from engine.domain.drafts import Draft, Particulars
+from engine.domain.errors import VoxcaseError
+from engine.domain.progress import Progress, silent
+from engine.domain.workspace import CallRecord, Exhibit, Report
+from engine.report.guards import Blocker, blockers
+from engine.report.templates import Template, template_of
+from engine.store import audit, case_validations, codec, comparisons, drafts, exhibits, integrity, reports
+from engine.store.drafts import Issued
+from engine.store.files import Shelf
+from engine.store.library import Database
+
+
+class Drafts:
+    """A change to what a draft says takes back its affirmations, and a review that agreed."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._store = context.store
+
+    def start(self, comparison_id: str) -> Draft:
+        """Under the case's template, with the logged-in user as its examiner."""
+        with self._store.change("draft started") as change:
+            case = get_case(change.db, comparisons.result(change.db, comparison_id).case_id)
+            comparisons.get(change.db, comparison_id)
+            particulars = Particulars(Person(self._store.actor), template_for(case, "evaluative"))
+            draft = Draft(codec.new_id(), case.id, comparison_id, codec.now(), particulars)
+            change.details.update(_about(draft))
+            drafts.save(change.db, draft)
+        return draft
+
+    def correct(self, report_id: str, reason: str, comparison_id: str | None = None) -> Draft:
+        """A draft of an issued report's next version, on the same comparison or on another of its case."""
+        reason = required(reason, "the reason for the correction")
+        with self._store.change("correction started") as change:
+            db = change.db
+            report = reports.get(db, report_id)
+            earlier = drafts.issued(db, report)[1]
+            _check_latest(db, report.id)
+            comparison = comparisons.get(db, comparison_id or earlier.comparison_id)
+            if comparisons.result(db, comparison.id).case_id != report.case_id:
+                raise VoxcaseError("A correction must rest on a comparison in the same case.")
+            particulars = replace(earlier.particulars, correction=reason)
+            listening = earlier.listening if comparison.id == earlier.comparison_id else None
+            draft = Draft(codec.new_id(), report.case_id, comparison.id, codec.now(), particulars, listening)
+            draft = replace(draft, review=_standing(earlier.review), replaces=report.id)
+            change.details.update(_about(draft), report=report.id)
+            drafts.save(db, draft)
+        return draft
+
+    def all(self, case_id: str | None = None) -> list[Draft]:
+        """Newest first. Issuing a draft ends it."""
+        with self._store.reading() as db:
+            return drafts.every(db, case_id and get_case(db, case_id).id)
+
+    def get(self, draft_id: str) -> Draft:
+        with self._store.reading() as db:
+            return drafts.get(db, draft_id)
+
+    def template(self, draft_id: str) -> Template:
+        return template_of(self.get(draft_id).particulars.template, "evaluative")
+
+    def save(self, draft_id: str, particulars: Particulars) -> Draft:
+        template = template_of(particulars.template, "evaluative")
+        if unknown := sorted(
+            key for key, text in particulars.statements.items() if text and key not in template.statements
+        ):
+            offered = ", ".join(template.statements) or "none"
+            raise VoxcaseError(f"The template “{template.name}” has no statement “{unknown[0]}”. It has: {offered}.")
+        given = replace(particulars, template=template_reference(particulars.template))
+        return self._change("draft changed", draft_id, lambda draft: _revised(draft, replace(draft, particulars=given)))
+
+    def record_listening(
+        self, draft_id: str, disguise: Heard, replay: Heard, synthesis: Heard, remarks: str = "", by: str | None = None
+    ) -> Draft:
+        """The listener is the examiner unless another is named."""
+
+        def edit(draft: Draft) -> Draft:
+            listener = required(by or draft.particulars.examiner.name, "the listener's name")
+            check = ListeningCheck(listener, codec.now(), disguise, replay, synthesis, storable(remarks))
+            return _revised(draft, replace(draft, listening=check))
+
+        return self._change("listening check recorded", draft_id, edit)
+
+    def affirm(self, draft_id: str, keys: Sequence[str]) -> Draft:
+        """Call only when the examiner has read these declarations of the template, and affirms each."""
+        declarations = self.template(draft_id).declarations
+        if unknown := [key for key in keys if key not in declarations]:
+            raise VoxcaseError(f"There is no declaration “{unknown[0]}”. The template has: {', '.join(declarations)}.")
+
+        def edit(draft: Draft) -> Draft:
+            examiner = draft.particulars.examiner.name
+            made = {declarations[key]: Affirmation(declarations[key], examiner, codec.now()) for key in keys}
+            return replace(draft, affirmations=tuple((made | {one.text: one for one in draft.affirmations}).values()))
+
+        return self._change("declarations affirmed", draft_id, edit)
+
+    def record_review(self, draft_id: str, reviewer: Person, agrees: bool, remarks: str = "") -> Draft:
+        """A review that disagrees stays until its own reviewer gives another."""
+        reviewer = replace(reviewer, name=required(reviewer.name, "the reviewer's name"))
+
+        def edit(draft: Draft) -> Draft:
+            if (standing := _standing(draft.review)) and standing.reviewer.name.casefold() != reviewer.name.casefold():
+                raise VoxcaseError(
+                    f"{standing.reviewer.name} disagrees with this report, and only they can replace that review."
+                )
+            return replace(draft, review=Review(reviewer, codec.now(), agrees, storable(remarks)))
+
+        return self._change("review recorded" if agrees else "disagreement recorded", draft_id, edit)
+
+    def discard(self, draft_id: str) -> None:
+        with self._store.change("draft discarded") as change:
+            change.details.update(_about(drafts.get(change.db, draft_id)))
+            drafts.delete(change.db, draft_id)
+
+    def blockers(self, draft_id: str, progress: Progress = silent) -> tuple[Blocker, ...]:
+        """What keeps it from being issued. It verifies the whole workspace, so a large one takes a while."""
+        return blockers(self._report(draft_id, progress), self.template(draft_id))
+
+    def preview(self, draft_id: str, progress: Progress = silent) -> bytes:
+        """A watermarked PDF with no number, which ends with what is still to be done."""
+        from engine.report.evaluative import render_evaluative_report
+
+        report = self._report(draft_id, progress)
+        number = report.number if report.replaces else f"draft {draft_id[:8]}"
+        return render_evaluative_report(replace(report, number=number), self.template(draft_id))
+
+    def save_preview(self, draft_id: str, path: Path, progress: Progress = silent) -> None:
+        pdf = self.preview(draft_id, progress)
+        with self._store.reading() as db:
+            result = comparisons.result(db, drafts.get(db, draft_id).comparison_id)
+        self._context.note_copy("draft report", path, result.suspect_id or result.case_id)
+        self._context.write_copy("draft report", path, result.case_id, pdf)
+
+    def issue(self, draft_id: str, progress: Progress = silent) -> Report:
+        """Raises `CannotIssue`, with its `blockers`, unless it passes every guard."""
+        from engine.report.evaluative import render_evaluative_report
+
+        store = self._store
+        faults = integrity.verify(store, (), progress).problems
+        with store.files.staging() as staging, store.change("report issued") as change:
+            db = change.db  # under the write lock, nothing can be run or edited that the report would not disclose
+            draft = drafts.get(db, draft_id)
+            if draft.replaces:
+                _check_latest(db, draft.replaces)
+            template = template_of(draft.particulars.template, "evaluative")
+            content = replace(report_of(db, draft, faults), draft=False)
+            staged = store.files.stage(staging, [render_evaluative_report(content, template)])
+            report = Report(
+                *(codec.new_id(), content.number, draft.case_id, None, staged.sha256, content.issued_at),
+                *(content.examiner.name, content.audit_head),
+                comparison_id=draft.comparison_id,
+                version=content.version,
+            )
+            reports.add(db, report, _held(db, draft.comparison_id))
+            heard = codec.dump(_as_disclosed(db, draft.comparison_id))
+            drafts.freeze(db, report, Issued(codec.dump(content), codec.dump(template), renderer(), heard), draft)
+            drafts.delete(db, draft.id)
+            store.files.shelve(Shelf.REPORTS, staged)
+            change.details.update(_about(draft), report=report.id, sha256=report.sha256, replaces=draft.replaces)
+        return report
+
+    def _report(self, draft_id: str, progress: Progress) -> EvaluativeReport:
+        self.get(draft_id)
+        faults = integrity.verify(self._store, (), progress).problems
+        with self._store.reading() as db:
+            return report_of(db, drafts.get(db, draft_id), faults)
+
+    def _change(self, action: str, draft_id: str, edit: Callable[[Draft], Draft]) -> Draft:
+        with self._store.change(action) as change:
+            draft = edit(drafts.get(change.db, draft_id))
+            change.details.update(_about(draft))
+            drafts.save(change.db, draft)
+        return draft
+
+
+def renderer() -> str:
+    """All that the bytes of a PDF depend on, beside its content."""
+    libraries = [f"{name} {version(name)}" for name in ("reportlab", "uharfbuzz", "python-bidi", "numpy", "scipy")]
+    return ", ".join([audit.SOFTWARE, *libraries, f"zlib {zlib.ZLIB_RUNTIME_VERSION}"])
+
+
+def _about(draft: Draft) -> dict[str, str]:
+    return {"case": draft.case_id, "comparison": draft.comparison_id, "draft": draft.id}
+
+
+def _standing(review: Review | None) -> Review | None:
+    """A disagreement cannot be edited away."""
+    return review if review and not review.agrees else None
+
+
+def _revised(before: Draft, after: Draft) -> Draft:
+    return after if after == before else replace(after, affirmations=(), review=_standing(after.review))
+
+
+def _check_latest(db: Database, report_id: str) -> None:
+    report = reports.get(db, report_id)
+    if (latest := reports.get(db, report.number)).id != report.id:
+        raise VoxcaseError(f"Report {report.number} has since been replaced by version {latest.version}. Correct that.")
+
+
+def _as_disclosed(db: Database, comparison_id: str) -> list[Exhibit]:
+    """Without remarks and call records, which the result does not rest on and which may name others."""
+    heard = (exhibits.get(db, one.exhibit_id) for one in comparisons.frozen(db, comparison_id).inputs)
+    return [replace(exhibit, remark="", call=CallRecord()) for exhibit in heard]
+
+
+def _held(db: Database, comparison_id: str) -> list[str]:
+    result = comparisons.result(db, comparison_id)
+    roster = case_validations.roster(db, result.validation_id or "")
+    subjects = [one.exhibit_id for one in comparisons.frozen(db, comparison_id).inputs]
+    return [
+        *subjects,
+        *filter(None, [result.suspect_id, result.validation_id]),
+        *(roster.population_ids if roster else ()),
+    ]

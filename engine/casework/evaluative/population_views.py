@@ -1,0 +1,114 @@
+"""A population's recordings as embeddings. Each is kept once it is made, so the work resumes and repeats quickly."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from engine import __version__
+from engine.audio.decode import decode
+from engine.casework.context import Context
+from engine.domain.arrays import Floats, Samples
+from engine.domain.corpus import Session, Views
+from engine.domain.populations import Member
+from engine.domain.progress import Progress
+from engine.domain.recording import RATE
+from engine.domain.voiceprints import MIN_SPEECH_S
+from engine.runtime.parallel import each
+from engine.speech.pauses import without_pauses
+from engine.store import populations
+from engine.store.files import Shelf
+from engine.systems.simulation import excerpt
+from engine.systems.views import seeded, view_row, views_of
+
+if TYPE_CHECKING:
+    from engine.systems.system import System
+
+_SAVED_TOGETHER = 20
+
+
+class Treatment(Protocol):
+    @property
+    def key(self) -> str: ...
+
+    def of(self, speech: Samples, rng: np.random.Generator) -> Samples | None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class AsRecorded:
+    seconds: float
+
+    @property
+    def key(self) -> str:
+        return f"{self.seconds:.2f} s"
+
+    def of(self, speech: Samples, rng: np.random.Generator) -> Samples | None:
+        return excerpt(speech, self.seconds, rng)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class View:
+    member: Member
+    side: int
+    """Its treatment's place."""
+    row: Floats
+
+    @property
+    def speaker(self) -> str:
+        """Each voice of an unlabelled call counts as a speaker."""
+        member = self.member
+        return member.speaker or f"{member.name} from {min(start for spans in member.speech for start, _ in spans)} s"
+
+
+def embedded(
+    context: Context, system: System, members: Sequence[Member], treatments: Sequence[Treatment], progress: Progress
+) -> list[View]:
+    """What leaves too little speech has no view."""
+    store = context.store
+    keys = [f"{system.fingerprint} {__version__} {side} {one.key}" for side, one in enumerate(treatments)]
+    with store.reading() as db:
+        rows = {member: [populations.view(db, member.id, key) for key in keys] for member in members}
+
+    def make(member: Member) -> list[Floats | None]:
+        recording = decode(context.intact(Shelf.POPULATIONS, member.sha256, member.name), member.name)
+        speech = without_pauses(recording.cut(member.speech))
+        made: list[Floats | None] = list(rows[member])
+        for side, treatment in enumerate(treatments):
+            if made[side] is None:
+                enough = len(speech) >= MIN_SPEECH_S * RATE
+                clip = treatment.of(speech, seeded(member.sha256, str(side))) if enough else None
+                made[side] = np.empty(0, np.float32) if clip is None else view_row(system.extractor, 0, clip)
+        return made
+
+    def save(done: list[Member]) -> None:
+        with store.change("population embedded", system.fingerprint, recordings=len(done)) as change:
+            for member in done:
+                for key, row in zip(keys, rows[member], strict=True):
+                    assert row is not None
+                    populations.save_view(change.db, member.id, key, row)
+        done.clear()
+
+    lacking = [member for member in members if any(row is None for row in rows[member])]
+    unsaved: list[Member] = []
+    if lacking:
+        _ = system.extractor  # loaded once, before the threads ask for it
+    try:
+        for member, made in zip(lacking, each(make, lacking, progress, "Embedding the population"), strict=True):
+            rows[member] = made
+            unsaved.append(member)
+            if len(unsaved) == _SAVED_TOGETHER:
+                save(unsaved)
+    finally:
+        save(unsaved)
+    every = ((member, side, row) for member in members for side, row in enumerate(rows[member]))
+    return [View(member, side, row) for member, side, row in every if row is not None and row.size]
+
+
+def assembled(views: Sequence[View]) -> tuple[Views, tuple[str, ...]]:
+    """With the speakers' names by their numbers."""
+    sessions = [Session(Path(one.member.name), one.speaker, one.member.occasion, one.member.sex) for one in views]
+    return views_of(sessions, [one.row[None] for one in views]), tuple(sorted({one.speaker for one in views}))

@@ -1,0 +1,158 @@
+"""The examiner's own populations: labelled recordings of other people, kept in the workspace."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from engine.casework.analysis import analyse
+from engine.casework.batches import Batch
+from engine.casework.context import Context, required, storable
+from engine.casework.erasure import Erasure, Held, is_finished
+from engine.casework.evaluative.lookalikes import Crowd, findings
+from engine.casework.evaluative.population_intake import add_members, entries_of
+from engine.casework.ranking import known_voiceprints
+from engine.domain.errors import VoxcaseError
+from engine.domain.populations import Member, Population, PopulationCheck, Selection
+from engine.domain.progress import Progress, silent
+from engine.domain.voices import Sex
+from engine.store import case_validations, codec, exhibits, populations, reports, suspects
+from engine.store.files import Shelf
+from engine.store.library import Database
+
+_CHECKED_S = 20.0
+
+
+class Populations:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._store = context.store
+
+    def add(
+        self,
+        name: str,
+        path: Path,
+        source: str = "",
+        *,
+        sex: Sex = Sex.UNKNOWN,
+        language: str = "",
+        unlabelled: bool = False,
+        progress: Progress = silent,
+    ) -> Batch[Member]:
+        """Adds a folder per speaker, or a list, to a new population or an existing one. Repeat it to resume.
+
+        `source` says who the speakers are and how they were recorded. A new population needs it, for its reports.
+        `unlabelled` takes a folder of calls whose speakers are unknown, which serve for adaptation only.
+        """
+        name = required(name, "the population a name")
+        with self._store.reading() as db:
+            existing = populations.find(db, name)
+        population = existing or Population(codec.new_id(), name, _source(source), codec.now())
+        listed = entries_of(path, self._store.files, sex, language, unlabelled)
+        if existing and source:
+            self.describe(existing.id, source)
+        batch = add_members(self._context, population, listed.done, progress)
+        return Batch(batch.done, listed.failures + batch.failures)
+
+    def all(self) -> list[Population]:
+        with self._store.reading() as db:
+            return populations.every(db)
+
+    def get(self, id_or_name: str) -> Population:
+        with self._store.reading() as db:
+            return populations.get(db, storable(id_or_name))
+
+    def describe(self, id_or_name: str, source: str) -> Population:
+        """Validations that were already made keep the earlier words."""
+        population = replace(self.get(id_or_name), source=_source(source))
+        with self._store.change("population described", population=population.id) as change:
+            populations.save(change.db, replace(populations.get(change.db, population.id), source=population.source))
+        return population
+
+    def members(self, selection: Selection) -> list[Member]:
+        with self._store.reading() as db:
+            return selected(db, selection)
+
+    def check(
+        self, selection: Selection, suspect_id: str | None = None, progress: Progress = silent
+    ) -> PopulationCheck:
+        """Points out too few speakers, probable duplicates and, where one is named, a probable suspect."""
+        from engine.casework.evaluative.population_views import AsRecorded, assembled, embedded
+
+        context, system = self._context, self._context.system
+        with self._store.reading() as db:
+            members = labelled(db, selection)
+            suspect = suspects.get(db, suspect_id) if suspect_id else None
+            theirs = exhibits.of_suspect(db, suspect.id) if suspect else []
+        analyse(context, system, [exhibit.id for exhibit in theirs], progress).all_done()
+        if not (views := embedded(context, system, members, [AsRecorded(_CHECKED_S)], progress)):
+            raise VoxcaseError("None of the selected recordings has enough speech.")
+        crowd = Crowd(system, *assembled(views))
+        with self._store.reading() as db:
+            known = list(known_voiceprints(db, system, suspect.id).values()) if suspect else []
+        if suspect and not known:
+            raise VoxcaseError(f"This system refused all of {suspect.name}'s recordings.")
+        like_suspect = crowd.like_suspect(suspect.name, known, selection.cleared) if suspect else ()
+        occasions = Counter(speaker for speaker, _ in {(one.speaker, one.member.occasion) for one in views})
+        return findings(
+            len(occasions), sum(count > 1 for count in occasions.values()), crowd.duplicates(), like_suspect
+        )
+
+    def erase(self, id_or_name: str, speakers: Sequence[str] = ()) -> Erasure:
+        """These speakers, or the whole population. Validations that rest on them keep their figures and no more."""
+        store = self._store
+        with store.change("population speakers erased") as change:
+            db = change.db
+            population = populations.get(db, storable(id_or_name))
+            members = populations.members(db, population.id)
+            _check_named(population, members, speakers)
+            doomed = [member for member in members if not speakers or member.speaker in speakers]
+            resting = case_validations.resting_on(db, [member.id for member in doomed])
+            naming = tuple(dict.fromkeys(report for key in resting for report in reports.listing(db, key)))
+            if holding := [report for report in reports.holding(db, population.id) if report in naming]:
+                raise Held(f"The population “{population.name}”", holding)
+            for validation_id in resting:
+                for sha256 in case_validations.files(db, validation_id).values():
+                    store.files.reconsider(Shelf.FITTED, sha256)
+                case_validations.forget_speakers(db, validation_id)
+            for member in doomed:
+                populations.delete_member(db, member.id)
+                store.files.reconsider(Shelf.POPULATIONS, member.sha256)
+            if len(doomed) == len(members):
+                populations.delete(db, population.id)
+            store.files.note_scrub(rewrite=True)
+            change.details.update(population=population.id, members=len(doomed), validations=resting)
+            copies = reports.copies(db, [report.id for report in naming], population.created_at)
+            same_files = dict.fromkeys(found for one in doomed for found in exhibits.of_original(db, one.sha256))
+            holders = dict.fromkeys(found for one in doomed for found in populations.holding(db, one.sha256))
+        return Erasure(tuple(copies), naming, tuple(same_files), is_finished(store), tuple(holders))
+
+
+def selected(db: Database, selection: Selection) -> list[Member]:
+    population = populations.get(db, storable(selection.population))
+    members = populations.members(db, population.id)
+    _check_named(population, members, [*selection.without, *selection.cleared])
+    language = selection.language.strip().casefold()
+    return [
+        member
+        for member in members
+        if selection.sex in (Sex.UNKNOWN, member.sex)
+        and language in ("", member.language.casefold())
+        and member.speaker not in selection.without
+    ]
+
+
+def labelled(db: Database, selection: Selection) -> list[Member]:
+    if not (members := [member for member in selected(db, selection) if member.speaker]):
+        raise VoxcaseError(f"The population “{selection.population}” has no labelled speaker who passes this filter.")
+    return members
+
+
+def _check_named(population: Population, members: Sequence[Member], speakers: Sequence[str]) -> None:
+    """A mistyped name must not leave its speaker in."""
+    if unknown := sorted(set(speakers) - {member.speaker for member in members if member.speaker}):
+        raise VoxcaseError(f"The population “{population.name}” has no speaker “{unknown[0]}”.")
+
+
+def _source(text: str) -> str:
+    return required(text, "the population's source: who its speakers are, and how they were recorded")

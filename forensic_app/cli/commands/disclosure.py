@@ -1,0 +1,85 @@
+"""Disclosure bundles, and reproducing a result from one."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from forensic_app.cli.casework import in_workspace, print_table, say
+from forensic_app.cli.output import progress_bar
+from forensic_app.cli.settings import FILE
+
+if TYPE_CHECKING:
+    from engine.casework.workspace import Workspace
+
+_PDF_CHECKS = {
+    True: "The reported figures typeset to the bundle's report.pdf, byte for byte.",
+    None: "This computer's libraries typeset differently. Compare the reported figures with report.pdf by eye.",
+}
+
+
+def _passphrase(workspace: Workspace, path: Path) -> str:
+    """It is no option, since other users can read a command line."""
+    if given := os.environ.get("VOXCASE_PASSPHRASE"):
+        return given
+    return click.prompt("Passphrase", hide_input=True, err=True) if workspace.disclosure.is_encrypted(path) else ""
+
+
+@click.group()
+def bundle() -> None:
+    """Disclose an evaluative report with all that it rests on, or open such a bundle."""
+
+
+@bundle.command()
+@click.argument("report")
+@click.argument("file", type=FILE)
+@click.option("--unencrypted", is_flag=True, help="Leave the recordings readable to whoever gets the file.")
+@in_workspace()
+def export(workspace: Workspace, report: str, file: Path, unencrypted: bool) -> None:
+    """Write an issued report's bundle, and print its passphrase."""
+    with progress_bar() as progress:
+        made = workspace.disclosure.export(report, file, encrypted=not unencrypted, progress=progress)
+    say(f"Wrote {file}, with SHA-256 {made.sha256}.")
+    for party in made.other_parties:
+        say(f"Another party can be heard: {party}.")
+    if made.passphrase:
+        say(f"Passphrase: {made.passphrase}")
+        say("It is kept nowhere. Send it, and the hash, by another route than the bundle.")
+
+
+@bundle.command("open")
+@click.argument("file", type=FILE)
+@click.option("--title", help="Another title for the case here.")
+@in_workspace(create=True)
+def open_bundle(workspace: Workspace, file: Path, title: str | None) -> None:
+    """Take a bundle in as a case that can be edited. Its suspect is enrolled."""
+    passphrase = _passphrase(workspace, file)
+    with progress_bar() as progress:
+        case = workspace.disclosure.open(file, passphrase, title, progress)
+    say(f"Opened as “{case.title}”, with the validation “{workspace.validations.all(case.id)[0].name}”.")
+
+
+@click.command()
+@click.argument("file", metavar="BUNDLE", type=FILE)
+@in_workspace(create=True)
+def reproduce(workspace: Workspace, file: Path) -> None:
+    """Recompute a disclosed result from its audio, and exit with status 1 unless it is as reported."""
+    passphrase = _passphrase(workspace, file)
+    with progress_bar() as progress:
+        found = workspace.disclosure.reproduce(file, passphrase, progress)
+    rows = [
+        (one.name, f"{round(one.reported, 4):g}", f"{round(one.recomputed, 4):g}", "yes" if one.agrees else "NO")
+        for one in found.figures
+    ]
+    print_table(["Figure", "Reported", "Recomputed", "Agrees"], rows)
+    if found.same_pdf in _PDF_CHECKS:
+        say(_PDF_CHECKS[found.same_pdf])
+    if not found.agrees:
+        raise click.ClickException(" ".join(["The result was not reproduced.", *found.faults]))
+    say(f"Report {found.report} is reproduced.")
+
+
+COMMANDS = [bundle, reproduce]

@@ -1,0 +1,158 @@
+"""The examiner's own populations."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from forensic_app.cli.casework import (
+    Command,
+    counted,
+    finish,
+    in_workspace,
+    listing_group,
+    print_erasure,
+    print_table,
+    say,
+)
+from forensic_app.cli.output import progress_bar
+
+if TYPE_CHECKING:
+    from engine.casework.workspace import Workspace
+    from engine.domain.populations import Member, Selection
+
+populations = listing_group("populations", "Add, check and erase populations of other people's recordings.")
+_SEX = click.Choice(["F", "M"], case_sensitive=False)
+
+
+def with_selection(command: Command) -> Command:
+    """Turns `population` and the filters into a `selection`."""
+
+    @click.option("--sex", type=_SEX, help="Only speakers of this sex.")
+    @click.option("--language", default="", help="Only recordings in this language.")
+    @click.option("--without", multiple=True, metavar="SPEAKER", help="Leave this speaker out.")
+    @click.option("--cleared", multiple=True, metavar="SPEAKER", help="You know that this speaker is not the suspect.")
+    @functools.wraps(command)
+    def selected(*first: Any, population: str, sex: str | None, language: str, **rest: Any) -> None:
+        from engine.domain.populations import Selection
+        from engine.domain.voices import Sex
+
+        selection = Selection(population, Sex.parse(sex or ""), language, rest.pop("without"), rest.pop("cleared"))
+        command(*first, selection=selection, **rest)
+
+    return selected
+
+
+@populations.command("list")
+@in_workspace()
+def list_populations(workspace: Workspace) -> None:
+    """List the populations."""
+    rows = [(one.name, one.speakers, one.recordings, one.source) for one in workspace.populations.all()]
+    print_table(
+        ["Population", "Speakers", "Recordings", "Source"],
+        rows,
+        "There are none. `voxcase populations add` starts one.",
+    )
+
+
+@populations.command()
+@click.argument("name")
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.option("--source", default="", help="Who the speakers are and how they were recorded. A new one needs it.")
+@click.option("--sex", type=_SEX, help="Of all in a folder, or wherever a list gives none.")
+@click.option("--language", default="", help="Likewise.")
+@click.option("--unlabelled", is_flag=True, help="PATH holds calls whose speakers are unknown, for adaptation.")
+@in_workspace(create=True)
+def add(
+    workspace: Workspace, name: str, path: Path, source: str, sex: str | None, language: str, unlabelled: bool
+) -> None:
+    """Add a folder per speaker, or a list with the columns speaker, file, sex, language, occasion and voice."""
+    from engine.domain.voices import Sex
+
+    with progress_bar() as progress:
+        batch = workspace.populations.add(
+            name, path, source, sex=Sex.parse(sex or ""), language=language, unlabelled=unlabelled, progress=progress
+        )
+    if batch.done:
+        found = workspace.populations.get(batch.done[0].population_id)
+        say(
+            f"“{found.name}” has {counted(found.recordings, 'recording')} and {counted(found.speakers, 'named speaker')}."
+        )
+    finish(batch.failures)
+
+
+@populations.command()
+@click.argument("population")
+@in_workspace()
+@with_selection
+def show(workspace: Workspace, selection: Selection) -> None:
+    """List a population's speakers."""
+    from engine.domain.wording import seconds
+
+    speakers: dict[str, list[Member]] = defaultdict(list)
+    for member in workspace.populations.members(selection):
+        speakers[member.speaker].append(member)
+    rows = [
+        (
+            speaker or "(unlabelled)",
+            theirs[0].sex,
+            ", ".join(sorted({one.language for one in theirs} - {""})),
+            len({one.occasion for one in theirs}) if speaker else None,
+            len({one.sha256 for one in theirs}),
+            seconds(sum(one.speech_s for one in theirs)),
+        )
+        for speaker, theirs in speakers.items()
+    ]
+    print_table(["Speaker", "Sex", "Language", "Occasions", "Recordings", "Speech"], rows, "Nobody passes this filter.")
+
+
+@populations.command()
+@click.argument("population")
+@click.option("--suspect", help="Look for this suspect in it.")
+@in_workspace()
+@with_selection
+def check(workspace: Workspace, selection: Selection, suspect: str | None) -> None:
+    """Point out too few speakers, probable duplicates and a probable suspect."""
+    with progress_bar() as progress:
+        found = workspace.populations.check(selection, suspect and workspace.suspects.get(suspect).id, progress)
+    say(f"{counted(found.speakers, 'speaker')}, {found.on_two_occasions:,} of them on two or more occasions.")
+    for sentence in found.notices or ["Nothing needs attention."]:
+        say(sentence)
+
+
+@populations.command()
+@click.argument("population")
+@click.argument("source")
+@in_workspace()
+def describe(workspace: Workspace, population: str, source: str) -> None:
+    """Say anew who the speakers are and how they were recorded."""
+    say(f"Described “{workspace.populations.describe(population, source).name}”.")
+
+
+@populations.command()
+@click.argument("population")
+@click.option("--reason", required=True, help="It is kept after the erasure.")
+@in_workspace()
+def release(workspace: Workspace, population: str, reason: str) -> None:
+    """Lift the holds that issued reports have on a population."""
+    workspace.custody.release(workspace.populations.get(population).id, reason)
+    say("Released.")
+
+
+@populations.command()
+@click.argument("population")
+@click.argument("speakers", nargs=-1)
+@click.confirmation_option(prompt="Erase for good, with the validations' embeddings?")
+@in_workspace()
+def remove(workspace: Workspace, population: str, speakers: tuple[str, ...]) -> None:
+    """Erase these speakers or, with none named, the whole population."""
+    erasure = workspace.populations.erase(population, speakers)
+    say("Erased.")
+    print_erasure(erasure)
+
+
+COMMANDS = [populations]
