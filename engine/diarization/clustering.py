@@ -8,7 +8,7 @@ from engine.scoring.plda import sums_by, unit
 
 _MOST_CLUSTERED = 1000
 _SURELY_ONE = 0.8
-_PROBABLY_ONE = 0.62
+_PROBABLY_ONE = 0.5
 """Both are shares of the way from strangers' likeness to one party's own, as the fitted system measured them."""
 _SMALL_GROUP_DOUBT = 0.15
 _SAME_TRACK_BONUS = 0.1
@@ -35,18 +35,29 @@ def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Int
 
 
 def _merged(vectors: Floats, weights: Floats, labels: Ints, threshold: float, fewest: int, doubt: float = 0.0) -> Ints:
-    """Average linkage. With `doubt`, a group of few pieces must be more unlike the others to stay apart."""
+    """Merges the two nearest groups while they are alike enough. With `doubt`, a small one merges more readily.
+
+    Likeness is 1 less half the squared distance between their centres, with the pieces' own noise taken out. For
+    two pieces that is their product; for groups it also ignores whatever the whole call has in common.
+    """
     sums, masses = sums_by(labels, vectors * weights[:, None]), np.bincount(labels, weights)
+    noises = np.bincount(labels, weights * (1 - weights))
     products, merged = sums @ sums.T, np.arange(len(masses))
     apart = np.diag(np.full(len(masses), -np.inf))
     for _ in range(len(masses) - fewest):
-        alike = products / np.outer(masses, masses) + doubt / np.sqrt(np.minimum.outer(masses, masses)) + apart
+        surplus = ((products.diagonal() - noises) / masses**2 - 1) / 2
+        allowance = doubt / np.sqrt(masses)
+        alike = products / np.outer(masses, masses) - surplus - surplus[:, None] + apart
+        alike += np.maximum.outer(allowance, allowance)
+        if threshold == -np.inf:  # with the count given, a stray noise must not take a party's place (Ward's rule)
+            alike = (alike - 1) / np.add.outer(1 / masses, 1 / masses)
         first, second = np.unravel_index(np.argmax(alike), alike.shape)
         if alike[first, second] < threshold:
             break
         products[first] += products[second]
         products[:, first] += products[:, second]
         masses[first] += masses[second]
+        noises[first] += noises[second]
         apart[second] = apart[:, second] = -np.inf
         merged[merged == second] = first
     return np.unique(merged, return_inverse=True)[1][labels]

@@ -18,6 +18,8 @@ from engine.speech.marks import find_marks
 from engine.speech.segmentation import Segmentation, Segmenter, frame_spans, frames_in
 
 _LONGEST_PAUSE_S = 0.6
+_LONGEST_NOISE_S = 5.0
+_NOISE_DOUBT = 0.1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,6 +28,8 @@ class Channel:
 
     marks: Marks
     tracks: Ints
+    silence: Floats
+    """The probability that nobody speaks."""
     speaking: Bools
     overlapped: Bools
     pieces: Pieces
@@ -36,7 +40,13 @@ class Channel:
         speaking, overlapped = segmentation.speaking & allowed, segmentation.overlapped & allowed
         tracks = tracks_of(segmentation)
         pieces = cut_pieces(tracks[:, 0], speaking & ~overlapped)
-        return cls(replace(marks, overlap=frame_spans(overlapped)), tracks, speaking, overlapped, pieces)
+        marks = replace(marks, overlap=frame_spans(overlapped))
+        return cls(marks, tracks, segmentation.classes[:, 0], speaking, overlapped, pieces)
+
+    def doubts(self, turns: Spans) -> bool:
+        """True for a few seconds that the segmentation was unsure of. Set apart from a clearer voice, they are noise."""
+        frames = frames_in(turns, len(self.speaking)) & self.speaking
+        return turns.duration_s < _LONGEST_NOISE_S and self.silence[frames].mean() > _NOISE_DOUBT
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +96,10 @@ def find_voices(
             for label in range(labels.max() + 1)
         ]
 
-    found = [] if speakers and len(heard) == 1 else [turns for index in heard for turns in parties([index], None)]
+    found: list[tuple[Spans, ...]] = []
+    for index in heard:
+        candidates = parties([index], None)
+        found += [turns for turns in candidates if not channels[index].doubts(turns[index])] or candidates
     if heard and speakers and len(found) != speakers:
         found = parties(list(heard), speakers)
     found.sort(key=lambda turns: min(span for spans in turns for span in spans))

@@ -23,8 +23,6 @@ class Likeness:
     """A line in 1 / seconds. It gives the inverse of the mean cosine between two such pieces of one party."""
     strangers: float
     """The mean product for two speakers of one sex."""
-    strangers_spread: float
-    """Its standard deviation, between speakers with plenty of speech."""
 
     @classmethod
     def fit(cls, training: Views, held_out: Views, shrinkage: float) -> Likeness:
@@ -33,7 +31,7 @@ class Likeness:
         drift = np.linalg.lstsq(_brevity(seconds), embeddings, rcond=None)[0]
         vectors = unit(embeddings - _brevity(seconds) @ drift)
         plda = Plda.fit(vectors, _parties(training), np.ones(len(seconds))).shrunk(0.2, shrinkage)
-        return cls(drift, plda, np.array([1.0, 0.0]), 0.0, 0.0)._measured_on(held_out)
+        return cls(drift, plda, np.array([1.0, 0.0]), 0.0)._measured_on(held_out)
 
     def vectors(self, embeddings: Floats, seconds: Floats) -> Floats:
         projected = self.plda.project(unit(unit(embeddings) - _brevity(seconds) @ self.drift))
@@ -58,7 +56,7 @@ class Likeness:
         centres = shares @ scaled.vectors(views.embeddings, seconds) / shares.sum(axis=1, keepdims=True)
         each = views[one_each]
         products = (centres @ centres.T)[(each.female[:, None] == each.female) & (each.books[:, None] != each.books)]
-        return replace(scaled, strangers=float(np.median(products)), strangers_spread=float(products.std()))
+        return replace(scaled, strangers=float(np.median(products)))
 
 
 def _brevity(seconds: Floats) -> Floats:

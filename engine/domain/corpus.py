@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+import numpy as np
+
 from engine.domain.arrays import Bools, Floats, Ints
 from engine.domain.voices import Sex
 
@@ -48,6 +50,21 @@ class Views:
 
     def __getitem__(self, rows: Ints | Bools) -> Views:
         return Views(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    def joined(self, others: Views) -> Views:
+        """With the views of other speakers, numbered on from these."""
+
+        def numbered(ours: Ints, theirs: Ints) -> Ints:
+            return np.concatenate([ours, ours.max() + 1 + np.unique(theirs, return_inverse=True)[1]])
+
+        return Views(
+            np.concatenate([self.embeddings, others.embeddings]),
+            np.concatenate([self.conditions, others.conditions]),
+            numbered(self.speakers, others.speakers),
+            numbered(self.occasions, others.occasions),
+            numbered(self.books, others.books),
+            np.concatenate([self.female, others.female]),
+        )
 
     @property
     def speaker_count(self) -> int:

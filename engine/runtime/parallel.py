@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from engine.domain.progress import Progress, silent
 
 Item = TypeVar("Item")
@@ -35,6 +37,7 @@ def each(
         return
     ahead = 4 * workers
     pool = ThreadPoolExecutor(workers, thread_name_prefix=_WORKER)
+    one_blas_thread = threadpool_limits(1, "blas")  # or each worker's matrix products would start threads of their own
     try:
         running: deque[Future[Result]] = deque(pool.submit(work, item) for item in items[:ahead])
         for index in range(len(items)):
@@ -45,3 +48,4 @@ def each(
             progress(stage, index + 1, len(items))
     finally:
         pool.shutdown(cancel_futures=True)
+        one_blas_thread.restore_original_limits()

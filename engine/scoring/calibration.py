@@ -58,11 +58,9 @@ class Calibration:
     def __getitem__(self, index: int) -> Calibration:
         return Calibration(self.weights[index], self.knots[index])
 
-    def __len__(self) -> int:
-        return len(self.weights)
-
     def log10_lr(self, scores: Floats, factors: Floats) -> Floats:
-        offsets, slopes = self.weights @ factors.T
+        """One for each trial, or a row of them for each calibration in a stack."""
+        offsets, slopes = np.moveaxis(self.weights @ factors.T, -2, 0)
         return self._bent(offsets + slopes * scores)
 
     def against_one(self, scores: Floats, known: Floats, questioned: Floats, sexes: Ints) -> Floats:
@@ -75,15 +73,21 @@ class Calibration:
         male = offsets + slopes * scores
         female = self._bent(male + float(self.weights[0, -1]) + float(self.weights[1, -1]) * scores)
         male = self._bent(male)
-        cautious = np.clip(0, np.minimum(male, female), np.maximum(male, female))
-        return np.where(sexes < 0, cautious, np.where(sexes > 0, female, male))
+        return np.where(sexes < 0, nearer_to_one(male, female), np.where(sexes > 0, female, male))
 
     def _bent(self, log10_lr: Floats) -> Floats:
         """Beyond its knots the curve goes on at slope 1, which keeps the order."""
         if not self.knots.size:
             return log10_lr
+        if self.knots.ndim > 2:
+            return np.array([self[index]._bent(row) for index, row in enumerate(log10_lr)])
         bent: Floats = log10_lr + np.interp(log10_lr, self.knots[0], self.knots[1] - self.knots[0])
         return bent
+
+
+def nearer_to_one(first_log10_lr: Floats, second_log10_lr: Floats) -> Floats:
+    """The more cautious LR, and 1 itself where the two disagree about which way the evidence points."""
+    return np.clip(0, np.minimum(first_log10_lr, second_log10_lr), np.maximum(first_log10_lr, second_log10_lr))
 
 
 def factors_of(known: Floats, questioned: Floats, female: Bools) -> Floats:

@@ -13,7 +13,7 @@ from engine.domain.evidence import ChanceHits, LikelihoodRatio, Validation
 from engine.domain.voiceprints import Gallery, Voiceprint
 from engine.domain.voices import Sex
 from engine.scoring.backend import Bank, pooled
-from engine.scoring.calibration import Calibration
+from engine.scoring.calibration import factors_of, nearer_to_one
 from engine.scoring.fitting import Fit
 from engine.scoring.quality import quality_terms
 from engine.scoring.strata import Strata, Stratum, classes_of
@@ -78,7 +78,10 @@ class Scores:
     def lr(self, person: int) -> LikelihoodRatio:
         bounds, replicates = self.stratum(person).log10_bounds, self.index.fit.replicates
         value = float(self.unbounded_log10[person])
-        drawn = [self._under(replicates[replicate], person) for replicate in range(len(replicates))]
+        sexes = np.array([False, True] if self.sexes[person] < 0 else [self.sexes[person] > 0])
+        factors = factors_of(self.index.terms[[person] * len(sexes)], self.questioned_terms[None], sexes)
+        by_sex = replicates.log10_lr(self.raw[person], factors)
+        drawn = nearer_to_one(by_sex[:, 0], by_sex[:, -1])
         low, high = np.quantile(drawn, [0.025, 0.975]) - self.log10_pull_back
         low, high = np.clip([min(low, value), max(high, value)], *bounds)
         return LikelihoodRatio(value, bounds, (float(low), float(high)))
@@ -88,11 +91,6 @@ class Scores:
 
     def validation(self, person: int) -> Validation:
         return self.stratum(person).validation
-
-    def _under(self, calibration: Calibration, person: int) -> float:
-        row = slice(person, person + 1)
-        known = self.index.terms[row]
-        return float(calibration.against_one(self.raw[row], known, self.questioned_terms, self.sexes[row])[0])
 
 
 def _excess(scores: Scores, people: Ints) -> float:

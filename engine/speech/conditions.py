@@ -11,6 +11,7 @@ _FRAME = 512
 _MOST_FRAMES = 8000
 _HZ = fft.rfftfreq(_FRAME, 1 / RATE)
 _QUIET_SHARE = 0.05
+_EMPTY_SHARE = 0.65
 _MAX_SNR_DB = 40.0
 _BAND_EDGE_DB = 45.0
 
@@ -22,9 +23,9 @@ def measure_conditions(speech: Samples) -> Conditions:
     frames = frames[frames.any(axis=1)]  # a gate's digital silence says nothing of the noise under the speech
     power = np.square(np.abs(fft.rfft(frames * np.hanning(_FRAME).astype(np.float32))))
     total = power.mean(axis=0)
-    # Speech leaves each frequency empty now and then. Steady noise's power there is exponentially
+    # Speech leaves each frequency empty about two thirds of the time. Steady noise's power is exponentially
     # distributed, so a low quantile of the power gives the noise's mean.
-    noise = np.quantile(power, _QUIET_SHARE, axis=0) / -np.log1p(-_QUIET_SHARE)
+    noise = np.quantile(power, _QUIET_SHARE, axis=0) / -np.log1p(-_QUIET_SHARE / _EMPTY_SHARE)
     return Conditions(len(speech) / RATE, _snr_db(total, noise), _bandwidth_hz(total, noise), _clipped_share(frames))
 
 
@@ -39,12 +40,11 @@ def _bandwidth_hz(total: Floats, noise: Floats) -> float:
     smooth = np.full(8, 1 / 8)
     total, noise = np.convolve(total, smooth, "same"), np.convolve(noise, smooth, "same")
     audible = total >= total[_HZ >= 300].max() * 10 ** (-_BAND_EDGE_DB / 10)
-    return float(_HZ[audible & ((_HZ <= 4000) | (total > 3 * noise))].max(initial=0))
+    return float(_HZ[audible & ((_HZ <= 4000) | (total > 4.5 * noise))].max(initial=0))
 
 
 def _clipped_share(frames: Floats) -> float:
-    """Clipping piles samples up near the peak, even after resampling or a codec has rounded the flat tops."""
+    """Louder samples are always rarer in speech. Clipping piles them up, even after a codec has rounded the tops."""
     size = np.abs(frames[:, : _FRAME // 2])
-    peak = np.quantile(size, 0.999)
-    top, below = np.mean(size > 0.8 * peak), np.mean((size > 0.6 * peak) & (size <= 0.8 * peak))
-    return float(max(top - below, 0.0))
+    shares = np.histogram(size, 16, (0, np.quantile(size, 0.999)))[0][4:] / size.size
+    return float((shares - np.minimum.accumulate(shares)).sum())

@@ -49,7 +49,7 @@ def install_system(
         raise VoxcaseError(f"Only “{RECOMMENDED}” can be downloaded. For “{name}”, give an ONNX file with --model.")
     corpus = _corpus(speech) if speech else None
     if name == RECOMMENDED:
-        extractor = _campplus(model or CAMPPLUS.fetch(work, progress), progress)
+        extractor = campplus_extractor(model or CAMPPLUS.fetch(work, progress), progress)
     else:
         assert model is not None
         extractor = _any_network(model, window)
@@ -79,7 +79,7 @@ def _corpus(manifest: Path) -> Corpus:
     return corpus
 
 
-def _campplus(checkpoint: Path, progress: Progress) -> ExtractorFile:
+def campplus_extractor(checkpoint: Path, progress: Progress) -> ExtractorFile:
     if sha256_of(checkpoint) != CAMPPLUS.sha256:
         raise ModelUnavailable(
             f"{checkpoint} is not the published CAM++ checkpoint, whose SHA-256 is {CAMPPLUS.sha256}. "

@@ -1,13 +1,13 @@
 """The one recipe: simulate telephone conditions, embed, fit the PLDA, calibrate, validate and save."""
 
 import hashlib
-import shutil
 from pathlib import Path
 
 import numpy as np
 
 from engine import __version__
 from engine.diarization.likeness import Likeness
+from engine.domain.arrays import Bools
 from engine.domain.corpus import Corpus, Session, Views
 from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import SystemCard
@@ -25,7 +25,7 @@ from engine.systems.storage import ExtractorFile, save_system
 from engine.systems.views import ViewMaker, net_speech
 
 _BABBLERS = 24
-_SHRINKAGE = {"ivector": 0.2}
+_IVECTOR_SHRINKAGE = 0.2
 _NETWORK_SHRINKAGE = 0.65
 """A network's own training has already made its space nearly right, so its PLDA is held back further."""
 
@@ -56,9 +56,10 @@ def build_system(
     progress: Progress,
     method: Method = Method.LOGISTIC,
 ) -> SystemCard:
-    """Embeddings are kept under `work` until the system is saved, so that an interrupted build goes on from there."""
+    """Embeddings are kept under `work`, so that an interrupted or repeated build goes on from there."""
     cache = work / hashlib.sha256(extractor.data + f"{extractor.kind} {__version__}".encode()).hexdigest()
-    maker, shrinkage = ViewMaker(extractor.load(), cache, progress), _SHRINKAGE.get(extractor.kind, _NETWORK_SHRINKAGE)
+    maker = ViewMaker(extractor.load(), cache, progress)
+    shrinkage = _IVECTOR_SHRINKAGE if extractor.is_trained_here else _NETWORK_SHRINKAGE
     training = maker.views(corpus.train, simulator.training_views, "Embedding training speech")
     validation = maker.views(corpus.eval, simulator.validation_views, "Embedding validation speech")
     likeness = Likeness.fit(
@@ -66,6 +67,9 @@ def build_system(
         maker.views(corpus.eval, simulator.pieces, "Embedding short validation pieces"),
         shrinkage,
     )
+    if not extractor.is_trained_here:
+        lent = _spare_speakers(training)
+        training, validation = training[~lent], validation.joined(training[lent])
     fit = calibrate(Backend.fit(_usable(training), shrinkage), _usable(validation), method=method, progress=progress)
     overall, by_duration = whole_validation(fit)
     card = SystemCard(
@@ -74,14 +78,21 @@ def build_system(
         extractor=extractor.title,
         model_hashes=((SEGMENTATION.file, SEGMENTATION.sha256),),
         speech=corpus.description,
-        training_speakers=len({session.speaker for session in corpus.train}),
+        training_speakers=training.speaker_count // len(simulator.speeds),
         validation_speakers=overall.speakers,
         metrics=overall.metrics,
         metrics_by_duration=tuple((text, each.metrics) for text, each in by_duration),
     )
-    card = save_system(folder, card, extractor, fit, likeness)
-    shutil.rmtree(cache)
-    return card
+    return save_system(folder, card, extractor, fit, likeness)
+
+
+def _spare_speakers(training: Views) -> Bools:
+    """The views of training speakers who are worth more in validation: those recorded on two occasions.
+
+    Their number limits the bounds. The PLDA gives up a fifth of its speakers at most.
+    """
+    occasions = np.bincount(np.unique(np.column_stack([training.speakers, training.occasions]), axis=0)[:, 0])
+    return np.isin(training.speakers, np.flatnonzero(occasions > 1)[: len(occasions) // 5])
 
 
 def _usable(views: Views) -> Views:

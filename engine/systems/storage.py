@@ -34,6 +34,11 @@ class ExtractorFile:
     def of_ivectors(cls, model: TotalVariability) -> "ExtractorFile":
         return cls("i-vector extractor", _IVECTOR, to_archive(model))
 
+    @property
+    def is_trained_here(self) -> bool:
+        """An i-vector extractor has heard the `train` speakers. A network comes ready-made."""
+        return self.kind == _IVECTOR
+
     def load(self) -> Extractor:
         if self.kind == _IVECTOR:
             return IVectorExtractor(from_archive(TotalVariability, self.data))
@@ -108,6 +113,6 @@ def _altered(path: Path) -> ModelUnavailable:
     remedy = (
         "Install Voxcase again."
         if name == "builtin"
-        else f"Run “voxcase system install {name}” again, with --model FILE and --speech MANIFEST if there is no network."
+        else f"Run “voxcase system install {name}” again. With no network, add --model FILE --speech MANIFEST."
     )
     return ModelUnavailable(f"{path} is missing or has been altered. {remedy}")

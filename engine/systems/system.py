@@ -61,7 +61,7 @@ class System:
     def speech(self, recording: Recording, progress: Progress = silent) -> tuple[Spans, ...]:
         """Each channel's usable speech, whoever speaks it. It is for recordings known to hold one voice."""
         channels = listen(self.segmenter, recording, progress)
-        return tuple(frame_spans(channel.speaking) - channel.marks.unusable for channel in channels)
+        return tuple(frame_spans(channel.silence < 0.5) - channel.marks.unusable for channel in channels)
 
     def voiceprint(self, recording: Recording, speech: tuple[Spans, ...]) -> Voiceprint:
         """From each channel's `speech`. Raises a `Refusal` if it is too short, or worse than any that was validated."""

@@ -1,0 +1,36 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from forensic_app.cli.main import main
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+
+
+def names(group, prefix):
+    for name, command in group.commands.items():
+        yield f"{prefix} {name}"
+        if isinstance(command, click.Group):
+            yield from names(command, f"{prefix} {name}")
+
+
+def test_every_command_is_documented():
+    manual = " ".join(page.read_text() for page in PAGES)
+    assert [name for name in names(main, "voxcase") if name not in manual] == []
+
+
+def test_every_link_leads_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_analysing_a_call_loads_no_heavy_library(models, shared):
+    arguments = ["inspect", shared / "data/formats/plain.wav", "--models", models]
+    run = subprocess.run([sys.executable, "-X", "importtime", "-m", "forensic_app", *arguments], capture_output=True)
+    loaded = set(re.findall(r"\| +(\w+)", run.stderr.decode()))
+    assert "onnxruntime" in loaded
+    assert not loaded & {"torch", "librosa", "pyannote", "PySide6"}

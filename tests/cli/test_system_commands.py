@@ -1,0 +1,121 @@
+import json
+import shutil
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import soundfile
+
+from engine.audio.decode import decode
+from engine.domain.errors import Cancelled
+from engine.domain.recording import RATE
+from engine.runtime.folders import RESOURCES
+from engine.systems import install, models as published
+from engine.systems.corpus import read_manifest
+from tests.support.reports import text
+
+
+@pytest.fixture(scope="module")
+def manifest(shared, tmp_path_factory):
+    """Eight training speakers, and eight more on two occasions, for seven seconds each."""
+    folder, corpus = tmp_path_factory.mktemp("speech"), read_manifest(shared / "data/speech/manifest.tsv")
+    by_speaker = defaultdict(list)
+    for session in corpus.eval:
+        by_speaker[session.speaker].append(session)
+    twice = [session for pair in [each[:2] for each in by_speaker.values() if len(each) > 1][:8] for session in pair]
+    lines = ["path\tspeaker\tsession\tsex\tsplit"]
+    for split, sessions in ("train", corpus.train[100:300:25]), ("eval", twice):
+        for each in sessions:
+            soundfile.write(folder / f"{each.path.stem}.flac", decode(each.path).channels[0][: 7 * RATE], RATE)
+            lines.append(f"{each.path.stem}.flac\t{each.speaker}\t{each.occasion}\t{each.sex}\t{split}")
+    (folder / "manifest.tsv").write_text("\n".join(lines))
+    return folder / "manifest.tsv"
+
+
+@pytest.fixture
+def own(voxcase, models, monkeypatch):
+    """A folder of models that a test may change."""
+    monkeypatch.setenv("VOXCASE_MODELS", "own")
+    assert "Installed" in voxcase("model", "install", "--from", models).stderr
+    return Path("own")
+
+
+def test_campplus_installs_after_an_interruption_and_becomes_the_default(voxcase, own, manifest, campplus_checkpoint):
+    def interrupt(stage, done, total):
+        if stage == "Embedding validation speech":
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        install.install_system("campplus", own, campplus_checkpoint, manifest, interrupt)
+    kept = {path: path.stat().st_mtime_ns for path in own.rglob("*.npy")}
+    assert (len(kept), "builtin (in use)" in voxcase("system", "list").stdout) == (8, True)
+    voxcase("system", "install", "campplus", "--model", campplus_checkpoint, "--speech", manifest)
+    assert kept == {path: path.stat().st_mtime_ns for path in kept}
+    (card,) = (card for card in json.loads(voxcase("system", "list", "--json").stdout) if card["in_use"])
+    assert (card["name"], card["training_speakers"], card["validation_speakers"]) == ("campplus", 8, 8)
+    assert card["metrics"]["eer"] < 0.25
+
+
+def test_any_onnx_extractor_installs(voxcase, own, manifest):
+    import torch
+
+    from engine.embedding.export import to_onnx
+
+    class Spread(torch.nn.Module):
+        def forward(self, banks):
+            return banks[..., :50].std(1)
+
+    Path("spread.onnx").write_bytes(to_onnx(Spread()))
+    options = "--speech", manifest, "--calibration", "bi-gaussianized"
+    assert "spread.onnx" in voxcase("system", "install", "spread", "--model", "spread.onnx", *options).stdout
+    assert "V1" in voxcase("inspect", next(manifest.parent.glob("*.flac")), "--system", "spread").stdout
+
+
+def test_training_gives_a_system_that_tells_speakers_apart(voxcase, own, manifest, monkeypatch):
+    monkeypatch.setattr(install, "_GAUSSIANS", 8)
+    monkeypatch.setattr(install, "_RANK", 12)
+    voxcase("system", "train", "lab", "--speech", manifest)
+    assert json.loads(voxcase("system", "list", "--json").stdout)[1]["metrics"]["eer"] < 0.45
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("campplus", "not the published CAM++"), ("mine", "not an ONNX network"), ("../x", "cannot name")],
+)
+def test_a_wrong_model_or_name_is_refused(voxcase, own, manifest, name, cause):
+    assert cause in voxcase("system", "install", name, "--model", manifest, "--speech", manifest, status=1).stderr
+
+
+def test_a_missing_or_altered_segmentation_model_says_how_to_get_it(voxcase, own, shared):
+    call, model = shared / "data/formats/plain.wav", own / "segmentation-3.0.onnx"
+    model.write_bytes(model.read_bytes()[:-1])
+    assert "has been altered. Run “voxcase model install”" in voxcase("inspect", call, status=1).stderr
+    model.unlink()
+    assert "--from FOLDER" in voxcase("inspect", call, status=1).stderr
+    assert "holds no .onnx file" in voxcase("model", "install", "--from", own, status=1).stderr
+
+
+def test_the_model_is_downloaded_when_no_folder_is_given(voxcase, models, monkeypatch):
+    from tests.support.file_server import serving
+
+    with serving({"/model.onnx": (models / "segmentation-3.0.onnx").read_bytes()}) as server:
+        monkeypatch.setattr(published, "SEGMENTATION", replace(published.SEGMENTATION, url=f"{server.url}/model.onnx"))
+        assert "Installed" in voxcase("model", "install", "--models", "fresh").stderr
+    assert "already installed" in voxcase("model", "install", "--models", "fresh").stderr
+
+
+@pytest.mark.parametrize("name", ["system.json", "extractor.npz", "scoring.npz", "diarization.npz"])
+def test_an_altered_system_is_refused(voxcase, own, name):
+    path = shutil.copytree(RESOURCES / "builtin", own / "systems/copy") / name
+    path.write_bytes(path.read_bytes().replace(b"1", b"2").replace(b'"format": 2', b'"format": 1'))
+    assert f"{name} is missing or has been altered" in voxcase("inspect", "x.wav", "--system", "copy", status=1).stderr
+
+
+def test_the_validation_report_states_the_cards_figure(voxcase, system):
+    voxcase("system", "report", "--out", "system.pdf")
+    assert f"{system.card.metrics.cllr:.3f}" in text(Path("system.pdf").read_bytes())
+
+
+def test_builtin_is_within_its_size():
+    assert sum(path.stat().st_size for path in (RESOURCES / "builtin").iterdir()) < 15e6
