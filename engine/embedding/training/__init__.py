@@ -1,1 +1,0 @@
-"""The torch trainer for small speaker networks."""
