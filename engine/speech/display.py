@@ -11,8 +11,12 @@ LOWEST_PITCH_HZ, HIGHEST_PITCH_HZ = 60.0, 500.0
 _FIRST_BLOCK, _BRANCHING = 256, 8
 _WINDOW = 512
 _RANGE_DB = 70.0
-_PITCH_WINDOW, _PITCH_FRAME = 640, 1024
-_MOST_APERIODIC = 0.2
+_PITCH_WINDOW, _PITCH_FRAME = 896, 1280
+_PITCH_BAND_HZ = 3500
+_FLATTENING = 1.3
+"""The power to which magnitudes are raised, where plain autocorrelation has 2."""
+_LEAST_PERIODIC = 0.45
+_OCTAVE_COST = 0.04
 _QUIETEST_RMS = 10 ** (-55 / 20)
 
 
@@ -55,21 +59,25 @@ def spectrogram(samples: Samples, times_s: Floats, top_hz: float, peak: float) -
 
 
 def pitch_hz(samples: Samples, times_s: Floats) -> tuple[Floats, Floats]:
-    """The moments that are voiced, and the pitch at each, by YIN (de Cheveigné and Kawahara, 2002)."""
-    shortest, longest = int(RATE / HIGHEST_PITCH_HZ), int(RATE / LOWEST_PITCH_HZ)
-    frames = _frames(samples, times_s, _PITCH_FRAME).astype(np.float64)
-    spectrum = np.fft.rfft(frames) * np.fft.rfft(frames[:, :_PITCH_WINDOW], _PITCH_FRAME).conj()
-    lags = np.arange(longest + 2)
-    energy = np.cumsum(np.pad(frames**2, [(0, 0), (1, 0)]), axis=1)
-    energy = energy[:, lags + _PITCH_WINDOW] - energy[:, lags]
-    difference = energy[:, :1] + energy - 2 * np.fft.irfft(spectrum)[:, lags]
-    relative = difference * lags / (np.cumsum(difference, axis=1) + 1e-12)
-    here, before, after = (relative[:, shortest + shift : longest + 1 + shift] for shift in (0, -1, 1))
-    dips = (here < _MOST_APERIODIC) & (here < before) & (here <= after)
-    voiced = np.flatnonzero(dips.any(axis=1) & (energy[:, 0] > _PITCH_WINDOW * _QUIETEST_RMS**2))
-    first = dips[voiced].argmax(axis=1)
-    left, middle, right = (values[voiced, first] for values in (before, here, after))
-    return times_s[voiced], RATE / (shortest + first + (left - right) / (2 * (left - 2 * middle + right)))
+    """The moments that are voiced, and the pitch at each, from the autocorrelation of a flattened spectrum.
+
+    A telephone line removes the fundamental, so without flattening the harmonic at the first formant is taken for it.
+    """
+    lags = np.arange(int(RATE / HIGHEST_PITCH_HZ), int(RATE / LOWEST_PITCH_HZ) + 1)
+    frames, taper = _frames(samples, times_s, _PITCH_WINDOW), np.hanning(_PITCH_WINDOW).astype(np.float32)
+    strength = _autocorrelation(frames * taper) / _autocorrelation(taper)
+    before, here, after = (strength[:, lags + shift] for shift in (-1, 0, 1))
+    best = np.where((here > before) & (here >= after), here - _OCTAVE_COST * np.log2(lags), -np.inf).argmax(axis=1)
+    left, middle, right = (values[np.arange(len(best)), best] for values in (before, here, after))
+    voiced = (middle > _LEAST_PERIODIC) & (middle > left) & (middle >= right) & (frames.std(axis=1) > _QUIETEST_RMS)
+    left, middle, right = left[voiced], middle[voiced], right[voiced]
+    return times_s[voiced], RATE / (lags[best[voiced]] + (left - right) / (2 * (left - 2 * middle + right)))
+
+
+def _autocorrelation(tapered: Floats) -> Floats:
+    band = np.fft.rfft(tapered, _PITCH_FRAME)[..., : _PITCH_BAND_HZ * _PITCH_FRAME // RATE]
+    correlation = np.fft.irfft(np.abs(band) ** _FLATTENING, _PITCH_FRAME)[..., : _PITCH_FRAME - _PITCH_WINDOW]
+    return correlation / (correlation[..., :1] + 1e-12)
 
 
 def _extremes(lows: Floats, highs: Floats, factor: int) -> tuple[Samples, Samples]:

@@ -94,7 +94,7 @@ class Desk(QObject):
     ) -> None:
         """A long job, which queues, shows its progress and can be cancelled."""
         if workspace := self._opened():
-            self.jobs.submit(lane, Job(lambda progress: work(workspace, progress), done, title))
+            self.jobs.submit(Job(lambda progress: work(workspace, progress), done, title, lane=lane))
 
     def change(self, work: Callable[[Workspace], Result], done: Callable[[Result], object] | None = None) -> None:
         """A quick change. Changes are saved in the order in which they were asked for."""
@@ -105,7 +105,7 @@ class Desk(QObject):
                 done(result)
 
         if workspace := self._opened():
-            self.jobs.submit(Lane.EDIT, Job(lambda _: work(workspace), saved))
+            self.jobs.submit(Job(lambda _: work(workspace), saved, lane=Lane.EDIT))
 
     def read(
         self,
@@ -116,10 +116,13 @@ class Desk(QObject):
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
         """Only the latest reading with a key is delivered, and none from a workspace that has since been left."""
+
+        def deliver(result: Result) -> None:
+            if workspace is self._workspace:
+                done(result)
+
         if workspace := self._workspace:
-            job = Job(lambda _: work(workspace), lambda result: workspace is self._workspace and done(result))
-            job.key, job.failed = key, failed
-            self.jobs.submit(lane, job)
+            self.jobs.submit(Job(lambda _: work(workspace), deliver, key=key, failed=failed, lane=lane))
 
     def go(self, view: str, subject: object = None) -> None:
         """Shows a view, and hands it the subject."""
@@ -144,7 +147,7 @@ class Desk(QObject):
 
     def open_workspace(self, folder: Callable[[], Path | None], then: Callable[[], object] | None = None) -> None:
         """`folder` is called in the background, where the engine is loaded."""
-        if self._workspace and self.jobs.shown:
+        if any(job.lane is Lane.LONG for job in self.jobs.shown):
             self.notify(tr("Wait for the running work to finish, or cancel it, before you leave."), Tone.NOTICE)
             return
 
@@ -165,7 +168,7 @@ class Desk(QObject):
                 then()
 
         recent = self.recent_cases
-        self.jobs.submit(Lane.EDIT, Job(load, opened))
+        self.jobs.submit(Job(load, opened, lane=Lane.EDIT))
 
     @property
     def recent_cases(self) -> list[str]:

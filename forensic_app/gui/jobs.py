@@ -55,8 +55,8 @@ class Job:
     key: object = None
     """A later job with the same key replaces this one, whose result is then dropped."""
     failed: Callable[[Exception], object] | None = None
+    lane: Lane = Lane.LONG
     step: Step | None = None
-    started: bool = False
     result: Any = None
     error: Exception | None = None
     cancelled: threading.Event = field(default_factory=threading.Event)
@@ -89,15 +89,16 @@ class Jobs(QObject):
 
     @property
     def shown(self) -> list[Job]:
-        return [job for job in self.pending if job.title]
+        """An installation comes last, since the user is not waiting for it."""
+        return sorted((job for job in self.pending if job.title), key=lambda job: job.lane is Lane.INSTALL)
 
-    def submit(self, lane: Lane, job: Job) -> None:
+    def submit(self, job: Job) -> None:
         if self._closed:
             return
         if job.key is not None:
             self.drop(job.key)
         self.pending.append(job)
-        self._lanes[lane].submit(self._run, job)
+        self._lanes[job.lane].submit(self._run, job)
         if job.title:
             self.changed.emit()
 
@@ -121,7 +122,6 @@ class Jobs(QObject):
         try:
             if job.cancelled.is_set():
                 raise Cancelled
-            job.started = True
             job.result = job.work(job.progress)
         except Exception as error:
             job.error = error

@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QListWidget, QWidget
 
 from forensic_app.gui.desk import Desk, Tone
 from forensic_app.gui.window import Window
@@ -38,6 +38,11 @@ class User:
     @property
     def problems(self):
         return [" ".join([one.text, *one.details]) for one in self.notices if one.tone == Tone.PROBLEM]
+
+    @property
+    def text(self):
+        """What the labels and buttons in front of the user say."""
+        return "\n".join(one.text() for one in (*self._visible(QLabel), *self._visible(QAbstractButton)))
 
     def wait(self, until=None):
         """By default, until the window has nothing left to do."""
@@ -102,12 +107,14 @@ class User:
         QTest.keyClicks(field, text)
         self.wait()
 
-    def choose(self, name, text):
+    def choose(self, name, option):
+        """By its text or its place."""
         box = self.field(name)
+        place = option if isinstance(option, int) else box.findText(option)
         QTest.keyClick(box, Qt.Key.Key_Home)
-        for _ in range(box.findText(text)):
+        for _ in range(place):
             QTest.keyClick(box, Qt.Key.Key_Down)
-        assert box.currentText() == text
+        assert box.currentIndex() == place
         self.wait()
 
     def pick(self, path):
@@ -120,11 +127,11 @@ class User:
         self.wait()
 
     def drop(self, *paths, wait=True):
-        data, point = QMimeData(), self.window.rect().center()
+        data, point = QMimeData(), QPointF(self.window.rect().center())
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
         QApplication.sendEvent(self.window, QDragEnterEvent(point, actions, data, LEFT, PLAIN))
-        QApplication.sendEvent(self.window, dropped := QDropEvent(QPointF(point), actions, data, LEFT, PLAIN))
+        QApplication.sendEvent(self.window, dropped := QDropEvent(point, actions, data, LEFT, PLAIN))
         if wait:
             self.wait()
         return dropped.dropAction()
@@ -142,6 +149,11 @@ class User:
         if double:
             QTest.mouseDClick(table.viewport(), LEFT, keys, point)
         self.wait()
+
+    def sort(self, name, title):
+        table = self.field(name)
+        header, place = table.horizontalHeader(), [column.title for column in table.model().columns].index(title)
+        QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(place) + 20, 5))
 
     def drag(self, from_s, to_s, lane=None):
         """Along a lane of the timeline, or along its waveform. With equal times it is a click."""

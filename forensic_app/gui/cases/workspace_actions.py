@@ -49,8 +49,8 @@ def open_demo(desk: Desk, then: Callable[[], object] | None = None) -> None:
 
     def loaded(outcome: tuple[Case, bool]) -> None:
         desk.open_case(outcome[0].id, lambda: desk.go("exhibits"))
-        text = tr("Three invented calls and twelve suspects are ready. Open a call, or choose “Search the case”.")
-        desk.notify(" ".join([tr("The segmentation model was installed.")] * outcome[1] + [text]))
+        if outcome[1]:
+            desk.notify(tr("The segmentation model was downloaded and installed."), Tone.NOTICE)
         if then:
             then()
 

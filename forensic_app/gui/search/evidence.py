@@ -72,8 +72,6 @@ class EvidencePanel(QFrame):
         self._finding = finding
         self.setVisible(finding is not None)
         if not finding:
-            self._hear_questioned.stop()
-            self._hear_known.stop()
             return
         voice, candidate = finding.voice, finding.candidate
         self._hear_questioned.offer(voice, lambda workspace: _questioned(workspace, voice))

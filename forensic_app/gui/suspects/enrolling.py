@@ -100,7 +100,6 @@ def _ask_which_voice(
         option = QRadioButton(tr("{voice}: {length}, from {start}", voice=voice.label, length=length, start=start))
         listen = ListenButton(desk, tr("Listen to {voice}", voice=voice.label))
         listen.offer(voice, partial(_ready, playlist))
-        form.finished.connect(listen.stop)
         form.add("", frame(row(option, None, listen)))
         group.addButton(option, choices.index(voice.label))
     group.addButton(form.add("", QRadioButton(tr("All of them: nobody else speaks"))), len(choices) - 1)

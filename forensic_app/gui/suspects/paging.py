@@ -32,7 +32,7 @@ class _Sparse(Sequence[Suspect | None]):
 
 
 class SuspectTable(Table[Suspect]):
-    """In order of name. The selection is kept by id, so it survives scrolling and other people's enrolments."""
+    """In order of name. When rows shift, the selection stays with its suspects."""
 
     def __init__(self, desk: Desk) -> None:
         columns: list[Column[Suspect]] = [
@@ -79,10 +79,13 @@ class SuspectTable(Table[Suspect]):
             return workspace.suspects.count(text), dict(enumerate(page, first))
 
         def show(loaded: tuple[int, dict[int, Suspect]]) -> None:
-            chosen = {suspect.id for suspect in self.selected}
-            self._known = (self._known if self._basis == (text, overdue, head) else {}) | loaded[1]
-            self._basis = text, overdue, head
-            places = sorted(place for place, one in self._known.items() if one.id in chosen)
+            if self._basis == (text, overdue, head):
+                self._known, places = self._known | loaded[1], self._selected_places()
+            else:
+                chosen = {suspect.id for suspect in self.selected}
+                self._known, self._basis = loaded[1], (text, overdue, head)
+                places = [place for place, one in self._known.items() if one.id in chosen]
+            places = [place for place in places if place < loaded[0]]
             self._replace(_Sparse(loaded[0], self._known), places or [0] * (0 in self._known))
 
         self._desk.read(self, load, show)

@@ -1,10 +1,9 @@
 """The details that are kept about a suspect."""
 
 from datetime import date
-from typing import Any, cast
+from typing import Any
 
-from PySide6.QtCore import QDate
-from PySide6.QtWidgets import QDateEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.domain.workspace import Suspect
 from forensic_app.gui.terms import SEXES
@@ -19,13 +18,8 @@ class PersonForm(Form):
         self._name = self.line(tr("Name"), now.name if now else "", required=True)
         self._reference = self.line(tr("Reference"), now.reference if now else "", hint=tr("Such as a custody number"))
         self._sex = self.choice(tr("Sex"), SEXES, now.sex if now else None)
-        self._expires = self.tick(tr("There is a retention date"), until is not None)
-        self._until = self.add(tr("Retain until"), QDateEdit())
-        self._until.setCalendarPopup(True)
-        self._until.setDisplayFormat("yyyy-MM-dd")
-        self._until.setDate(QDate(until.year, until.month, until.day) if until else QDate.currentDate())
-        self._until.setEnabled(until is not None)
-        self._expires.toggled.connect(self._until.setEnabled)
+        self._until = self.line(tr("Retain until"), str(until or ""), hint=tr("Year-month-day, such as 2031-12-31"))
+        self.require(lambda: self._date() or not self._until.text().strip())
 
     def person(self) -> dict[str, Any]:
         """The fields that `Suspect` and `KnownRecording` share."""
@@ -33,5 +27,11 @@ class PersonForm(Form):
             "name": self._name.text(),
             "reference": self._reference.text(),
             "sex": self._sex.value,
-            "retain_until": cast(date, self._until.date().toPython()) if self._expires.isChecked() else None,
+            "retain_until": self._date(),
         }
+
+    def _date(self) -> date | None:
+        try:
+            return date.fromisoformat(self._until.text().strip())
+        except ValueError:
+            return None

@@ -65,8 +65,8 @@ class Line(QLabel):
 
 
 def push(text: str, clicked: Callable[[], object], kind: str = "") -> QPushButton:
-    """`kind` is primary or link."""
-    made = QPushButton(text, autoDefault=False)
+    """`kind` is primary or link. Enter presses it too, since the timeline takes Space for playing."""
+    made = QPushButton(text, autoDefault=True)
     made.setProperty("kind", kind)
     made.clicked.connect(lambda: clicked())
     return made
@@ -100,7 +100,7 @@ def fill_menu(menu: QMenu, *actions: QAction | None) -> QMenu:
 
 
 def menu_button(text: str, *actions: QAction | None) -> QPushButton:
-    made = QPushButton(text, autoDefault=False)
+    made = QPushButton(text, autoDefault=True)
     made.setProperty("kind", "menu")
     made.setMenu(fill_menu(QMenu(made), *actions))
     return made
@@ -136,7 +136,8 @@ class Choice(QComboBox, Generic[Value]):
         self.initStyleOption(option)
         text = self.currentText() or self.placeholderText()
         option.currentText = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - 28)
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 

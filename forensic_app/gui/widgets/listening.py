@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton
 
 from engine.audio.playback import Playlist
@@ -27,7 +28,7 @@ def voice_sound(exhibit: Exhibit, voice: ExhibitVoice) -> Sound:
 
 class ListenButton(QPushButton):
     def __init__(self, desk: Desk, name: str) -> None:
-        super().__init__(autoDefault=False)
+        super().__init__(autoDefault=True)
         self.setAccessibleName(name)
         self._desk = desk
         self._subject: object = None
@@ -47,6 +48,9 @@ class ListenButton(QPushButton):
         self._desk.jobs.drop(self)
         if self._desk.player.owner is self:
             self._desk.player.stop()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.stop()
 
     def _toggle(self) -> None:
         if self._desk.player.owner is self:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -143,11 +143,9 @@ class Table(QTableView, Generic[Record]):
 
     @property
     def selected(self) -> list[Record]:
-        spans = self.selectionModel().selection()
-        places = sorted(
-            {row for at in range(spans.size()) for row in range(spans.at(at).top(), spans.at(at).bottom() + 1)}
-        )
-        return [record for place in places if (record := self.rows.records[place]) is not None]
+        """Empty while any of them has not been fetched, so that nothing is done to a part of the selection."""
+        found = [self.rows.records[place] for place in self._selected_places()]
+        return [] if any(record is None for record in found) else cast(list[Record], found)
 
     @property
     def current(self) -> Record | None:
@@ -172,6 +170,12 @@ class Table(QTableView, Generic[Record]):
     def offer(self, *actions: QAction | None) -> None:
         """Fills the context menu."""
         fill_menu(self._menu, *actions)
+
+    def _selected_places(self) -> list[int]:
+        spans = self.selectionModel().selection()
+        return sorted(
+            {row for at in range(spans.size()) for row in range(spans.at(at).top(), spans.at(at).bottom() + 1)}
+        )
 
     def _arrange(self) -> None:
         columns, header = self.rows.columns, self.horizontalHeader()
@@ -206,6 +210,8 @@ class Table(QTableView, Generic[Record]):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.opened.emit()
+        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):  # alone, they would move only along the row
+            self.selectRow(0 if event.key() == Qt.Key.Key_Home else len(self.rows.records) - 1)
         else:
             super().keyPressEvent(event)
 

@@ -1,0 +1,124 @@
+import hashlib
+
+import numpy as np
+import pytest
+import soundfile
+from PySide6.QtCore import Qt
+
+from engine.domain.voices import Role
+from tests.support.pitch_system import ANN, BEN, EVE, record, speech
+
+
+def test_a_dropped_folder_is_copied_and_its_bad_file_is_named(user, tmp_path):
+    record(tmp_path / "seized/a.wav", ANN, EVE)
+    (tmp_path / "seized/broken.wav").write_bytes(b"RIFF")
+    assert user.drop(tmp_path / "seized") == Qt.DropAction.CopyAction
+    assert user.rows("Exhibits", "Recording", "Status")[1][1] == "Choose the target"
+    assert "Imported 1 recording. 1 item failed." in user.text
+    assert "broken.wav" in user.text
+
+
+def test_the_table_sorts_by_value_filters_and_keeps_the_selection(user, tmp_path):
+    user.drop(record(tmp_path / "short.wav", ANN), record(tmp_path / "long.wav", *[BEN] * 20))
+    user.sort("Exhibits", "Length")
+    assert user.rows("Exhibits", "Recording", "Quality") == [
+        ("short.wav", "Poor"),
+        ("call.wav", "Fair"),
+        ("long.wav", "Good"),
+    ]
+    assert user.view.table.current.facts.name == "call.wav"
+    user.type("Filter the exhibits", "POOR")
+    assert user.rows("Exhibits", "Recording") == ["short.wav"]
+
+
+def test_roles_are_set_by_the_number_in_the_call_details(user, workspace, call, tmp_path):
+    soundfile.write(tmp_path / "two.wav", np.column_stack([speech(BEN, seed=1), speech(EVE, seed=2)]), 16000)
+    user.drop(tmp_path / "two.wav")
+    user.select("Exhibits", 1)
+    user.press("F2")
+    user.type("To", "01632 960218")
+    user.click("Save")
+    user.menu("More", "Set roles by number…")
+    user.type("Number", "01632960218")
+    user.click("Set roles")
+    voices = workspace.exhibits.of_case(call.case_id)[1].voices
+    assert [(bool(one.voice.turns[1]), one.role) for one in voices] == [(False, Role.UNSET), (True, Role.OTHER_PARTY)]
+
+    user.menu("More", "Set roles by channel…")
+    user.choose("Role", "Target")
+    user.click("Set roles")
+    assert user.rows("Exhibits", "Status") == ["Choose the target", "Target chosen"]
+
+
+def test_a_file_with_no_header_is_read_in_another_coding(user, tmp_path):
+    (tmp_path / "pbx.sln").write_bytes((speech(BEN, seed=3) * 32767).astype("<i2").tobytes())
+    user.drop(tmp_path / "pbx.sln")
+    user.select("Exhibits", 1)
+    assert "(assumed)" in user.text
+    user.menu("More", "Change the coding…")
+    user.choose("Coding", "16-bit linear PCM at 16000 Hz")
+    user.click("Read it so")
+    assert user.rows("Exhibits", "Length", "Voices")[1] == ("0:03.5", "1")
+
+
+def test_enter_does_not_erase(user):
+    user.press("Del")
+    user.press("Return")
+    assert user.rows("Exhibits", "Recording") == ["call.wav"]
+    user.press("Del")
+    user.click("Erase")
+    assert user.rows("Exhibits", "Recording") == []
+
+
+def test_a_change_by_another_program_appears(user, workspace, call):
+    workspace.exhibits.describe(call.id, remark="Seized on Tuesday")
+    user.wait(lambda: user.rows("Exhibits", "Note") == ["Seized on Tuesday"])
+
+
+def test_the_last_case_is_opened_again_and_the_settings_hold_no_title(user, workspace, open_window, tmp_path):
+    workspace.cases.create("Operation Newer")
+    user.go("Cases")
+    user.wait(lambda: len(user.rows("Cases", "Title")) == 2)
+    user.select("Cases", 1, double=True)
+    assert open_window().rows("Exhibits", "Recording") == ["call.wav"]
+    assert "Heron" not in (tmp_path / "window.ini").read_text()
+
+
+def test_a_case_is_exported_and_a_backup_restored(user, tmp_path):
+    user.go("Cases")
+    user.menu("More", "Export the case…")
+    user.pick(tmp_path / "heron.zip")
+    assert hashlib.sha256((tmp_path / "heron.zip").read_bytes()).hexdigest() in user.text
+    user.click("Dismiss")
+    user.menu("&File", "Back up the workspace…")
+    user.pick(tmp_path / "backup.zip")
+
+    for folder in "restored", "empty":
+        (tmp_path / folder).mkdir()
+    user.menu("&File", "Restore a backup…")
+    user.pick(tmp_path / "backup.zip")
+    user.pick(tmp_path / "restored")
+    user.click("Open it")
+    assert str(tmp_path / "restored") in user.text
+    assert user.rows("Cases", "Title") == ["Operation Heron"]
+
+    user.press("Ctrl+O")
+    user.pick(tmp_path / "empty")
+    assert user.rows("Cases", "Title") == []
+    user.menu("More", "Import a case…")
+    user.pick(tmp_path / "heron.zip")
+    user.click("Import")
+    assert user.rows("Exhibits", "Recording") == ["call.wav"]
+
+
+@pytest.mark.parametrize("intact", [True, False])
+def test_verification_says_whether_an_original_was_altered(user, call, tmp_path, intact):
+    if not intact:
+        (original,) = (tmp_path / "home/originals").rglob(f"*{call.facts.sha256[-20:]}*")
+        original.chmod(0o600)
+        original.write_bytes(b"other")
+    user.go("Audit log")
+    assert user.rows("Audit log", "What")[:2] == ["exhibit analysed", "exhibit added"]
+    user.click("Verify the workspace")
+    assert ("The workspace is intact." in user.text) == intact
+    assert ("call.wav" in "".join(user.problems)) != intact

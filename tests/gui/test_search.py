@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+
+from engine.domain.workspace import Review
+from forensic_app.gui import views
+from tests.support.pitch_system import BEN, record, speech
+
+
+@pytest.fixture
+def user(user):
+    user.click("Search the case")
+    return user
+
+
+def test_each_voice_has_its_result_and_the_stated_lr_is_the_bounded_one(user):
+    assert user.rows("Searched voices", "Voice", "Result") == [("V1", "No lead"), ("V2", "1 lead")]
+    user.select("Searched voices", 1)
+    assert user.rows("Candidates", "Suspect", "Likelihood ratio", "Chance hits")[0] == (
+        "Ben Birtle",
+        "100 (bounded)",
+        "0.024",
+    )
+    assert "It is not an identification." in user.text
+    user.click("Leads only")
+    assert user.rows("Candidates", "Suspect") == ["Ben Birtle"]
+
+
+def test_both_voices_are_heard_side_by_side(user, speaker):
+    user.click("Review the leads")
+    for button, length_s in ("Listen to the questioned voice", 6), ("Listen to the suspect", 3):
+        user.click(button)
+        user.wait(lambda: not user.desk.player.owner)
+        assert len(np.trim_zeros(speaker.heard())) / 16000 == pytest.approx(length_s, abs=0.1)
+    assert abs(speaker.heard()).max() == pytest.approx(abs(speech(BEN, seed=9)).max(), abs=1e-4)
+
+
+def test_a_lead_is_reviewed_by_key_and_keeps_its_note(user, workspace, call):
+    user.click("Review the leads")
+    user.click("Note…")
+    user.type("Note", "Was in custody")
+    user.click("Save")
+    user.press("D")
+    (lead,) = workspace.searches.leads(call.case_id)
+    assert (lead.review, lead.remark) == (Review.DISMISSED, "Was in custody")
+    user.choose("Which leads to show", "New")
+    assert user.rows("Leads", "Suspect") == []
+
+
+def test_an_edit_outdates_the_result_until_it_is_undone(user):
+    user.select("Searched voices", 1)
+    user.click("Show in the timeline")
+    user.drag(4, 5, lane=1)
+    user.press("Del")
+    user.go("Leads")
+    assert user.rows("Leads", "Review") == ["New, outdated"]
+    user.click("Listen to the questioned voice")
+    assert "edited since the search" in user.problems[0]
+    user.go("Search")
+    assert "Outdated" in user.text
+    assert not user.button("Issue a report…").isEnabled()
+    user.go("Timeline")
+    user.click("Undo")
+    user.go("Search")
+    assert user.button("Issue a report…").isEnabled()
+
+
+def test_options_change_what_is_a_lead_and_earlier_searches_stay(user):
+    user.click("With options…")
+    user.type("Chance hits allowed", "0.01")
+    user.click("Search")
+    assert user.rows("Searched voices", "Result") == ["No lead", "No lead"]
+    user.choose("Searches of this case", 1)
+    assert user.rows("Searched voices", "Result") == ["No lead", "1 lead"]
+
+
+def test_a_refused_voice_shows_its_reason_and_no_figure(user, tmp_path):
+    user.drop(record(tmp_path / "word.wav", BEN, seed=4, turn_s=1.0))
+    user.click("Search the case")
+    user.select("Searched voices", 2)
+    assert user.rows("Searched voices", "Result")[2] == "Not scored"
+    assert user.view.candidates.empty_text.startswith("Too little speech")
+    assert "times as probable" not in user.text
+
+
+def test_the_validation_plots_mark_the_stated_result(user):
+    user.select("Searched voices", 1)
+    user.click("Validation…")
+    assert [user.field(title).figure.mark.x for title in ("Score distributions", "Tippett plot")] == [2, 2]
+    assert user.field("DET curve").figure.mark.y is not None
+
+
+class Recorder(views.View):
+    def present(self, subject):
+        self.subject = subject
+
+
+def test_compare_hands_the_pair_to_the_comparison_view(user, open_window, workspace, call, monkeypatch):
+    monkeypatch.setattr(views, "Recorder", Recorder, raising=False)
+    monkeypatch.setitem(views.VIEWS, "comparison", ("Comparison", "forensic_app.gui.views:Recorder"))
+    user = open_window()
+    user.go("Leads")
+    user.click("Compare")
+    ben, search = workspace.suspects.get("Ben Birtle"), workspace.searches.all()[0]
+    assert user.view.subject == views.Pairing(call.id, call.voice("V2").id, ben.id, search.id)
