@@ -74,7 +74,7 @@ class SideOptions:
     codecs: tuple[str, ...] | None = None
     """In the order that the call passed through them. None takes the file's own."""
     band_hz: tuple[float, float] | None = None
-    """None takes the measured top, and for a telephone call 300 Hz as the bottom."""
+    """None takes the band as measured."""
     exhibit_noise: bool = False
     """Take the noise from the exhibit's pauses. Otherwise it is generated."""
     room: bool | Path = False

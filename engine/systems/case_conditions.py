@@ -20,7 +20,10 @@ from engine.speech.conditions import measure_conditions
 from engine.speech.pauses import without_pauses
 from engine.systems.simulation import excerpt
 
-_TELEPHONE_HZ = (300.0, 3400.0)
+_MEASURED_TOP_HZ, _FILTER_TOP_HZ = (3300, 3750, 3940), (3300, 3400, 3900)
+"""Where the band is measured to end, after a line's filter with each of these corners."""
+_BASS_DB = -10.0
+"""Speech behind a 300 Hz filter has less than this in 80 to 230 Hz, against 300 to 1,000 Hz."""
 _MUFFLED_HZ = 3600.0
 _FULL_HZ = 7500.0
 _HANDSET_TILT = 0.5
@@ -37,9 +40,9 @@ class Imitation:
     """Each recording gets its own excerpt, stretch of noise, handset and generated room."""
 
     target: Conditions
+    band_hz: tuple[float, float]
     codecs: tuple[str, ...] = ()
     """Keys of `CODECS`, for a narrowband side."""
-    band_hz: tuple[float, float] | None = None
     noise: Samples | None = None
     room: Samples | bool = False
 
@@ -48,22 +51,13 @@ class Imitation:
         return min(self.target.net_speech_s, LONGEST_CREDITED_S)
 
     @property
-    def band(self) -> tuple[float, float]:
-        if self.band_hz:
-            return self.band_hz
-        top = self.target.bandwidth_hz
-        if self.target.is_wideband:
-            return 0.0, top
-        return _TELEPHONE_HZ[0], _TELEPHONE_HZ[1] if top >= _MUFFLED_HZ else min(top, _TELEPHONE_HZ[1])
-
-    @property
     def clipped_share(self) -> float:
         return self.target.clipped_share if self.target.clipped_share >= _LEAST_CLIPPING else 0.0
 
     @property
     def key(self) -> str:
         """Equal for imitations that make the same sound."""
-        facts = round(self.seconds, 2), round(self.target.snr_db, 2), self.band, self.target.bandwidth_hz
+        facts = round(self.seconds, 2), round(self.target.snr_db, 2), self.band_hz, self.target.bandwidth_hz
         digest = hashlib.sha256(repr((facts, round(self.clipped_share, 4), self.codecs)).encode())
         for part in self.noise, self.room:
             digest.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
@@ -105,7 +99,7 @@ class Imitation:
     def _heard(self, speech: Samples, noise: Samples, snr_db: float | None, tilt: float) -> Samples:
         if self.target.is_wideband:
             return self._in_the_room(speech, noise, snr_db)
-        line = Line(self.band, tilt, "none", snr_db, self.clipped_share)
+        line = Line(self.band_hz, tilt, "none", snr_db, self.clipped_share)
         call = transmit(speech, line, np.random.default_rng(0), noise)
         if self.target.bandwidth_hz < _MUFFLED_HZ:
             call = _below(call, self.target.bandwidth_hz)
@@ -119,12 +113,24 @@ class Imitation:
         mix = at_level(speech, 0.05)
         if snr_db is not None:
             mix += at_level(noise, 0.05 * 10 ** (-snr_db / 20))
-        low_hz, high_hz = self.band
+        low_hz, high_hz = self.band_hz
         if low_hz:
             mix = signal.sosfilt(signal.butter(4, low_hz, "highpass", fs=RATE, output="sos"), mix).astype(np.float32)
         if self.clipped_share:
             mix = np.clip(mix / np.quantile(np.abs(mix), 1 - self.clipped_share), -1, 1).astype(np.float32)
         return _below(mix, high_hz) if high_hz < _FULL_HZ else mix
+
+
+def band_of(speech: Samples, conditions: Conditions) -> tuple[float, float]:
+    """The filter that a case's speech seems to have passed. In doubt, a telephone call has lost its bass."""
+    top_hz = conditions.bandwidth_hz
+    if conditions.is_wideband:
+        return 0.0, top_hz
+    hz, power = signal.welch(speech, RATE, nperseg=1024)
+    has_bass = power[(hz >= 80) & (hz <= 230)].sum() > 10 ** (_BASS_DB / 10) * power[(hz >= 300) & (hz <= 1000)].sum()
+    return 100.0 if has_bass else 300.0, round(
+        min(top_hz, float(np.interp(top_hz, _MEASURED_TOP_HZ, _FILTER_TOP_HZ))), -1
+    )
 
 
 def _below(samples: Samples, top_hz: float) -> Samples:

@@ -1,4 +1,4 @@
-"""A small laboratory, from real read speech: a population, two suspects, and a call between one of them and a victim."""
+"""A small laboratory, from real read speech: a population, two suspects, and one suspect's call to a victim."""
 
 import csv
 from collections import defaultdict
@@ -63,9 +63,13 @@ def furnish(workspace, shared, folder):
     for number, sessions in enumerate(others[:SPEAKERS]):
         for occasion, source in enumerate(sessions):
             write(folder / "readers" / f"Reader {number:02}" / f"day {occasion}.wav", samples(source, 13))
-    workspace.populations.add("Readers", folder / "readers", "Audiobook readers", sex=Sex.FEMALE, language="English").all_done()
+    workspace.populations.add(
+        "Readers", folder / "readers", "Audiobook readers", sex=Sex.FEMALE, language="English"
+    ).all_done()
     known = [
-        KnownRecording(name, write(folder / f"{name}.wav", samples(sessions[0], 12)), Sex.FEMALE, "all", language="English")
+        KnownRecording(
+            name, write(folder / f"{name}.wav", samples(sessions[0], 12)), Sex.FEMALE, "all", language="English"
+        )
         for name, sessions in (("Nora Vale", nora), ("Olga Quist", olga))
     ]
     suspect = workspace.suspects.enrol(known).all_done()[0].suspect

@@ -30,8 +30,11 @@ class Drafts:
         self._store = context.store
 
     def start(self, comparison_id: str) -> Draft:
-        """Under the case's template, with the logged-in user as its examiner."""
+        """Under the case's template, with the logged-in user as its examiner. An existing draft is resumed."""
         with self._store.change("draft started") as change:
+            for draft in drafts.every(change.db, None):
+                if draft.comparison_id == comparison_id and not draft.replaces:
+                    return draft
             case = get_case(change.db, comparisons.result(change.db, comparison_id).case_id)
             comparisons.get(change.db, comparison_id)
             particulars = Particulars(Person(self._store.actor), template_for(case, "evaluative"))
@@ -112,16 +115,17 @@ class Drafts:
 
         def edit(draft: Draft) -> Draft:
             if (standing := _standing(draft.review)) and standing.reviewer.name.casefold() != reviewer.name.casefold():
-                raise VoxcaseError(
-                    f"{standing.reviewer.name} disagrees with this report, and only they can replace that review."
-                )
+                raise _disputed(standing)
             return replace(draft, review=Review(reviewer, codec.now(), agrees, storable(remarks)))
 
         return self._change("review recorded" if agrees else "disagreement recorded", draft_id, edit)
 
     def discard(self, draft_id: str) -> None:
         with self._store.change("draft discarded") as change:
-            change.details.update(_about(drafts.get(change.db, draft_id)))
+            draft = drafts.get(change.db, draft_id)
+            if (standing := _standing(draft.review)) and not draft.replaces:
+                raise _disputed(standing)
+            change.details.update(_about(draft))
             drafts.delete(change.db, draft_id)
 
     def blockers(self, draft_id: str, progress: Progress = silent) -> tuple[Blocker, ...]:
@@ -198,6 +202,10 @@ def _about(draft: Draft) -> dict[str, str]:
 def _standing(review: Review | None) -> Review | None:
     """A disagreement cannot be edited away."""
     return review if review and not review.agrees else None
+
+
+def _disputed(review: Review) -> VoxcaseError:
+    return VoxcaseError(f"{review.reviewer.name} disagrees with this report, and only they can take that back.")
 
 
 def _revised(before: Draft, after: Draft) -> Draft:

@@ -12,11 +12,11 @@ from engine.casework.recurring import Heard
 from engine.domain.arrays import Floats, Samples
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.populations import CaseSide, SideOptions
-from engine.domain.recording import RATE
+from engine.domain.recording import RATE, Recording
 from engine.domain.spans import Spans
 from engine.domain.wording import percent, seconds
 from engine.runtime.files import sha256_of
-from engine.systems.case_conditions import Imitation
+from engine.systems.case_conditions import Imitation, band_of
 
 _OWN_CODECS = {
     "pcm_alaw": "alaw",
@@ -51,11 +51,12 @@ def imitation_of(context: Context, heard: Heard, side: CaseSide, options: SideOp
         raise VoxcaseError(f"{heard.exhibit.facts.name} is wideband, so it has not passed through a telephone codec.")
     if options.band_hz and not 20 <= options.band_hz[0] <= 1000 < options.band_hz[1] <= RATE / 2:
         raise VoxcaseError("A band must start between 20 and 1,000 Hz, and end between 1,000 and 8,000 Hz.")
+    recording = context.recording(heard.exhibit)
     return Imitation(
         side.conditions,
+        options.band_hz or band_of(recording.cut(heard.exhibit.speech(heard.voice)), side.conditions),
         () if wideband else _file_codecs(side.codec) if options.codecs is None else options.codecs,
-        options.band_hz,
-        _noise(context, heard) if options.exhibit_noise else None,
+        _noise(recording, heard) if options.exhibit_noise else None,
         _response(options.room) if isinstance(options.room, Path) else options.room,
     )
 
@@ -77,7 +78,7 @@ def _steps(imitation: Imitation, side: CaseSide, options: SideOptions) -> Iterat
         yield f"played in the room of {options.room.name} (SHA-256 {sha256_of(options.room)[:16]}…)"
     elif options.room:
         yield "played in generated rooms"
-    low_hz, high_hz = imitation.band
+    low_hz, high_hz = imitation.band_hz
     yield f"limited to {low_hz:,.0f}–{high_hz:,.0f} Hz"
     noise = (
         "generated noise"
@@ -100,7 +101,7 @@ def _file_codecs(codec: str) -> tuple[str, ...]:
     return tuple(stand_in for start, stand_in in _STAND_INS.items() if codec.startswith(start))[:1]
 
 
-def _noise(context: Context, heard: Heard) -> Samples:
+def _noise(recording: Recording, heard: Heard) -> Samples:
     """Where nobody speaks, on the channel where the voice is mostly heard."""
     exhibit, turns = heard.exhibit, heard.voice.voice.turns
     channel = max(range(len(turns)), key=lambda place: turns[place].duration_s)
@@ -108,7 +109,7 @@ def _noise(context: Context, heard: Heard) -> Samples:
     for voice in exhibit.voices:
         busy |= voice.voice.timeline
     pauses = Spans([(0, exhibit.facts.duration_s)]) - busy.widened(_MARGIN_S)
-    noise = pauses.lasting(0.1).cut(context.recording(exhibit).channels[channel], RATE)
+    noise = pauses.lasting(0.1).cut(recording.channels[channel], RATE)
     if (found_s := np.count_nonzero(noise) / RATE) < _LEAST_NOISE_S:
         cause = f"its pauses hold {seconds(found_s)} of noise, and {seconds(_LEAST_NOISE_S)} is needed."
         raise BadInput(exhibit.facts.name, f"{cause} Use generated noise.")

@@ -70,7 +70,7 @@ def list_populations(workspace: Workspace) -> None:
 def add(
     workspace: Workspace, name: str, path: Path, source: str, sex: str | None, language: str, unlabelled: bool
 ) -> None:
-    """Add a folder per speaker, or a list with the columns speaker, file, sex, language, occasion and voice."""
+    """Add a folder per speaker, or a list of speaker, file, sex, language, occasion and voice."""
     from engine.domain.voices import Sex
 
     with progress_bar() as progress:
@@ -79,9 +79,7 @@ def add(
         )
     if batch.done:
         found = workspace.populations.get(batch.done[0].population_id)
-        say(
-            f"“{found.name}” has {counted(found.recordings, 'recording')} and {counted(found.speakers, 'named speaker')}."
-        )
+        say(f"“{found.name}” has {counted(found.recordings, 'recording')} and {counted(found.speakers, 'speaker')}.")
     finish(batch.failures)
 
 
