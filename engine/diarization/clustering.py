@@ -42,24 +42,26 @@ def _merged(vectors: Floats, weights: Floats, labels: Ints, threshold: float, fe
     """
     sums, masses = sums_by(labels, vectors * weights[:, None]), np.bincount(labels, weights)
     noises = np.bincount(labels, weights * (1 - weights))
-    products, merged = sums @ sums.T, np.arange(len(masses))
-    apart = np.diag(np.full(len(masses), -np.inf))
-    for _ in range(len(masses) - fewest):
-        surplus = ((products.diagonal() - noises) / masses**2 - 1) / 2
-        allowance = doubt / np.sqrt(masses)
-        alike = products / np.outer(masses, masses) - surplus - surplus[:, None] + apart
-        alike += np.maximum.outer(allowance, allowance)
+    merged, standing = np.arange(len(masses)), np.ones(len(masses), bool)
+
+    def likenesses(rows: Ints) -> Floats:
+        surplus = ((np.square(sums).sum(axis=1) - noises) / masses**2 - 1) / 2
+        alike = sums[rows] @ sums.T / np.outer(masses[rows], masses) - surplus - surplus[rows, None]
+        alike += doubt / np.sqrt(np.minimum.outer(masses[rows], masses))
         if threshold == -np.inf:  # with the count given, a stray noise must not take a party's place (Ward's rule)
-            alike = (alike - 1) / np.add.outer(1 / masses, 1 / masses)
+            alike = (alike - 1) / np.add.outer(1 / masses[rows], 1 / masses)
+        return np.where(standing & (rows[:, None] != np.arange(len(masses))), alike, -np.inf)
+
+    alike = likenesses(merged)
+    for _ in range(len(masses) - fewest):
         first, second = np.unravel_index(np.argmax(alike), alike.shape)
         if alike[first, second] < threshold:
             break
-        products[first] += products[second]
-        products[:, first] += products[:, second]
-        masses[first] += masses[second]
-        noises[first] += noises[second]
-        apart[second] = apart[:, second] = -np.inf
-        merged[merged == second] = first
+        for totals in sums, masses, noises:
+            totals[first] += totals[second]
+        merged[merged == second], standing[second] = first, False
+        alike[second] = alike[:, second] = -np.inf
+        alike[first] = alike[:, first] = likenesses(np.array([first]))[0]
     return np.unique(merged, return_inverse=True)[1][labels]
 
 
@@ -71,8 +73,7 @@ def _reassigned(
         own = np.eye(labels.max() + 1)[labels] * weights[:, None]
         sums, masses = own.T @ vectors, own.sum(axis=0) - own
         products = vectors @ sums.T - own * np.square(vectors).sum(axis=1, keepdims=True)
-        prior = 0.05
-        alike = (products + prior * 0.8) / (masses + prior)
+        alike = (products + 0.05 * _SURELY_ONE) / (masses + 0.05)  # a party of one piece is surely like itself
         in_track = np.zeros((tracks.max() + 1, own.shape[1]))
         np.add.at(in_track, tracks, own)
         others = in_track[tracks] - own

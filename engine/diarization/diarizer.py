@@ -17,6 +17,7 @@ from engine.embedding.extractor import Extractor
 from engine.speech.marks import find_marks
 from engine.speech.segmentation import Segmentation, Segmenter, frame_spans, frames_in
 
+_SHORTEST_SPEECH_S = 0.12
 _LONGEST_PAUSE_S = 0.6
 _LONGEST_NOISE_S = 5.0
 _NOISE_DOUBT = 0.1
@@ -36,11 +37,12 @@ class Channel:
 
     @classmethod
     def of(cls, segmentation: Segmentation, marks: Marks) -> "Channel":
-        allowed = ~frames_in(marks.not_speech, len(segmentation.windows))
-        speaking, overlapped = segmentation.speaking & allowed, segmentation.overlapped & allowed
+        speech = (frame_spans(segmentation.speaking) - marks.not_speech).lasting(_SHORTEST_SPEECH_S)
+        speaking = frames_in(speech, len(segmentation.windows))
+        overlapped = segmentation.overlapped & speaking
         tracks = tracks_of(segmentation)
         pieces = cut_pieces(tracks[:, 0], speaking & ~overlapped)
-        marks = replace(marks, overlap=frame_spans(overlapped))
+        marks = replace(marks, overlap=frame_spans(segmentation.maybe_overlapped & speaking))
         return cls(marks, tracks, segmentation.classes[:, 0], speaking, overlapped, pieces)
 
     def doubts(self, turns: Spans) -> bool:

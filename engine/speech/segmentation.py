@@ -43,6 +43,12 @@ class Segmentation:
         return overlapped
 
     @property
+    def maybe_overlapped(self) -> Bools:
+        """A second voice in a voiceprint does more harm than a lost moment of the first."""
+        suspected: Bools = self.classes[:, 4:].sum(axis=1) > 0.25
+        return suspected
+
+    @property
     def activity(self) -> Floats:
         """The probability that each local speaker talks."""
         return self.classes @ POWERSET

@@ -99,7 +99,7 @@ def test_a_missing_or_altered_segmentation_model_says_how_to_get_it(voxcase, own
 def test_the_model_is_downloaded_when_no_folder_is_given(voxcase, models, monkeypatch):
     from tests.support.file_server import serving
 
-    with serving({"/model.onnx": (models / "segmentation-3.0.onnx").read_bytes()}) as server:
+    with serving({"model.onnx": (models / "segmentation-3.0.onnx").read_bytes()}) as server:
         monkeypatch.setattr(published, "SEGMENTATION", replace(published.SEGMENTATION, url=f"{server.url}/model.onnx"))
         assert "Installed" in voxcase("model", "install", "--models", "fresh").stderr
     assert "already installed" in voxcase("model", "install", "--models", "fresh").stderr

@@ -48,9 +48,9 @@ def test_the_users_count_of_speakers_is_kept(system, call, speakers):
 
 
 def test_overlapped_speech_enters_no_voiceprint(system, shared):
-    one, other = (decode(shared / "data/formats/one-party-per-channel.wav").channels[index] for index in (0, 1))
-    both = one[: 4 * RATE] + other[4 * RATE : 8 * RATE]
-    diarization = system.diarize(Recording((np.concatenate([one[: 4 * RATE], both, other[4 * RATE :]]),), SOURCE))
+    left, right = decode(shared / "data/formats/one-party-per-channel.wav").channels
+    one, other = left[: 4 * RATE], right[11 * RATE // 2 :][: 4 * RATE]  # where each of them talks
+    diarization = system.diarize(Recording((np.concatenate([one, one + other, other]),), SOURCE))
     used = [diarization.usable_speech(voice)[0] & Spans([(4.0, 8.0)]) for voice in diarization.voices]
     assert sum(spans.duration_s for spans in used) < 1.5
 

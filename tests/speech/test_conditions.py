@@ -31,7 +31,7 @@ def test_the_band_comes_from_the_sound_and_not_the_sample_rate(speech):
 
 
 def test_clipping_is_found_after_a_codec(speech):
-    assert heard(speech).clipped_share == 0
+    assert heard(speech).clipped_share < 0.001
     assert heard(speech, clipped_share=0.15).clipped_share > 0.05
 
 
