@@ -19,9 +19,9 @@ from engine.scoring.quality import quality_terms
 from engine.scoring.strata import Strata, Stratum, classes_of
 
 _SEX_CODES = {Sex.MALE: 0, Sex.FEMALE: 1, Sex.UNKNOWN: -1}
-_FEWEST_FOR_A_MASS = 10
+FEWEST_FOR_A_MASS = 10
 _MOST_IN_A_MASS = 4000
-_MASS_QUANTILE = 0.75
+MASS_QUANTILE = 0.75
 
 
 class SuspectIndex:
@@ -30,7 +30,7 @@ class SuspectIndex:
         self.fit, self.strata, self._system = fit, strata, gallery.system
         self.terms, self.classes = quality_terms(conditions), classes_of(conditions)
         self._bank = Bank(fit.backend, embeddings, conditions)
-        self._sexes = np.array([_SEX_CODES[sex] for sex in gallery.sexes], np.int8)
+        self.sexes = np.array([_SEX_CODES[sex] for sex in gallery.sexes], np.int8)
 
     def compare(self, voiceprints: Sequence[Voiceprint], sex: Sex = Sex.UNKNOWN) -> Scores:
         """Each person's LR, which does not depend on who else is in the index. `voiceprints` are of one speaker.
@@ -42,15 +42,15 @@ class SuspectIndex:
             raise SystemMismatch
         embedding, conditions = pooled(speaker.embeddings, speaker.conditions, speaker.owners)
         raw, terms = self._bank.scores(embedding, conditions)[0], quality_terms(conditions)[0]
-        sexes = np.where(self._sexes < 0, np.int8(_SEX_CODES[sex]), self._sexes)
+        sexes = np.where(self.sexes < 0, np.int8(_SEX_CODES[sex]), self.sexes)
         log10_lr = self.fit.calibration.against_one(raw, self.terms, terms, sexes)
         return Scores(self, raw, terms, int(classes_of(conditions)[0]), sexes, log10_lr)
 
     def search(self, voiceprints: Sequence[Voiceprint], sex: Sex = Sex.UNKNOWN) -> Scores:
         """The same, pulled back where this speaker resembles the mass of known people more than validation expects."""
         scores = self.compare(voiceprints, sex)
-        sample = np.arange(0, len(self._sexes), 1 + len(self._sexes) // _MOST_IN_A_MASS)
-        groups = [sample, *(sample[self._sexes[sample] == code] for code in _SEX_CODES.values())]
+        sample = np.arange(0, len(self.sexes), 1 + len(self.sexes) // _MOST_IN_A_MASS)
+        groups = [sample, *(sample[self.sexes[sample] == code] for code in _SEX_CODES.values())]
         pull_back = max(0.0, *(_excess(scores, group) for group in groups))
         return replace(scores, unbounded_log10=scores.unbounded_log10 - pull_back, log10_pull_back=pull_back)
 
@@ -94,13 +94,17 @@ class Scores:
 
 
 def _excess(scores: Scores, people: Ints) -> float:
-    """How far the upper quartile of these people's log10 LRs lies above validation's, less its standard error."""
-    if len(people) < _FEWEST_FOR_A_MASS:
+    if len(people) < FEWEST_FOR_A_MASS:
         return 0.0
     people = np.delete(people, np.argmax(scores.unbounded_log10[people]))  # the best may be the speaker
     _, first, members = np.unique(scores.index.classes[people], return_index=True, return_inverse=True)
     strata = [scores.stratum(person) for person in people[first]]
-    expected = np.array([stratum.different_quantile(_MASS_QUANTILE) for stratum in strata])[members]
-    spread = np.array([stratum.different_spread for stratum in strata])[members].mean()
-    excess = np.quantile(scores.unbounded_log10[people] - expected, _MASS_QUANTILE)
-    return float(excess - 1.36 * spread / np.sqrt(len(people)))  # 1.36: of a normal sample's quartile
+    expected = np.array([stratum.different_quantile(MASS_QUANTILE) for stratum in strata])[members]
+    spreads = np.array([stratum.different_spread for stratum in strata])[members]
+    return excess_over(scores.unbounded_log10[people], expected, spreads)
+
+
+def excess_over(log10_lr: Floats, expected_quantiles: Floats, spreads: Floats) -> float:
+    """How far the upper quartile of these log10 LRs lies above validation's, less its standard error."""
+    excess = np.quantile(log10_lr - expected_quantiles, MASS_QUANTILE)
+    return float(excess - 1.36 * spreads.mean() / np.sqrt(len(log10_lr)))  # 1.36: of a normal sample's quartile

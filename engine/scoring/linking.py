@@ -1,0 +1,95 @@
+"""Joins voices into probable callers, strongest pair first, down to a threshold that follows the case's size."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from engine.domain.arrays import Ints
+from engine.domain.evidence import ChanceHits
+from engine.domain.links import Strength
+from engine.domain.progress import Progress, silent
+from engine.domain.searches import LEAD_LOG10_LR
+from engine.scoring.grouping import Groups
+from engine.scoring.pairs import STEPS_PER_DECADE, Pairs
+
+_WITNESSES = 8
+"""Of each group, the most voices that are heard before two groups are joined."""
+
+
+@dataclass(frozen=True, slots=True)
+class Joined:
+    links: list[tuple[int, int, Strength]]
+    """Those that the analyst had made, and then the rest, strongest first."""
+    chance_pairs: ChanceHits | None
+    pulled_back: int
+
+
+class Linker:
+    """Making one compares every pair. `families` can then be checked for shared audio, before they are joined."""
+
+    def __init__(
+        self, pairs: Pairs, chance_share: float, confirmed: Sequence[tuple[int, int]] = (), progress: Progress = silent
+    ) -> None:
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        self._pairs, self._share, self._confirmed, self._progress = pairs, chance_share, confirmed, progress
+        levels = (LEAD_LOG10_LR + step / STEPS_PER_DECADE for step in count())
+        most_allowed = chance_share * (len(pairs) - 1)  # were every voice linked
+        self._floor = next(level for level in levels if pairs.chance_pairs(level).expected <= most_allowed)
+        self._first, self._second, self._log10_lr = pairs.reaching(self._floor, progress)
+        ends = np.hstack([[self._first, self._second], np.array(confirmed, int).reshape(-1, 2).T])
+        graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), (len(pairs), len(pairs)))
+        self._families: Ints = connected_components(graph, directed=False)[1]
+        self._pull_backs = pairs.pull_backs(np.unique(ends), self._families)
+
+    @property
+    def families(self) -> list[list[int]]:
+        """Sets of voices, each in ascending order. No group will reach beyond one."""
+        order = np.argsort(self._families, kind="stable")
+        parts = np.split(order, np.flatnonzero(np.diff(self._families[order])) + 1)
+        return [part.tolist() for part in parts if len(part) > 1]
+
+    def join(self, groups: Groups, set_aside: Collection[int] = ()) -> Joined:
+        """Keeps the longest run of links whose expected chance pairs stay within their share (Benjamini-Hochberg).
+
+        `groups` is used up: it also joins pairs that then fall below the threshold.
+        """
+        made = [pair for pair in self._confirmed if not any(end in set_aside for end in pair) and groups.join(*pair)]
+        confirmed = [
+            (first, second, self._strength(first, second, self._mean([first], [second]))) for first, second in made
+        ]
+        log10_lr = self._log10_lr - np.maximum(self._pull_backs[self._first], self._pull_backs[self._second])
+        order = np.argsort(-log10_lr, kind="stable")[: np.count_nonzero(log10_lr >= self._floor)]
+        links: list[tuple[int, int, Strength]] = []
+        kept, unlike = 0, set()
+        for done, (first, second) in enumerate(np.column_stack([self._first, self._second])[order].tolist()):
+            if done % 4096 == 0:
+                self._progress("Grouping the voices", done, len(order))
+            if first in set_aside or second in set_aside or not groups.can_join(first, second):
+                continue
+            ours, theirs = groups.members(first), groups.members(second)
+            if (meeting := (ours[0], len(ours), theirs[0], len(theirs))) in unlike:
+                continue
+            if len(ours) + len(theirs) > 2 and self._mean(ours, theirs) < LEAD_LOG10_LR:
+                unlike.add(meeting)  # one chance pair must not chain two callers together
+                continue
+            groups.join(first, second)
+            links.append((first, second, strength := self._strength(first, second, float(log10_lr[order[done]]))))
+            if strength.chance_pairs.expected <= self._share * len(links):
+                kept = len(links)
+        at_threshold = links[kept - 1][2].chance_pairs if kept else None
+        return Joined(confirmed + links[:kept], at_threshold, int(np.count_nonzero(self._pull_backs)))
+
+    def _mean(self, ours: Sequence[int], theirs: Sequence[int]) -> float:
+        """Of the log10 LRs between two groups."""
+        one, other = (np.array(group[:: 1 + (len(group) - 1) // _WITNESSES]) for group in (ours, theirs))
+        first, second = np.repeat(one, len(other)), np.tile(other, len(one))
+        pull_backs = np.maximum(self._pull_backs[first], self._pull_backs[second])
+        return float((self._pairs.log10_lr(first, second) - pull_backs).mean())
+
+    def _strength(self, first: int, second: int, log10_lr: float) -> Strength:
+        bounds = self._pairs.stratum(first, second).log10_bounds
+        return Strength(log10_lr, bounds, self._pairs.chance_pairs(log10_lr))

@@ -1,0 +1,115 @@
+"""Every voice of a gallery against every other: the LRs that a search would give, without holding them all."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from engine.domain.arrays import Floats, Ints
+from engine.domain.evidence import ChanceHits
+from engine.domain.progress import Progress
+from engine.domain.voiceprints import Gallery
+from engine.runtime.parallel import each
+from engine.scoring.backend import Bank, uncertainties
+from engine.scoring.calibration import factors_of, nearer_to_one
+from engine.scoring.index import FEWEST_FOR_A_MASS, MASS_QUANTILE, SuspectIndex, excess_over
+from engine.scoring.strata import Stratum
+
+STEPS_PER_DECADE = 20
+"""Chance pairs are counted at LRs rounded down to these steps."""
+_ROWS, _COLUMNS = 256, 16_384
+_PARTNERS = 20
+"""Kept for each voice in each tile, or a caller with 5,000 calls would make 12 million pairs."""
+_MOST_IN_A_MASS = 1000
+
+
+class Pairs:
+    """`gallery` has one voiceprint for each person, and `index` is its index."""
+
+    def __init__(self, index: SuspectIndex, gallery: Gallery) -> None:
+        self._index, self._gallery = index, gallery
+        backend = index.fit.backend
+        self._vectors = backend.plda.project(backend.vectors(gallery.embeddings, gallery.conditions))
+        levels, self._levels = np.unique(uncertainties(gallery.conditions), return_inverse=True)
+        self._terms = [term.astype(np.float32) for term in backend.plda.terms(levels[:, None], levels[None])]
+        sizes = np.bincount(index.classes).tolist()
+        self._counts = {
+            (one, other): count
+            for one, other in combinations_with_replacement(range(len(sizes)), 2)
+            if (count := math.comb(sizes[one], 2) if one == other else sizes[one] * sizes[other])
+        }
+        self._chances: dict[int, ChanceHits] = {}
+
+    def __len__(self) -> int:
+        return len(self._vectors)
+
+    def log10_lr(self, first: Ints, second: Ints) -> Floats:
+        """Unbounded, for each listed pair."""
+        index, x, y = self._index, self._vectors[first], self._vectors[second]
+        own, other, cross, constant = (term[self._levels[first], self._levels[second]] for term in self._terms)
+        raw = (own * x * x + other * y * y + cross * x * y).sum(axis=1) + constant
+        sexes = np.maximum(index.sexes[first], index.sexes[second])
+        factors = factors_of(index.terms[first], index.terms[second], sexes > 0)
+        stated = index.fit.calibration.log10_lr(raw, factors)
+        factors[:, -1] = sexes != 0
+        return nearer_to_one(stated, index.fit.calibration.log10_lr(raw, factors))
+
+    def stratum(self, first: int, second: int) -> Stratum:
+        one, other = sorted((int(self._index.classes[first]), int(self._index.classes[second])))
+        return self._index.strata[one, other]
+
+    def chance_pairs(self, log10_lr: float) -> ChanceHits:
+        """How many pairs would score this high if every voice were another person's, each in its own conditions."""
+        step = math.floor(log10_lr * STEPS_PER_DECADE + 1e-9)
+        if step not in self._chances:
+            strata, level = self._index.strata, step / STEPS_PER_DECADE
+            parts = [strata[classes].chance_hits(level, count) for classes, count in self._counts.items()]
+            self._chances[step] = ChanceHits(sum(one.expected for one in parts), any(one.modelled for one in parts))
+        return self._chances[step]
+
+    def reaching(self, log10_floor: float, progress: Progress) -> tuple[Ints, Ints, Floats]:
+        """Each voice's best earlier partners at or above the floor: the later voice, the earlier, and their LR."""
+        voices, found = np.arange(len(self)), []
+        starts = range(0, len(self), _COLUMNS)
+        done, total = 0, sum(len(self) - start for start in starts)
+        for start in starts:
+            for voice, log10_lr in self._against(voices[start:], voices[start : start + _COLUMNS]):
+                partners = np.flatnonzero(log10_lr[: voice - start] >= log10_floor)
+                partners = partners[np.argsort(-log10_lr[partners], kind="stable")[:_PARTNERS]]
+                found.append((np.full(len(partners), voice), partners + start, log10_lr[partners]))
+                if (done := done + 1) % _ROWS == 0 or done == total:
+                    progress("Comparing the voices", done, total)
+        later, earlier, values = map(np.concatenate, zip(*found, strict=True))
+        return later, earlier, values
+
+    def pull_backs(self, voices: Ints, families: Ints) -> Floats:
+        """As in a search, for each of `voices`, and 0 for the rest. A voice's own family is no part of its mass."""
+        mass = np.arange(0, len(self), 1 + len(self) // _MOST_IN_A_MASS)
+        classes, pull_backs = self._index.classes, np.zeros(len(self))
+        expected = {}
+        for voice in voices[np.unique(classes[voices], return_index=True)[1]]:
+            strata = [self.stratum(voice, other) for other in mass]
+            expected[classes[voice]] = np.array(
+                [(one.different_quantile(MASS_QUANTILE), one.different_spread) for one in strata]
+            ).T
+        for voice, log10_lr in self._against(voices, mass):
+            if (strangers := families[mass] != families[voice]).sum() >= FEWEST_FOR_A_MASS:
+                quantiles, spreads = expected[classes[voice]][:, strangers]
+                pull_backs[voice] = max(0.0, excess_over(log10_lr[strangers], quantiles, spreads))
+        return pull_backs
+
+    def _against(self, voices: Ints, others: Ints) -> Iterator[tuple[int, Floats]]:
+        index, embeddings, conditions = self._index, self._gallery.embeddings, self._gallery.conditions
+        bank = Bank(index.fit.backend, embeddings[others], conditions[others])
+        terms, sexes = index.terms[others], index.sexes[others]
+
+        def block(rows: Ints) -> list[tuple[int, Floats]]:
+            against_one = index.fit.calibration.against_one
+            return [
+                (voice, against_one(raw, terms, index.terms[voice], np.maximum(sexes, index.sexes[voice])))
+                for voice, raw in zip(rows.tolist(), bank.scores(embeddings[rows], conditions[rows]), strict=True)
+            ]
+
+        for rows in each(block, [voices[start : start + _ROWS] for start in range(0, len(voices), _ROWS)]):
+            yield from rows
