@@ -54,7 +54,7 @@ def spectrogram(samples: Samples, times_s: Floats, top_hz: float, peak: float) -
     """Moments by frequencies, from 0 Hz to `top_hz`. 1 is a tone as loud as `peak`, and 0 is 70 dB less."""
     taper = np.hanning(_WINDOW).astype(np.float32)
     bins = round(top_hz * _WINDOW / RATE) + 1
-    amplitude = np.abs(np.fft.rfft(_frames(samples, times_s, _WINDOW) * taper)[:, :bins]) * (2 / taper.sum())
+    amplitude = np.abs(np.fft.rfft(frames_at(samples, times_s, _WINDOW) * taper)[:, :bins]) * (2 / taper.sum())
     return np.clip(1 + 20 / _RANGE_DB * np.log10(amplitude / max(peak, 1e-6) + 1e-9), 0, 1)
 
 
@@ -64,7 +64,7 @@ def pitch_hz(samples: Samples, times_s: Floats) -> tuple[Floats, Floats]:
     A telephone line removes the fundamental, so without flattening the harmonic at the first formant is taken for it.
     """
     lags = np.arange(int(RATE / HIGHEST_PITCH_HZ), int(RATE / LOWEST_PITCH_HZ) + 1)
-    frames, taper = _frames(samples, times_s, _PITCH_WINDOW), np.hanning(_PITCH_WINDOW).astype(np.float32)
+    frames, taper = frames_at(samples, times_s, _PITCH_WINDOW), np.hanning(_PITCH_WINDOW).astype(np.float32)
     strength = _autocorrelation(frames * taper) / _autocorrelation(taper)
     before, here, after = (strength[:, lags + shift] for shift in (-1, 0, 1))
     best = np.where((here > before) & (here >= after), here - _OCTAVE_COST * np.log2(lags), -np.inf).argmax(axis=1)
@@ -85,7 +85,7 @@ def _extremes(lows: Floats, highs: Floats, factor: int) -> tuple[Samples, Sample
     return np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)
 
 
-def _frames(samples: Samples, times_s: Floats, length: int) -> Samples:
+def frames_at(samples: Samples, times_s: Floats, length: int) -> Samples:
     """Centred on each moment, or as near to it as the recording's ends allow."""
     if len(samples) < length:
         samples = np.pad(samples, (0, length - len(samples)))
