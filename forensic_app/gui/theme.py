@@ -69,6 +69,18 @@ QPushButton[kind=link]:focus { border-color: $accent; }
 QLineEdit { padding: 4px; background: $panel; border: 1px solid $line; border-radius: 4px; }
 QLineEdit:focus { border-color: $accent; }
 QCheckBox::indicator:unchecked { background: $panel; border: 1px solid $faint; border-radius: 2px; }
+QRadioButton::indicator { width: 12px; height: 12px; background: $panel; border: 1px solid $muted; border-radius: 7px; }
+QRadioButton::indicator:checked { background: $accent; border-color: $text; }
+QProgressBar { background: $panel; border: 1px solid $line; border-radius: 3px; }
+QProgressBar::chunk { background: $accent; }
+QScrollBar { background: $window; }
+QScrollBar:horizontal { height: 14px; }
+QScrollBar:vertical { width: 14px; }
+QScrollBar::handle { background: $faint; border-radius: 4px; margin: 3px; }
+QScrollBar::handle:vertical { min-height: 24px; }
+QScrollBar::handle:horizontal { min-width: 24px; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QTableView { border: 1px solid $line; }
 QTableView::item { padding: 0 4px; }
 QTableView::item:selected { background: $chosen; color: $text; }

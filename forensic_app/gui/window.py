@@ -83,9 +83,7 @@ class Window(QMainWindow):
         side = frame(column(label("Voxcase", "title"), self._case, self._sidebar), "side", 10)
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 21) + 24)
         self._synthetic = label(
-            tr(
-                "Synthetic demonstration: invented people, with voices made by a computer. Open a call, or search the case."
-            ),
+            tr("Synthetic demonstration: invented people with computer-made voices. Open a call, or search the case."),
             "warning",
         )
         self._leave = push(tr("Leave the demonstration"), lambda: workspace_actions.open_own(self.desk))

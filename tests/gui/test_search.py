@@ -13,8 +13,7 @@ def user(user):
 
 
 def test_each_voice_has_its_result_and_the_stated_lr_is_the_bounded_one(user):
-    assert user.rows("Searched voices", "Voice", "Result") == [("V1", "No lead"), ("V2", "1 lead")]
-    user.select("Searched voices", 1)
+    assert user.rows("Searched voices", "Voice", "Result") == [("V2", "1 lead"), ("V1", "No lead")]
     assert user.rows("Candidates", "Suspect", "Likelihood ratio", "Chance hits")[0] == (
         "Ben Birtle",
         "100 (bounded)",
@@ -47,7 +46,6 @@ def test_a_lead_is_reviewed_by_key_and_keeps_its_note(user, workspace, call):
 
 
 def test_an_edit_outdates_the_result_until_it_is_undone(user):
-    user.select("Searched voices", 1)
     user.click("Show in the timeline")
     user.drag(4, 5, lane=1)
     user.press("Del")
@@ -70,7 +68,7 @@ def test_options_change_what_is_a_lead_and_earlier_searches_stay(user):
     user.click("Search")
     assert user.rows("Searched voices", "Result") == ["No lead", "No lead"]
     user.choose("Searches of this case", 1)
-    assert user.rows("Searched voices", "Result") == ["No lead", "1 lead"]
+    assert user.rows("Searched voices", "Result") == ["1 lead", "No lead"]
 
 
 def test_a_refused_voice_shows_its_reason_and_no_figure(user, tmp_path):
@@ -83,7 +81,6 @@ def test_a_refused_voice_shows_its_reason_and_no_figure(user, tmp_path):
 
 
 def test_the_validation_plots_mark_the_stated_result(user):
-    user.select("Searched voices", 1)
     user.click("Validation…")
     assert [user.field(title).figure.mark.x for title in ("Score distributions", "Tippett plot")] == [2, 2]
     assert user.field("DET curve").figure.mark.y is not None

@@ -113,12 +113,15 @@ class SearchView(View):
         self.desk.read(self, load, self._show)
 
     def _show(self, loaded: tuple[list[SearchSummary], SearchResult | None]) -> None:
-        summaries, self.search = loaded
+        before, (summaries, self.search) = self.search, loaded
+        if self.search and not (before and before.id == self.search.id):
+            self.voices.show_records(())
         self._summary = next((one for one in summaries if self.search and one.id == self.search.id), None)
         self._history.offer({one.id: _summary_text(one) for one in summaries}, self.search.id if self.search else None)
         why = tr("Outdated: speech behind this search has since been edited or removed. Search again for a report.")
         show_text(self._outdated, why if self._summary and self._summary.outdated else "")
-        self.voices.show_records(self.search.voices if self.search else (), select_first=True)
+        voices = self.search.voices if self.search else ()
+        self.voices.show_records(sorted(voices, key=lambda one: not _leads(one)), select_first=True)
         self.sync()
 
     def _show_candidates(self) -> None:
@@ -144,8 +147,12 @@ def _speech_s(voice: VoiceResult) -> float:
     return sum(call.conditions.net_speech_s if call.conditions else call.speech.duration_s for call in voice.calls)
 
 
+def _leads(voice: VoiceResult) -> int:
+    return sum(candidate.lead for candidate in voice.candidates)
+
+
 def _outcome(voice: VoiceResult) -> str:
-    leads = sum(candidate.lead for candidate in voice.candidates)
+    leads = _leads(voice)
     return trn("{n} lead", "{n} leads", leads) if leads else tr("No lead") if voice.candidates else tr("Not scored")
 
 

@@ -41,7 +41,7 @@ class Deck(QWidget):
             view.command(tr("Zoom out"), partial(self._zoom, 2), "-"),
             view.command(tr("Show all"), lambda: canvas.look_at(0, canvas.duration_s), "0"),
         ]
-        layers = (tr("Spectrogram"), "S"), (tr("Pitch, when 30 s or less are in view"), "Shift+S")
+        layers = (tr("Spectrogram"), "S"), (tr("Pitch"), "Shift+S")
         self._layers = [self._switch(text, keys, self._show_layers, True) for text, keys in layers]
         more = [
             view.command_on(lambda: canvas.lanes.selection, tr("Zoom to the selection"), self._zoom_to, "Z"),

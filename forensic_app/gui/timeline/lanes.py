@@ -155,7 +155,7 @@ class Lanes(pg.GraphicsObject):
                     mark.name,
                 )
         if self.flagged:
-            fill(self.flagged.ranges, self.bands[-1], QColor(theme.contrast), self.bands[-1].height / 4)
+            fill(self.flagged.ranges, self.bands[-1], QColor(theme.text), self.bands[-1].height / 4)
         for band in self.bands:
             fill(everything, Band(band.top, 1), tint(theme.line, 160))
         if self.selection:

@@ -114,28 +114,31 @@ class Picture(pg.PlotWidget):
         lane = min(_LANE_HEIGHT, height / 2 / max(len(names), 1))
         top, below = height - lane * len(names), self.with_spectrogram or self.with_pitch
         self.lanes.bands = [Band(top + place * lane, lane) for place in range(len(names))]
-        ticks = [(band.middle, name) for band, name in zip(self.lanes.bands, names, strict=True)]
         for place, track in enumerate(self.tracks):
             share = top / len(self.tracks)
             track.wave = Band(place * share, share * (0.4 if below else 1) - _GAP)
             track.spectrum = Band(track.wave.bottom + _GAP, share - track.wave.height - 2 * _GAP)
-            name = tr("Channel {n}", n=place + 1) if len(self.tracks) > 1 else tr("Waveform")
-            ticks += [(track.wave.middle, name), *self._frequency_ticks(track.spectrum)]
-        fit = self.fontMetrics().elidedText
-        self.plotItem.getAxis("left").setTicks(
-            [[(y, fit(text, Qt.TextElideMode.ElideRight, _LABEL_WIDTH - 8)) for y, text in ticks]]
-        )
         self.lanes.waves = [track.wave for track in self.tracks]
         self.lanes.update()
+        self._name_bands()
         self._draw()
 
-    def _frequency_ticks(self, band: Band) -> list[tuple[float, str]]:
-        """The pitch has a scale of its own, which is named where the two share a band."""
-        assert self.sound
-        scales = [f"0–{self.sound.top_hz / 1000:g} kHz"] * self.with_spectrogram
-        scales += [tr("Pitch 0–{top:g} Hz", top=HIGHEST_PITCH_HZ)] * self.with_pitch
-        line = self.fontMetrics().height()
-        return [(band.middle + (place - (len(scales) - 1) / 2) * line, text) for place, text in enumerate(scales)]
+    def _name_bands(self) -> None:
+        names = [(band.middle, name) for band, name in zip(self.lanes.bands, self.lanes.names, strict=False)]
+        pitch = tr("Pitch 0–{top:g} Hz", top=HIGHEST_PITCH_HZ) if self._shows_pitch() else tr("Pitch: zoom in")
+        scales = [f"0–{self.sound.top_hz / 1000:g} kHz"] if self.sound and self.with_spectrogram else []
+        scales += [pitch] * self.with_pitch
+        metrics = self.fontMetrics()
+        for place, track in enumerate(self.tracks, 1):
+            names.append((track.wave.middle, tr("Channel {n}", n=place) if len(self.tracks) > 1 else tr("Waveform")))
+            first = track.spectrum.middle - (len(scales) - 1) / 2 * metrics.height()
+            names += [(first + line * metrics.height(), text) for line, text in enumerate(scales)]
+        ticks = [(y, metrics.elidedText(text, Qt.TextElideMode.ElideRight, _LABEL_WIDTH - 8)) for y, text in names]
+        self.plotItem.getAxis("left").setTicks([ticks])
+
+    def _shows_pitch(self) -> bool:
+        """Not where a syllable would be narrower than the dots."""
+        return self.with_pitch and self.span[1] - self.span[0] <= _LONGEST_VIEW_WITH_PITCH_S
 
     def _draw(self) -> None:
         if not self.sound:
@@ -159,9 +162,9 @@ class Picture(pg.PlotWidget):
         self._settled.start()
 
     def _draw_pitch(self) -> None:
-        """It waits until the view is still, and is left out where a syllable would be narrower than its dots."""
-        start, end = self.span
-        wanted = self.with_pitch and end - start <= _LONGEST_VIEW_WITH_PITCH_S
+        """It waits until the view is still."""
+        self._name_bands()
+        (start, end), wanted = self.span, self._shows_pitch()
         for track, samples in zip(self.tracks, self.sound.recording.channels if self.sound else (), strict=True):
             times, pitches = pitch_hz(samples, grid(start, end, _PITCH_COLUMNS)) if wanted else (np.zeros(0),) * 2
             track.pitch.setData(times, track.spectrum.bottom - pitches / HIGHEST_PITCH_HZ * track.spectrum.height)

@@ -1,0 +1,133 @@
+"""How quick the window is: `python -m tests.benchmarks.window [launch] [timeline] [stalls]`.
+
+It needs a display, such as `xvfb-run`'s, and the segmentation model. It uses the default system.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from engine.audio.decode import decode
+from engine.casework.workspace import Workspace
+from engine.domain.recording import RATE
+from engine.domain.spans import Spans
+from engine.domain.voices import Marks, Voice
+from engine.domain.workspace import ExhibitVoice
+from engine.runtime.folders import RESOURCES
+from forensic_app.gui.timeline.lanes import Annotation
+from forensic_app.gui.timeline.picture import Sound
+from tests.support.window import User
+
+CALL = RESOURCES / "demo/calls/synthetic-bank-security.wav"
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+HOURS, IMPORTED, ANALYSED = 4, 1000, 20
+LAUNCH = """
+import os, sys, time
+from PySide6.QtWidgets import QApplication
+from forensic_app.cli.main import main
+
+def until_usable():
+    (window,) = (one for one in QApplication.topLevelWidgets() if hasattr(one, "desk"))
+    shown = None
+    while not (window.desk.view_name == "exhibits" and window.view.table.rows.records):
+        QApplication.processEvents()
+        shown = shown or (window.windowHandle().isExposed() and time.time())
+        time.sleep(0.002)
+    window.repaint()
+    print(shown, time.time(), time.process_time(), flush=True)
+    os._exit(0)
+
+QApplication.exec = until_usable
+main(["--home", sys.argv[1]])
+"""
+
+
+def copies(folder, count):
+    """Each differs in its last bytes, so that each is stored."""
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"{number}.wav").write_bytes(CALL.read_bytes()[:-4] + number.to_bytes(4))
+    return folder
+
+
+def launch(folder):
+    with Workspace(folder / "home") as workspace:
+        workspace.exhibits.add(workspace.cases.create("Heron").id, [copies(folder / "calls", 100)]).all_done()
+    runs = []
+    for _ in range(6):
+        began = time.time()
+        environment = os.environ | {"XDG_CONFIG_HOME": str(folder)}
+        output = subprocess.check_output([sys.executable, "-c", LAUNCH, folder / "home"], env=environment)
+        shown, usable, cpu_s = map(float, output.split())
+        runs.append((shown - began, usable - began, cpu_s))
+    shown_s, usable_s, cpu_s = np.median(runs[1:], axis=0)
+    print(f"Launch: on screen in {shown_s:.2f} s, a case of 100 listed in {usable_s:.2f} s ({cpu_s:.2f} s of CPU)")
+
+
+def timeline(folder):
+    with Workspace(folder / "home") as workspace:
+        exhibit = workspace.exhibits.add(workspace.cases.create("Heron").id, [CALL]).all_done()[0].exhibit
+    user, call, duration_s = User(folder, system=None), decode(CALL), HOURS * 3600
+    user.go("Timeline")
+    turns = [Spans((start, start + 2.5) for start in range(first, duration_s, 6)) for first in (0, 3)]
+    voices = tuple(
+        ExhibitVoice(name, exhibit.id, Voice(name, (spans,))) for name, spans in zip("AB", turns, strict=True)
+    )
+    marks = Marks(overlap=Spans((start, start + 0.3) for start in range(0, duration_s, 15)))
+    canvas = user.view.canvas
+    canvas.duration_s = duration_s
+    canvas.lanes.annotation = Annotation.of(replace(exhibit, voices=voices, marks=(marks,)))
+    canvas.show_sound(Sound.of(replace(call, channels=(np.resize(call.channels[0], duration_s * RATE),))))
+    canvas.look_at(0, duration_s)
+    frames = []
+    for _ in range(52):  # from 4 h down to 5 ms, with a pan each way at every scale
+        for notches, keys in (1, Qt.KeyboardModifier.NoModifier), (1, SHIFT), (-1, SHIFT):
+            began = time.perf_counter(), time.thread_time()
+            user.turn_wheel(sum(canvas.span) / 2, notches, keys)
+            canvas.viewport().repaint()
+            frames.append((time.perf_counter() - began[0], time.thread_time() - began[1]))
+    (mean_s, cpu_s), slow_s = np.mean(frames, axis=0), np.percentile(frames, 95, axis=0)[0]
+    print(
+        f"Timeline: {1 / mean_s:.0f} frames a second ({1 / cpu_s:.0f} by CPU time); 95 % within {slow_s * 1000:.0f} ms"
+    )
+    user.quit()
+
+
+def stalls(folder):
+    with Workspace(folder / "home") as workspace:
+        workspace.cases.create("Heron")
+    user, beats, loop = User(folder, system=None), [], QEventLoop()
+
+    def beat():
+        beats.append(time.perf_counter())
+        if sum(one.is_analysed for one in user.desk.now.exhibits[:ANALYSED]) == ANALYSED:
+            loop.quit()
+
+    timer = QTimer(interval=5, timeout=beat)
+    user.drop(copies(folder / "calls", IMPORTED), wait=False)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    gaps = sorted(1000 * (after - before) for before, after in pairwise(beats))
+    print(
+        f"Importing {IMPORTED} calls and analysing {ANALYSED}, for {beats[-1] - beats[0]:.0f} s: the longest stall was "
+        f"{gaps[-1]:.0f} ms, and {sum(gap > 100 for gap in gaps)} were over 100 ms"
+    )
+    user.quit()
+
+
+if __name__ == "__main__":
+    app = QApplication([])
+    for measure in (launch, timeline, stalls):
+        if measure.__name__ in sys.argv or len(sys.argv) == 1:
+            with tempfile.TemporaryDirectory() as scratch:
+                measure(Path(scratch))
