@@ -21,7 +21,9 @@ VIEWS = {
     "suspects": (tr("Suspects"), "forensic_app.gui.suspects.view:SuspectsView"),
     "search": (tr("Search"), "forensic_app.gui.search.search_view:SearchView"),
     "leads": (tr("Leads"), "forensic_app.gui.search.leads_view:LeadsView"),
+    "comparison": (tr("Comparison"), "forensic_app.gui.comparison.view:ComparisonView"),
     "reports": (tr("Reports"), "forensic_app.gui.records.reports_view:ReportsView"),
+    "populations": (tr("Populations"), "forensic_app.gui.populations.view:PopulationsView"),
     "systems": (tr("Systems"), "forensic_app.gui.records.systems_view:SystemsView"),
     "audit": (tr("Audit log"), "forensic_app.gui.records.audit_view:AuditView"),
 }

@@ -45,12 +45,12 @@ def erase(parent: QWidget, desk: Desk, names: Mapping[str, str], *, suspects: bo
             return (workspace.custody.erase_suspects if suspects else workspace.custody.erase_exhibits)(list(names))
 
         desk.player.stop()
-        desk.run(tr("Erasing"), work, lambda erasure: desk.summarise(tr("Erased."), (), _left_behind(erasure)))
+        desk.run(tr("Erasing"), work, lambda erasure: desk.summarise(tr("Erased."), (), left_behind(erasure)))
 
     desk.read("holds", lambda workspace: {key: workspace.custody.holds(key) for key in names}, ask)
 
 
-def _left_behind(erasure: Erasure) -> list[str]:
+def left_behind(erasure: Erasure) -> list[str]:
     unfinished = tr("Old pages are still in the database's files. The next change to the workspace clears them.")
     return [
         *([] if erasure.finished else [unfinished]),
@@ -60,4 +60,5 @@ def _left_behind(erasure: Erasure) -> list[str]:
         ),
         *(tr("Kept as issued: report {number}.", number=report.number) for report in erasure.reports),
         *(tr("Kept, since it is also the exhibit {name}.", name=one.facts.name) for one in erasure.same_files),
+        *(tr("Kept, since it is also in the population {name}.", name=one.name) for one in erasure.populations),
     ]

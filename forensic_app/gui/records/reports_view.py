@@ -1,13 +1,11 @@
 """The case's issued reports, each shown exactly as issued."""
 
-from pathlib import Path
-
 from engine.domain.workspace import Report
+from forensic_app.gui.comparison.issued import IssuedCommands
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr, when
 from forensic_app.gui.views import View
 from forensic_app.gui.widgets.controls import button, splitter
-from forensic_app.gui.widgets.dialogs import pick_destination
 from forensic_app.gui.widgets.pdf_preview import PdfPreview
 from forensic_app.gui.widgets.tables import Column, Table
 
@@ -17,6 +15,7 @@ class ReportsView(View):
         super().__init__(desk)
         columns: list[Column[Report]] = [
             Column(tr("Number"), lambda one: one.number, 9, tip=lambda one: f"SHA-256 {one.sha256}"),
+            Column(tr("Version"), lambda one: str(one.version), 2, lambda one: one.version, True),
             Column(tr("Issued"), lambda one: when(one.issued_at), 19),
             Column(tr("Examiner"), lambda one: one.examiner),
         ]
@@ -26,9 +25,10 @@ class ReportsView(View):
         self.preview = PdfPreview()
         self._wanted: object = None
         self._shown: Report | None = None
-        save = self.command_on(lambda: table.current, tr("Save a copy…"), self._save, "Ctrl+S")
-        table.offer(save)
-        self.lay_out(tr("Reports"), [None, button(save, "primary")], splitter("reports", (table, 3), (self.preview, 5)))
+        issued = IssuedCommands(self, lambda: table.current)
+        table.offer(*(commands := (issued.sign, issued.disclose, issued.correct)), issued.save)
+        tools = [None, *map(button, commands), button(issued.save, "primary")]
+        self.lay_out(tr("Reports"), tools, splitter("reports", (table, 4), (self.preview, 5)))
         self.setFocusProxy(table)
 
     def present(self, subject: object) -> None:
@@ -55,12 +55,3 @@ class ReportsView(View):
             self.desk.read(
                 self.preview, lambda ws: ws.reports.pdf(report.id) if report else None, self.preview.show_pdf
             )
-
-    def _save(self, report: Report) -> None:
-        def write(path: Path) -> None:
-            self.desk.change(
-                lambda workspace: workspace.reports.save(report.id, path),
-                lambda _: self.desk.notify(tr("The report is in {path}.", path=path)),
-            )
-
-        pick_destination(self, tr("Save a copy"), report.number, "pdf", write)

@@ -1,0 +1,1 @@
+"""A comparison's path, from its propositions to its issued report."""

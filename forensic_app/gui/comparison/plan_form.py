@@ -1,0 +1,106 @@
+"""Asks how a population is to be validated for a case. Every default is what was measured."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QLineEdit, QSpinBox, QWidget
+
+from engine.domain.populations import Adaptation, CaseSide, Population, Selection, SideOptions, ValidationPlan
+from forensic_app.gui.terms import conditions_text
+from forensic_app.gui.text import tr
+from forensic_app.gui.widgets.controls import Choice, column, frame, label, row
+from forensic_app.gui.widgets.dialogs import Form, pick_file
+
+_CALIBRATIONS = {"logistic": tr("Logistic regression"), "bi-gaussianized": tr("Bi-Gaussianized")}
+_ADAPTATIONS = {Adaptation.NONE: tr("None"), Adaptation.CORAL: "CORAL", Adaptation.INTERPOLATION: tr("Interpolation")}
+_ROOMS: dict[bool | Path | None, str] = {False: tr("None added"), True: tr("Generated rooms")}
+
+
+class _SideFields(QFrame):
+    def __init__(self, title: str, side: CaseSide, codecs: Sequence[str]) -> None:
+        super().__init__()
+        self.setProperty("kind", "card")
+
+        def named(field: str) -> str:
+            return f"{title}: {field}"
+
+        self._offered = codecs
+        self.codecs = QLineEdit(placeholderText=tr("The file's own: {codec}", codec=side.codec))
+        self.codecs.setAccessibleName(named(tr("codecs")))
+        self.band = QCheckBox(tr("Set"))
+        self.band.setAccessibleName(named(tr("set the band")))
+        self.edges = [QSpinBox(maximum=8000, value=hz, suffix=" Hz") for hz in (300, 3400)]
+        for edge, name in zip(self.edges, (tr("lowest frequency"), tr("highest frequency")), strict=True):
+            edge.setEnabled(False)
+            edge.setAccessibleName(named(name))
+            self.band.toggled.connect(edge.setEnabled)
+        self._noise = Choice(named(tr("noise")), {False: tr("Generated"), True: tr("From the recording's pauses")})
+        self._room: Choice[bool | Path | None] = Choice(named(tr("room")), {})
+        self._offer_rooms()
+        self._room.activated.connect(self._pick_room)
+        fields = QFormLayout()
+        fields.addRow(tr("Codecs"), self.codecs)
+        fields.addRow(tr("Band"), row(self.band, *self.edges))
+        fields.addRow(tr("Noise"), self._noise)
+        fields.addRow(tr("Room"), self._room)
+        layout = column(label(title, "heading"), label(conditions_text(side.conditions), "muted"), None, fields)
+        layout.setContentsMargins(12, 10, 12, 10)
+        self.setLayout(layout)
+
+    @property
+    def options(self) -> SideOptions:
+        chain = tuple(self.codecs.text().lower().replace(",", " ").split())
+        band = (self.edges[0].value(), self.edges[1].value()) if self.band.isChecked() else None
+        return SideOptions(chain or None, band, self._noise.value, self._room.value or False)
+
+    def is_valid(self) -> bool:
+        return set(self.options.codecs or ()) <= set(self._offered)
+
+    def _offer_rooms(self, path: Path | None = None) -> None:
+        own: dict[bool | Path | None, str] = {path: path.name} if path else {}
+        self._room.offer({**_ROOMS, **own, None: tr("An impulse response…")}, path or False)
+
+    def _pick_room(self) -> None:
+        if self._room.value is None:
+            self._offer_rooms()
+            pick_file(self, tr("A room's impulse response"), self._offer_rooms)
+
+
+def ask_plan(
+    parent: QWidget,
+    selection: Selection,
+    sides: tuple[CaseSide, CaseSide],
+    populations: Sequence[Population],
+    codecs: Sequence[str],
+    planned: Callable[[ValidationPlan], object],
+) -> None:
+    why = tr(
+        "The speakers of “{name}” are put through each side's measured conditions. Change only what you know and "
+        "Voxcase cannot measure. Every validation is kept, and the report discloses it.",
+        name=next(one.name for one in populations if one.id == selection.population),
+    )
+    form = Form(parent, tr("Validate for this case"), why, tr("Validate"))
+    name = form.line(tr("Name"), hint=tr("By default, the population's and the exhibit's"))
+    known, questioned = _SideFields(tr("Known"), sides[0], codecs), _SideFields(tr("Questioned"), sides[1], codecs)
+    both = row()
+    for fields in (questioned, known):
+        both.addWidget(fields, 1)
+        fields.codecs.textChanged.connect(form.check)
+        form.require(fields.is_valid)
+    form.add("", frame(both))
+    chain = tr("Codecs, in the order that the call passed through them: {names}.", names=", ".join(codecs))
+    form.add("", label(chain, "muted"))
+    calibration = form.choice(tr("Calibration"), _CALIBRATIONS)
+    adaptation = form.choice(tr("PLDA adaptation"), _ADAPTATIONS)
+    others = {one.id: one.name for one in populations if one.id != selection.population}
+    source = form.choice(tr("Adapt with"), {"": tr("A third of the speakers, set aside"), **others})
+    source.setEnabled(False)
+    adaptation.currentIndexChanged.connect(lambda: source.setEnabled(adaptation.value is not Adaptation.NONE))
+    form.setMinimumWidth(860)
+
+    def accepted() -> None:
+        adapt_with = source.value if source.isEnabled() else ""
+        how = (calibration.value, adaptation.value, adapt_with)
+        planned(ValidationPlan(selection, name.text().strip(), known.options, questioned.options, *how))
+
+    form.ask(accepted)

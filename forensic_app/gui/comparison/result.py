@@ -1,0 +1,156 @@
+"""The fourth step: the likelihood ratio, its place among the validation's trials, and the two voices described."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QTabWidget
+
+from engine.domain.comparisons import Comparison
+from engine.domain.drafts import ComparisonResult
+from engine.domain.errors import VoxcaseError
+from engine.domain.figures import Figure
+from engine.domain.wording import lr_interval, lr_sentence, lr_text
+from engine.speech.description import Description, describe, pitch_figure, spectrum_figure
+from forensic_app.gui.comparison.plots import PlotRow, performance_text, validation_figures
+from forensic_app.gui.comparison.sides import compared_voices
+from forensic_app.gui.comparison.steps import Stage, Step, pair_text
+from forensic_app.gui.desk import Desk, sentence
+from forensic_app.gui.jobs import Lane
+from forensic_app.gui.text import tr
+from forensic_app.gui.widgets.controls import Line, button, column, frame, label, row, show_text
+from forensic_app.gui.widgets.prose import scrolling
+
+if TYPE_CHECKING:
+    from engine.casework.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class _Outcome:
+    result: ComparisonResult
+    words: str
+    whole: Comparison | None
+    figures: tuple[Figure, ...]
+
+
+class ResultStep(Step):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._shown: ComparisonResult | None = None
+        self._described: ComparisonResult | None = None
+        self._lr, self._interval, self._who = label(kind="title", wrap=False), Line(), Line(kind="muted")
+        self._meaning, self._support, self._caution = label(), label(kind="heading"), label(kind="warning")
+        self._trials, self._voices, self._basis = PlotRow(3), PlotRow(2), label()
+        self._tabs = QTabWidget(documentMode=True)
+        self._tabs.tabBar().setDrawBase(False)
+        self._tabs.tabBar().setAccessibleName(tr("Details of the result"))
+        self._tabs.addTab(self._trials, tr("Among the trials"))
+        self._tabs.addTab(self._voices, tr("The two voices"))
+        self._tabs.addTab(scrolling(column(self._basis, None), "card", 12), tr("What it rests on"))
+        self._tabs.currentChanged.connect(self._describe)
+        top = row(self._lr, self._interval, None, self._who)
+        top.setSpacing(16)
+        card = column(top, self._meaning, self._support, self._caution)
+        card.setSpacing(4)
+        body = column(frame(card, "card", 10), self._tabs, None)
+        body.setStretch(1, 1000)
+        onward = self.command(
+            tr("Next: the report"),
+            lambda: self.wants.emit(Stage.REPORT),
+            when=lambda: self.work.furthest is Stage.REPORT,
+        )
+        handling = label(tr("The wheel zooms a plot, a drag pans it, and a double click resets it."), "muted", False)
+        self.arrange("", body, handling, None, button(onward, "primary"))
+
+    def clear(self) -> None:
+        self.desk.jobs.drop(self)
+        self.desk.jobs.drop(self._voices)
+        self._shown = self._described = None
+        for text in (self._lr, self._interval, self._who, self._meaning, self._support):
+            text.setText("")
+        self._caution.hide()
+        self._tabs.hide()
+
+    def refresh(self) -> None:
+        if (result := self.work.result) != self._shown:
+            self.clear()
+            self.desk.read(self, lambda workspace: _outcome(workspace, result) if result else None, self._show)
+
+    def _show(self, outcome: _Outcome | None) -> None:
+        if not outcome:
+            return
+        self._shown = result = outcome.result
+        lr, whole = result.lr, outcome.whole
+        self._lr.setText(tr("Likelihood ratio {lr}", lr=lr_text(lr)) if lr else tr("No result"))
+        self._interval.setText(tr("95 % interval: {ends}", ends=lr_interval(lr)) if lr else "")
+        self._who.setText(pair_text(result))
+        show_text(self._meaning, lr_sentence(lr) if lr else "")
+        self._support.setText(outcome.words)
+        outdated = tr("Outdated: something that this result rests on has changed. Compare again in step 3.")
+        show_text(self._caution, outdated * result.outdated)
+        self._tabs.setVisible(whole is not None)
+        if whole:
+            reading = tr(
+                "The mark on the DET curve gives the system's error rates at this threshold, not the chance that this "
+                "result is wrong."
+            )
+            self._trials.show_figures(outcome.figures, reading)
+            self._basis.setText(_basis(whole))
+            self._describe()
+
+    def _describe(self) -> None:
+        if self._tabs.currentWidget() is self._voices and (result := self._shown) and result != self._described:
+            self._described = result
+            self._voices.show_figures((), tr("Measuring the voices…"))
+            self.desk.read(
+                self._voices,
+                lambda workspace: _descriptions(workspace, result),
+                lambda made: self._voices.show_figures(*made),
+                Lane.AUDIO,
+                lambda error: self._voices.show_figures((), sentence(error)),
+            )
+
+
+def _outcome(workspace: Workspace, result: ComparisonResult) -> _Outcome:
+    whole = workspace.comparisons.get(result.id) if result.lr and result.suspect_id else None
+    figures = validation_figures(whole.validation.trials, whole.lr.log10) if whole else ()
+    return _Outcome(result, workspace.comparisons.words(result.id), whole, figures)
+
+
+def _basis(whole: Comparison) -> str:
+    stated, validation = whole.propositions, whole.validation
+    facts = {
+        tr("Same-speaker proposition"): stated.same,
+        tr("Different-speaker proposition"): stated.different,
+        tr("Relevant population"): stated.population,
+        tr("Validation"): " ".join([f"{validation.name}.", validation.population, *validation.simulation]),
+        tr("Why it is relevant"): validation.relevance,
+        tr("Performance"): performance_text(
+            validation.trials, validation.cllr_interval, validation.speakers_on_two_occasions
+        ),
+        tr("System"): whole.system.name,
+        **dict(whole.settings),
+    }
+    return "\n\n".join(f"{name}: {text}" for name, text in facts.items() if text)
+
+
+def _descriptions(workspace: Workspace, result: ComparisonResult) -> tuple[tuple[Figure, ...], str]:
+    if result.outdated:
+        raise VoxcaseError(tr("The voices have changed since this comparison, so they are not described."))
+    sides = zip((tr("Questioned"), tr("Known")), compared_voices(workspace, result), strict=True)
+    voices = {
+        name: describe((workspace.exhibits.recording(exhibit.id), exhibit.speech(voice)) for exhibit, voice in heard)
+        for name, heard in sides
+    }
+    caution = tr(
+        "Descriptive only: neither plot enters the likelihood ratio, and a likeness here is no evidence of identity. "
+        "The line, the microphone and vocal effort change both."
+    )
+    pitches = (f"{name}: {_pitch_text(voice)}" for name, voice in voices.items())
+    return (pitch_figure(voices), spectrum_figure(voices)), " ".join([caution, *pitches])
+
+
+def _pitch_text(voice: Description) -> str:
+    median = voice.pitch_quantile_hz(0.5)
+    return tr("no pitch was found.") if median is None else tr("median pitch {hz:.0f} Hz.", hz=median)

@@ -1,0 +1,122 @@
+"""What people attest before a report is issued. Nothing here is answered for them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox
+
+from engine.domain.comparisons import Heard, Person
+from engine.domain.errors import VoxcaseError
+from forensic_app.gui.comparison import sides
+from forensic_app.gui.comparison.particulars import Writing
+from forensic_app.gui.text import tr
+from forensic_app.gui.widgets.controls import Choice, column, frame, label, row
+from forensic_app.gui.widgets.prose import TextBox, scrolling
+
+if TYPE_CHECKING:
+    from engine.casework.workspace import Workspace
+
+_HEARD = {
+    None: tr("Choose…"),
+    Heard.NO_SIGN: tr("No sign"),
+    Heard.UNCLEAR: tr("Unclear"),
+    Heard.SIGNS: tr("Signs of it"),
+}
+
+
+def listening(writing: Writing) -> None:
+    why = tr("Listen to both voices. Voxcase does not detect disguise, replay or synthesis.")
+    desk, draft, form = writing.desk, writing.draft, writing.form(tr("Listening check"), why)
+    cards = (
+        sides.SideCard(desk, tr("Questioned voice"), tr("the questioned voice")),
+        sides.SideCard(desk, tr("Known voice"), tr("the suspect")),
+    )
+    form.add("", frame(row(*cards)))
+    old = draft.listening
+    before = (old.disguise, old.replay, old.synthesis) if old else (None, None, None)
+    names = tr("Disguise"), tr("Replay"), tr("Synthesis")
+    answers: list[Choice[Heard | None]] = [form.choice(*one) for one in zip(names, [_HEARD] * 3, before, strict=True)]
+    remarks = form.add(tr("Remarks"), TextBox(text=old.remarks if old else "", hint=tr("Needed unless all is clear")))
+    listener = form.line(tr("Listener"), old.by if old else draft.particulars.examiner.name, required=True)
+    for answer in answers:
+        answer.currentIndexChanged.connect(form.check)
+    form.require(lambda: all(answer.value for answer in answers))
+
+    def show(voices: tuple[list[sides.Heard], ...]) -> None:
+        for card, heard in zip(cards, voices, strict=True):
+            card.timeline.hide()
+            card.show_voices(heard, {})
+
+    def load() -> None:
+        desk.read(form, lambda ws: sides.compared_voices(ws, ws.comparisons.result(draft.comparison_id)), show)
+
+    def closed() -> None:
+        desk.changed.disconnect(load)
+        desk.jobs.drop(form)
+
+    def accepted() -> None:
+        disguise, replay, synthesis = (Heard(answer.value or "") for answer in answers)
+        check = disguise, replay, synthesis, remarks.text, listener.text()
+        desk.change(lambda workspace: workspace.drafts.record_listening(draft.id, *check))
+
+    desk.changed.connect(load)
+    form.finished.connect(closed)
+    load()
+    form.ask(accepted)
+
+
+def declarations(writing: Writing) -> None:
+    draft, name = writing.draft, writing.draft.particulars.examiner.name
+    why = tr(
+        "Tick each that you, {name}, have read and affirm. A later change to the draft takes them back.", name=name
+    )
+    form = writing.form(tr("Declarations"), why, tr("Affirm"))
+    affirmed = {one.text for one in draft.affirmations if one.by == name}
+    boxes, listed = {}, column()
+    for key, text in writing.template.declarations.items():
+        boxes[key] = box = QCheckBox(tr("I affirm"))
+        box.setChecked(text in affirmed)
+        box.setEnabled(text not in affirmed)
+        box.setAccessibleName(text)
+        box.toggled.connect(form.check)
+        line = row(box, label(text))
+        line.setStretch(1, 1)
+        line.setSpacing(18)
+        listed.addLayout(line)
+    listed.setSpacing(14)
+    form.add("", scrolling(listed, "card", 12)).setMinimumHeight(min(20 + 64 * len(boxes), 420))
+
+    def ticked() -> list[str]:
+        return [key for key, box in boxes.items() if box.isChecked() and box.isEnabled()]
+
+    def affirm(keys: list[str]) -> None:
+        def work(workspace: Workspace) -> None:
+            if workspace.drafts.get(draft.id).particulars != draft.particulars or (
+                workspace.drafts.template(draft.id).declarations != writing.template.declarations
+            ):
+                raise VoxcaseError(tr("The draft changed meanwhile, so nothing was affirmed. Read it again."))
+            workspace.drafts.affirm(draft.id, keys)
+
+        writing.desk.change(work)
+
+    form.require(ticked)
+    form.ask(lambda: affirm(ticked()))
+
+
+def review(writing: Writing) -> None:
+    why = tr("For a second examiner who has read the draft. A disagreement is printed, and only they can take it back.")
+    form, old = writing.form(tr("Second review"), why, tr("Record")), writing.draft.review
+    name = form.line(tr("Reviewer"), old.reviewer.name if old else "", required=True)
+    skills = form.line(tr("Qualifications"), old.reviewer.qualifications if old else "")
+    verdict = form.choice(tr("Verdict"), {None: tr("Choose…"), True: tr("Agrees"), False: tr("Disagrees")})
+    remarks = form.add(tr("Remarks"), TextBox(text=old.remarks if old else "", hint=tr("Needed for a disagreement")))
+    verdict.currentIndexChanged.connect(form.check)
+    remarks.textChanged.connect(form.check)
+    form.require(lambda: verdict.value or (verdict.value is False and remarks.text))
+
+    def accepted() -> None:
+        given = Person(name.text(), skills.text().strip()), bool(verdict.value), remarks.text
+        writing.desk.change(lambda workspace: workspace.drafts.record_review(writing.draft.id, *given))
+
+    form.ask(accepted)

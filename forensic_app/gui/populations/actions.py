@@ -1,0 +1,117 @@
+"""Importing, describing and erasing populations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from engine.domain.populations import Member, Population
+from engine.domain.workspace import Report
+from forensic_app.gui.cases.erasing import left_behind
+from forensic_app.gui.desk import Desk
+from forensic_app.gui.terms import SEXES
+from forensic_app.gui.text import tr, trn
+from forensic_app.gui.widgets.dialogs import Form
+from forensic_app.gui.widgets.prose import TextBox
+
+if TYPE_CHECKING:
+    from engine.casework.batches import Batch
+    from engine.casework.erasure import Erasure
+    from engine.casework.workspace import Workspace
+
+
+def add(
+    parent: QWidget, desk: Desk, path: Path, existing: Sequence[Population], added: Callable[[str], object]
+) -> None:
+    """`added` is given the population's id."""
+    is_list = not path.is_dir() and path.suffix.lower() != ".zip"
+    layout = (
+        tr("Its columns are speaker, file, sex, language, occasion and voice. What you give here fills its gaps.")
+        if is_list
+        else tr("It holds a folder for each speaker, all of one sex. In that, each file or folder is one occasion.")
+    )
+    form = Form(parent, tr("Import a population"), f"{path.name}\n{layout}", tr("Import"))
+    into = form.choice(tr("Into"), {None: tr("A new population"), **{one: one.name for one in existing}})
+    name = form.line(tr("Name"), path.stem, required=True)
+    source = _source(form)
+    sex, language = form.choice(tr("Sex"), SEXES), form.line(tr("Language"))
+    unlabelled = form.tick(tr("These are calls whose speakers are unknown, for adaptation only"))
+    unlabelled.setVisible(not is_list)
+    form.require(lambda: is_list or sex.value or unlabelled.isChecked())
+    sex.currentIndexChanged.connect(form.check)
+
+    def follow() -> None:
+        name.setText(into.value.name if into.value else path.stem)
+        name.setEnabled(not into.value)
+        source.show_text(into.value.source if into.value else "")
+
+    def run() -> None:
+        given, their_sex, tongue, calls = (
+            (name.text(), path, source.text),
+            sex.value,
+            language.text(),
+            unlabelled.isChecked(),
+        )
+        desk.run(
+            tr("Importing the population"),
+            lambda workspace, progress: workspace.populations.add(
+                *given, sex=their_sex, language=tongue, unlabelled=calls, progress=progress
+            ),
+            done,
+        )
+
+    def done(batch: Batch[Member]) -> None:
+        count = len({member.sha256 for member in batch.done})
+        desk.summarise(trn("{n} recording is in.", "{n} recordings are in.", count), batch.failures)
+        if batch.done:
+            added(batch.done[0].population_id)
+
+    into.currentIndexChanged.connect(follow)
+    form.ask(run)
+
+
+def describe(parent: QWidget, desk: Desk, population: Population) -> None:
+    why = tr("Reports print this. Validations that were already made keep the earlier words.")
+    form = Form(parent, tr("Describe the population"), why, tr("Save"))
+    source = _source(form, population.source)
+
+    def save(text: str) -> None:
+        desk.change(lambda workspace: workspace.populations.describe(population.id, text))
+
+    form.ask(lambda: save(source.text))
+
+
+def erase(parent: QWidget, desk: Desk, population: Population, speakers: Sequence[str] = ()) -> None:
+    def ask(holds: list[Report]) -> None:
+        title = trn("Erase {n} speaker?", "Erase {n} speakers?", len(speakers) or population.speakers)
+        text = tr(
+            "Their recordings in “{name}” are erased for good. Validations that rest on them keep their figures, "
+            "and cannot be used again.",
+            name=population.name,
+        )
+        if holds:
+            numbers = ", ".join(sorted({report.number for report in holds}))
+            text += "\n\n" + tr("Issued reports hold them ({numbers}). Give the reason to go ahead.", numbers=numbers)
+        form = Form(parent, title if speakers else tr("Erase the whole population?"), text, tr("Erase"), final=True)
+        reason = form.line(tr("Reason for the release"), required=True) if holds else None
+        form.ask(lambda: run(reason.text() if reason else ""))
+
+    def run(reason: str) -> None:
+        def work(workspace: Workspace, _: object) -> Erasure:
+            if reason:
+                workspace.custody.release(population.id, reason)
+            return workspace.populations.erase(population.id, speakers)
+
+        desk.run(tr("Erasing"), work, lambda erasure: desk.summarise(tr("Erased."), (), left_behind(erasure)))
+
+    desk.read("holds", lambda workspace: workspace.custody.holds(population.id), ask)
+
+
+def _source(form: Form, text: str = "") -> TextBox:
+    box = form.add(tr("Source"), TextBox(text=text, hint=tr("Who the speakers are, and how they were recorded")))
+    box.textChanged.connect(form.check)
+    form.require(lambda: box.text)
+    return box
