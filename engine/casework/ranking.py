@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.casework.index import Known
 from engine.casework.recurring import Heard
-from engine.domain.evidence import Validation
+from engine.domain.evidence import ChanceHits, LikelihoodRatio, Validation
 from engine.domain.searches import LEAD_LOG10_LR, Candidate
 from engine.domain.voiceprints import Voiceprint
 from engine.domain.voices import Sex
@@ -49,11 +49,11 @@ class Ranker:
         scores = self.known.index.search(prints, sex)
         ranking = Ranking(float(scores.log10_pull_back))
         comparisons = self.questioned * len(self.known.suspect_ids)
-        best = _best(scores.unbounded_log10)
+        best = best_first(scores.unbounded_log10)
         checked: dict[int, dict[Heard, Voiceprint] | None] = {}
         for place, person in enumerate(best):
             lr, hits = scores.lr(person), scores.chance_hits(person, comparisons)
-            lead = bool(lr.log10 >= LEAD_LOG10_LR and hits.expected < self.max_chance_hits)
+            lead = is_lead(lr, hits, self.max_chance_hits)
             if len(ranking.candidates) >= self.listed and not lead:
                 break
             suspect = suspects.get(self.db, self.known.suspect_ids[person].decode())
@@ -80,6 +80,10 @@ class Ranker:
         return {person: theirs if same.isdisjoint(theirs) else None for person, theirs in known.items()}
 
 
+def is_lead(lr: LikelihoodRatio, hits: ChanceHits, max_chance_hits: float) -> bool:
+    return bool(lr.log10 >= LEAD_LOG10_LR and hits.expected < max_chance_hits)
+
+
 def known_voiceprints(db: Database, system: System, suspect_id: str) -> dict[Heard, Voiceprint]:
     return {
         Heard.stored(db, exhibit, voice): outcome
@@ -89,7 +93,7 @@ def known_voiceprints(db: Database, system: System, suspect_id: str) -> dict[Hea
     }
 
 
-def _best(scores: np.ndarray) -> list[int]:
+def best_first(scores: np.ndarray) -> list[int]:
     people = np.arange(len(scores))
     if len(scores) > MOST_CANDIDATES:
         people = np.argpartition(-scores, MOST_CANDIDATES)[:MOST_CANDIDATES]

@@ -10,6 +10,7 @@ from engine.casework.batches import Batch
 from engine.casework.context import Context, required, storable
 from engine.casework.enrolment import Enrolled, KnownRecording, check_adds_evidence, enrol, read_suspect_list
 from engine.casework.index import IndexCache
+from engine.casework.linking.unsolved import check_unsolved
 from engine.casework.notices import notices
 from engine.casework.recurring import Heard
 from engine.domain.errors import VoxcaseError
@@ -42,7 +43,7 @@ class Suspects:
                 progress("Checking for duplicates", len(done), len(batch.done))
                 found = notices(db, system, known, one.suspect, one.exhibit, new) if known and one.is_new else []
                 done.append(replace(one, notices=tuple(found)))
-        return Batch(tuple(done), batch.failures)
+        return Batch(check_unsolved(self._context, system, self._index, done, progress), batch.failures)
 
     def enrol_list(self, path: Path, *, synthetic: bool = False, progress: Progress = silent) -> Batch[Enrolled]:
         listed = read_suspect_list(path)

@@ -16,6 +16,7 @@ from engine.casework.evaluative.populations import Populations
 from engine.casework.evaluative.validations import Validations
 from engine.casework.exhibits import Exhibits
 from engine.casework.index import IndexCache
+from engine.casework.linking.links import Links
 from engine.casework.reports import Reports
 from engine.casework.searching import Searches
 from engine.casework.suspects import Suspects
@@ -55,6 +56,7 @@ class Workspace:
         self.edits = Editing(context)
         self.suspects = Suspects(context, index)
         self.searches = Searches(context, index)
+        self.links = Links(context, self.searches)
         self.populations = Populations(context)
         self.validations = Validations(context)
         self.comparisons = Comparisons(context)

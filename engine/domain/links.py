@@ -60,7 +60,7 @@ class Linking:
     pulled_back: int
     """The voices whose LRs were lowered, because they resemble the mass of the case."""
     links: tuple[Link, ...]
-    """Strongest first."""
+    """Those that were confirmed at the time, and then the rest, strongest first."""
     refused: dict[str, str]
     """By voice, why it has no voiceprint."""
     copies: dict[str, str]
@@ -99,7 +99,9 @@ class Caller:
 
     @property
     def weakest(self) -> Link | None:
-        measured = [(link.strength.unbounded_log10, link) for one in self.members if (link := one.link) and link.strength]
+        measured = [
+            (link.strength.unbounded_log10, link) for one in self.members if (link := one.link) and link.strength
+        ]
         return min(measured, key=lambda pair: pair[0])[1] if measured else None
 
     @property

@@ -13,7 +13,7 @@ import cattrs
 from engine.domain.comparisons import OPTIONAL_FIELDS
 from engine.domain.errors import BadInput, VoxcaseError
 
-Kind = Literal["lead", "evaluative", "validation"]
+Kind = Literal["lead", "evaluative", "validation", "links"]
 
 SECTIONS: dict[str, tuple[str, ...]] = {
     "lead": ("summary", "results", "exhibits", "method", "limits", "record"),
@@ -22,6 +22,7 @@ SECTIONS: dict[str, tuple[str, ...]] = {
         *("validation", "result", "history", "limits", "declarations", "record"),
     ),
     "validation": ("summary", "system", "validations", "limits"),
+    "links": ("summary", "callers", "unlinked", "method", "limits", "record"),
 }
 """What each kind of report must hold. A template orders them, and may add "contents" and text of its own."""
 
@@ -139,8 +140,8 @@ def _faults(keys: Keys) -> Iterator[tuple[str, str]]:
     for name in keys.required:
         if name not in (known := [*OPTIONAL_FIELDS, *keys.statements]):
             yield "required", f"names “{name}”, which is not one of: {', '.join(known)}"
-    if keys.kind == "validation" and keys.language != "en":
-        yield "language", "must be “en” for a validation report, whose phrases can be translated under [wording]"
+    if keys.kind in ("validation", "links") and keys.language != "en":
+        yield "language", f"must be “en” for a {keys.kind} report, whose phrases can be translated under [wording]"
     for name in keys.statements.keys() & set(OPTIONAL_FIELDS):
         yield f"statements.{name}", "needs a name that none of the report's own fields has"
     if keys.plotted_voices < 1:

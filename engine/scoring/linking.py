@@ -20,8 +20,9 @@ _WITNESSES = 8
 
 @dataclass(frozen=True, slots=True)
 class Joined:
+    confirmed: list[tuple[int, int, Strength]]
     links: list[tuple[int, int, Strength]]
-    """Those that the analyst had made, and then the rest, strongest first."""
+    """The others, strongest first."""
     chance_pairs: ChanceHits | None
     pulled_back: int
 
@@ -81,7 +82,7 @@ class Linker:
             if strength.chance_pairs.expected <= self._share * len(links):
                 kept = len(links)
         at_threshold = links[kept - 1][2].chance_pairs if kept else None
-        return Joined(confirmed + links[:kept], at_threshold, int(np.count_nonzero(self._pull_backs)))
+        return Joined(confirmed, links[:kept], at_threshold, int(np.count_nonzero(self._pull_backs)))
 
     def _mean(self, ours: Sequence[int], theirs: Sequence[int]) -> float:
         """Of the log10 LRs between two groups."""

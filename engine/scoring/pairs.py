@@ -1,8 +1,10 @@
 """Every voice of a gallery against every other: the LRs that a search would give, without holding them all."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations_with_replacement
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from engine.scoring.backend import Bank, uncertainties
 from engine.scoring.calibration import factors_of, nearer_to_one
 from engine.scoring.index import FEWEST_FOR_A_MASS, MASS_QUANTILE, SuspectIndex, excess_over
 from engine.scoring.strata import Stratum
+
+Kept = TypeVar("Kept")
 
 STEPS_PER_DECADE = 20
 """Chance pairs are counted at LRs rounded down to these steps."""
@@ -70,46 +74,50 @@ class Pairs:
 
     def reaching(self, log10_floor: float, progress: Progress) -> tuple[Ints, Ints, Floats]:
         """Each voice's best earlier partners at or above the floor: the later voice, the earlier, and their LR."""
-        voices, found = np.arange(len(self)), []
-        starts = range(0, len(self), _COLUMNS)
-        done, total = 0, sum(len(self) - start for start in starts)
+
+        def best(start: int, voice: int, log10_lr: Floats) -> tuple[Ints, Ints, Floats]:
+            partners = np.flatnonzero(log10_lr[: voice - start] >= log10_floor)
+            partners = partners[np.argsort(-log10_lr[partners], kind="stable")[:_PARTNERS]]
+            return np.full(len(partners), voice), partners + start, log10_lr[partners]
+
+        voices, starts, found = np.arange(len(self)), range(0, len(self), _COLUMNS), []
+        total = sum(len(self) - start for start in starts)
         for start in starts:
-            for voice, log10_lr in self._against(voices[start:], voices[start : start + _COLUMNS]):
-                partners = np.flatnonzero(log10_lr[: voice - start] >= log10_floor)
-                partners = partners[np.argsort(-log10_lr[partners], kind="stable")[:_PARTNERS]]
-                found.append((np.full(len(partners), voice), partners + start, log10_lr[partners]))
-                if (done := done + 1) % _ROWS == 0 or done == total:
-                    progress("Comparing the voices", done, total)
+            for block in self._against(voices[start:], voices[start : start + _COLUMNS], partial(best, start)):
+                found += block
+                progress("Comparing the voices", len(found), total)
         later, earlier, values = map(np.concatenate, zip(*found, strict=True))
         return later, earlier, values
 
     def pull_backs(self, voices: Ints, families: Ints) -> Floats:
         """As in a search, for each of `voices`, and 0 for the rest. A voice's own family is no part of its mass."""
-        mass = np.arange(0, len(self), 1 + len(self) // _MOST_IN_A_MASS)
-        classes, pull_backs = self._index.classes, np.zeros(len(self))
+        mass, classes = np.arange(0, len(self), 1 + len(self) // _MOST_IN_A_MASS), self._index.classes
         expected = {}
         for voice in voices[np.unique(classes[voices], return_index=True)[1]]:
             strata = [self.stratum(voice, other) for other in mass]
             expected[classes[voice]] = np.array(
                 [(one.different_quantile(MASS_QUANTILE), one.different_spread) for one in strata]
             ).T
-        for voice, log10_lr in self._against(voices, mass):
-            if (strangers := families[mass] != families[voice]).sum() >= FEWEST_FOR_A_MASS:
-                quantiles, spreads = expected[classes[voice]][:, strangers]
-                pull_backs[voice] = max(0.0, excess_over(log10_lr[strangers], quantiles, spreads))
+
+        def pull_back(voice: int, log10_lr: Floats) -> float:
+            if (strangers := families[mass] != families[voice]).sum() < FEWEST_FOR_A_MASS:
+                return 0.0
+            return max(0.0, excess_over(log10_lr[strangers], *expected[classes[voice]][:, strangers]))
+
+        pull_backs = np.zeros(len(self))
+        pull_backs[voices] = [value for block in self._against(voices, mass, pull_back) for value in block]
         return pull_backs
 
-    def _against(self, voices: Ints, others: Ints) -> Iterator[tuple[int, Floats]]:
+    def _against(self, voices: Ints, others: Ints, keep: Callable[[int, Floats], Kept]) -> Iterator[list[Kept]]:
+        """In blocks, what is kept of each voice's log10 LRs against the others."""
         index, embeddings, conditions = self._index, self._gallery.embeddings, self._gallery.conditions
         bank = Bank(index.fit.backend, embeddings[others], conditions[others])
-        terms, sexes = index.terms[others], index.sexes[others]
+        terms, sexes, against_one = index.terms[others], index.sexes[others], index.fit.calibration.against_one
 
-        def block(rows: Ints) -> list[tuple[int, Floats]]:
-            against_one = index.fit.calibration.against_one
+        def block(rows: Ints) -> list[Kept]:
             return [
-                (voice, against_one(raw, terms, index.terms[voice], np.maximum(sexes, index.sexes[voice])))
+                keep(voice, against_one(raw, terms, index.terms[voice], np.maximum(sexes, index.sexes[voice])))
                 for voice, raw in zip(rows.tolist(), bank.scores(embeddings[rows], conditions[rows]), strict=True)
             ]
 
-        for rows in each(block, [voices[start : start + _ROWS] for start in range(0, len(voices), _ROWS)]):
-            yield from rows
+        return each(block, [voices[start : start + _ROWS] for start in range(0, len(voices), _ROWS)])

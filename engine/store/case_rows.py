@@ -12,7 +12,7 @@ from cattrs import BaseValidationError
 
 from engine.domain.errors import BadInput
 from engine.domain.workspace import Case
-from engine.store import case_validations, cases, comparisons, edits, exhibits, reports, searches
+from engine.store import case_validations, cases, comparisons, edits, exhibits, links, reports, searches
 from engine.store.files import Shelf
 from engine.store.library import Database
 
@@ -42,6 +42,8 @@ _TABLES = {  # parents first
     "search_voices": _OF_SEARCHES,
     "candidates": _OF_SEARCHES,
     "search_inputs": _OF_SEARCHES,
+    "linkings": "id = :case",
+    "link_reviews": f"first_{_OF_EXHIBITS} AND second_{_OF_EXHIBITS}",
     "case_validations": "case_id = :case",
     "comparisons": "case_id = :case",
     "reports": "case_id = :case",
@@ -107,6 +109,8 @@ def insert(db: Database, case: Case, rows: Rows) -> None:
         case_validations.trials(db, validation.id)
     comparisons.every(db, case.id)
     reports.every(db, case.id)
+    links.latest(db, case.id)
+    links.verdicts(db, case.id)
 
 
 def _as_imported(table: str, row: dict[str, Any]) -> dict[str, Any]:

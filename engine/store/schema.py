@@ -207,6 +207,22 @@ def create_populations_and_comparisons(db: Database) -> None:
     """)
 
 
+@migrations()
+def create_links(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE linkings (id TEXT PRIMARY KEY REFERENCES cases, basis TEXT NOT NULL, linking TEXT NOT NULL);
+        CREATE TABLE link_reviews (
+            id TEXT PRIMARY KEY,
+            first_exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE, first_voice_id TEXT NOT NULL,
+            second_exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE, second_voice_id TEXT NOT NULL,
+            verdict TEXT NOT NULL, remark TEXT NOT NULL, salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE UNIQUE INDEX link_reviews_by_pair ON link_reviews (first_voice_id, second_voice_id);
+        CREATE INDEX link_reviews_by_first_exhibit ON link_reviews (first_exhibit_id);
+        CREATE INDEX link_reviews_by_second_exhibit ON link_reviews (second_exhibit_id);
+    """)
+
+
 def is_from_a_newer_version(db: Database) -> bool:
     known = migrations.pending(Database(memory=True, execute_plugins=False))
     return bool({applied.name for applied in migrations.applied(db)} - {migration.name for migration in known})

@@ -1,0 +1,1 @@
+"""Linking a case's calls into probable callers, and what the analyst does with them."""

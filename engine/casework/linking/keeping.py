@@ -1,0 +1,40 @@
+"""Keeps a caller whom nobody has named among the suspects, so that later calls are searched against them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from engine.casework.enrolment import check_adds_evidence
+from engine.casework.recurring import Heard
+from engine.domain.errors import VoxcaseError
+from engine.domain.links import CallVoice
+from engine.domain.voices import Role, Sex
+from engine.domain.workspace import CallRecord, Exhibit, Suspect
+from engine.store import codec, exhibits, suspects
+from engine.store.library import Database
+
+
+def keep(db: Database, voices: Sequence[CallVoice], name: str, retain_until: date | None) -> Suspect:
+    """Each call becomes a known recording that shares the call's original, without its numbers and notes."""
+    suspect_id = codec.new_id()
+    name = name or f"Unnamed caller {suspect_id[:6]}"
+    if suspects.named(db, name):
+        raise VoxcaseError(f"There is already a suspect named “{name}”. Give the caller another name.")
+    sex = next((one.voice.sex for one in voices if one.voice.sex), Sex.UNKNOWN)
+    suspects.save(db, Suspect(suspect_id, name, codec.now(), sex=sex, retain_until=retain_until))
+    for one in voices:
+        check_adds_evidence(db, suspect_id, Heard.stored(db, one.exhibit, one.voice), one.exhibit.facts.name)
+        exhibits.save(db, known := _known(one, suspect_id))
+        exhibits.save_landmarks(db, known.id, exhibits.landmarks(db, one.exhibit.id))
+    return suspects.get(db, suspect_id)
+
+
+def _known(one: CallVoice, suspect_id: str) -> Exhibit:
+    key = codec.new_id()
+    voices = tuple(
+        replace(voice, id=codec.new_id(), exhibit_id=key, role=Role.TARGET if voice == one.voice else Role.OTHER_PARTY)
+        for voice in one.exhibit.voices
+    )
+    return replace(
+        one.exhibit, id=key, case_id=None, suspect_id=suspect_id, call=CallRecord(), remark="", voices=voices
+    )

@@ -1,0 +1,80 @@
+"""Compares a case's voices with each other, and finds which belong together."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from engine.casework.linking.callers import Cast, questioned_voices
+from engine.casework.recurring import Heard, recurring_pairs
+from engine.domain.errors import VoxcaseError
+from engine.domain.links import CallVoice, Link, Linking, Strength, Verdict
+from engine.domain.progress import Progress
+from engine.domain.voiceprints import Gallery, Voiceprint
+from engine.scoring.linking import Linker
+from engine.scoring.pairs import Pairs
+from engine.store import codec, links, voiceprints
+from engine.store.library import Database
+
+if TYPE_CHECKING:
+    from engine.systems.system import System
+
+CHANGED = "A recording was changed while the calls were being linked. Link them again."
+
+
+def measure(db: Database, system: System, case_id: str, chance_share: float, progress: Progress) -> Linking:
+    usable, prints, refused = [], [], {}
+    for one in questioned_voices(db, case_id):
+        if isinstance(outcome := voiceprints.get(db, one.voice.id, system.fingerprint), Voiceprint):
+            usable.append(one)
+            prints.append([outcome])
+        elif outcome is None:
+            raise VoxcaseError(CHANGED)
+        else:
+            refused[one.voice.id] = outcome
+    if len({one.exhibit.facts.sha256 for one in usable}) < 2:
+        raise VoxcaseError("Linking needs two or more different recordings, each with a voice that can be compared.")
+    cast, ids = Cast(usable, links.verdicts(db, case_id)), [one.voice.id for one in usable]
+    gallery = Gallery.of(prints, [one.voice.sex for one in usable])
+    confirmed = [cast.ends(link) for link in cast.judged(Verdict.CONFIRMED)]
+    linker = Linker(Pairs(system.index(gallery), gallery), chance_share, confirmed, progress)
+    copies = _copies(db, usable, linker.families, progress)
+    joined = linker.join(cast.groups(), copies)
+
+    def named(found: Sequence[tuple[int, int, Strength]], verdict: Verdict) -> list[Link]:
+        return [Link(in_order(ids[first], ids[second]), strength, verdict) for first, second, strength in found]
+
+    return Linking(
+        id=codec.new_id(),
+        linked_at=codec.now(),
+        system=system.card,
+        voices=len(usable),
+        pairs=math.comb(len(usable), 2),
+        chance_share=chance_share,
+        chance_pairs=joined.chance_pairs,
+        pulled_back=joined.pulled_back,
+        links=(*named(joined.confirmed, Verdict.CONFIRMED), *named(joined.links, Verdict.PROPOSED)),
+        refused=refused,
+        copies={ids[copy]: ids[first] for copy, first in copies.items()},
+    )
+
+
+def in_order(one: str, other: str) -> tuple[str, str]:
+    return min(one, other), max(one, other)
+
+
+def _copies(
+    db: Database, voices: Sequence[CallVoice], families: Sequence[Sequence[int]], progress: Progress
+) -> dict[int, int]:
+    """For each voice that repeats audio of an earlier one that it could be linked with, that earlier one."""
+    copies: dict[int, int] = {}
+    for done, family in enumerate(families):
+
+        def report(*_: object, done: int = done) -> None:
+            progress("Looking for recurring audio", done, len(families))
+
+        heard = [Heard.stored(db, voices[place].exhibit, voices[place].voice).landmarks for place in family]
+        for first, second, _, _ in recurring_pairs(heard, report):
+            copies.setdefault(family[second], family[first])
+    return copies

@@ -1,0 +1,96 @@
+"""Checks newly enrolled suspects against the voices, in every case, that nobody has been found for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.casework.cases import get_case
+from engine.casework.context import Context
+from engine.casework.enrolment import Enrolled
+from engine.casework.index import IndexCache, Known
+from engine.casework.ranking import best_first, is_lead, known_voiceprints
+from engine.casework.recurring import Heard
+from engine.domain.progress import Progress
+from engine.domain.searches import LEAD_LOG10_LR, MAX_CHANCE_HITS
+from engine.domain.voiceprints import Gallery, Voiceprint
+from engine.domain.voices import Sex
+from engine.domain.wording import chance_hits_text, lr_text
+from engine.domain.workspace import Suspect
+from engine.store import exhibits, links, voiceprints
+from engine.store.library import Database
+
+if TYPE_CHECKING:
+    from engine.systems.system import System
+
+_MOST_NAMED = 10
+
+
+def check_unsolved(
+    context: Context, system: System, index: IndexCache, enrolled: Sequence[Enrolled], progress: Progress
+) -> tuple[Enrolled, ...]:
+    """Adds what it finds to the notices of each suspect's last new recording. Like any search, it is logged."""
+    last = {one.suspect.id: place for place, one in enumerate(enrolled) if one.is_new}
+    checked, hits = list(enrolled), {}
+    with context.store.reading() as db:
+        listed = links.unsolved_voices(db)
+        found = [(key, Sex(sex), voiceprints.get(db, key, system.fingerprint)) for key, sex in listed]
+        voices = [_Voice(key, sex, outcome) for key, sex, outcome in found if isinstance(outcome, Voiceprint)]
+        if voices and (known := index.known(db, system)):
+            unsolved = _Unsolved(db, system, known, voices, len(last))
+            for done, (suspect_id, place) in enumerate(last.items()):
+                progress("Checking the unsolved voices", done, len(last))
+                if notices := dict(unsolved.resembling(checked[place].suspect)):
+                    checked[place] = replace(checked[place], notices=(*checked[place].notices, *notices.values()))
+                    hits[suspect_id] = list(notices)
+    if voices:
+        details = {"suspects": list(last), "voices": len(voices), "hits": hits, "fingerprint": system.fingerprint}
+        context.store.note("unsolved voices checked", **details)
+    if lacking := sum(outcome is None for _, _, outcome in found):
+        notice = f"Unsolved voices not checked, since they were edited or analysed with another system: {lacking:,}."
+        checked[-1] = replace(checked[-1], notices=(*checked[-1].notices, f"{notice} Search their cases."))
+    return tuple(checked)
+
+
+@dataclass(frozen=True, slots=True)
+class _Voice:
+    id: str
+    sex: Sex
+    voiceprint: Voiceprint
+
+
+class _Unsolved:
+    def __init__(self, db: Database, system: System, known: Known, voices: Sequence[_Voice], suspects: int) -> None:
+        self._db, self._system, self._known, self._voices = db, system, known, voices
+        self._index = system.index(Gallery.of([[one.voiceprint] for one in voices], [one.sex for one in voices]))
+        self._comparisons = len(voices) * suspects
+
+    def resembling(self, suspect: Suspect) -> Iterator[tuple[str, str]]:
+        """The id of each voice that meets the rule for a lead, with a sentence.
+
+        The best are scored again as a search would score them: a caller with many calls must not count as the mass.
+        """
+        db, known = self._db, self._known
+        if not (theirs := known_voiceprints(db, self._system, suspect.id)):
+            return
+        (person,) = np.flatnonzero(known.suspect_ids == suspect.id.encode()).tolist()
+        shortlist = self._index.search(list(theirs.values()), suspect.sex)
+        for place in best_first(shortlist.unbounded_log10)[:_MOST_NAMED]:
+            if shortlist.unbounded_log10[place] + shortlist.log10_pull_back < LEAD_LOG10_LR:
+                return
+            one = self._voices[place]
+            scores = known.index.search([one.voiceprint], one.sex)
+            lr, hits = scores.lr(person), scores.chance_hits(person, self._comparisons)
+            if not is_lead(lr, hits, MAX_CHANCE_HITS):
+                return
+            exhibit, voice = exhibits.of_voice(db, one.id)
+            if not Heard.stored(db, exhibit, voice).sharing_audio(list(theirs)):
+                yield (
+                    one.id,
+                    f"{suspect.name} sounds like {voice.label} in {exhibit.facts.name}, of the case "
+                    f"“{get_case(db, exhibit.case_id or '').title}” (LR {lr_text(lr)}, chance hits "
+                    f"{chance_hits_text(hits)}). Search that case to review the lead.",
+                )

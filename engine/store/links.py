@@ -1,0 +1,90 @@
+"""Each case's latest linking, and the analyst's verdicts on pairs of its voices."""
+
+import hashlib
+from collections import defaultdict
+
+from engine.domain.links import Link, Linking, Verdict
+from engine.domain.voices import Role
+from engine.domain.workspace import Review
+from engine.store import codec
+from engine.store.library import Database
+
+
+def basis(db: Database, case_id: str) -> str:
+    """A hash of all that a linking of the case rests on."""
+    rows = db.execute(
+        """SELECT exhibits.id, voices.id, role, basis FROM exhibits LEFT JOIN voices ON exhibit_id = exhibits.id
+           WHERE case_id = ? ORDER BY 1, 2""",
+        [case_id],
+    )
+    return hashlib.sha256(codec.dump(rows.fetchall()).encode()).hexdigest()
+
+
+def save(db: Database, case_id: str, linking: Linking, linked_basis: str) -> None:
+    codec.upsert(db, "linkings", {"id": case_id, "basis": linked_basis, "linking": codec.dump(linking)})
+
+
+def latest(db: Database, case_id: str) -> tuple[Linking, bool] | None:
+    """With whether it is outdated."""
+    row = db.execute("SELECT linking, basis FROM linkings WHERE id = ?", [case_id]).fetchone()
+    return (codec.load(row[0], Linking), row[1] != basis(db, case_id)) if row else None
+
+
+def verdicts(db: Database, case_id: str) -> list[Link]:
+    """Oldest first, and without strengths. One on a voice that an edit has removed counts again if that is undone."""
+    rows = db.execute(
+        """SELECT first_voice_id, second_voice_id, verdict, link_reviews.remark FROM link_reviews
+           JOIN exhibits ON exhibits.id = first_exhibit_id WHERE case_id = ? ORDER BY link_reviews.rowid""",
+        [case_id],
+    )
+    return [Link((first, second), None, Verdict(verdict), remark) for first, second, verdict, remark in rows]
+
+
+def review(db: Database, link: Link) -> None:
+    """The verdict `PROPOSED` takes back an earlier one."""
+    db.execute("DELETE FROM link_reviews WHERE first_voice_id = ? AND second_voice_id = ?", link.voice_ids)
+    if link.verdict is not Verdict.PROPOSED:
+        db.execute(
+            """INSERT INTO link_reviews
+                   (id, first_exhibit_id, first_voice_id, second_exhibit_id, second_voice_id, verdict, remark)
+               SELECT ?, one.exhibit_id, one.id, other.exhibit_id, other.id, ?, ? FROM voices AS one, voices AS other
+               WHERE one.id = ? AND other.id = ?""",
+            [codec.new_id(), link.verdict.value, link.remark, *link.voice_ids],
+        )
+
+
+def kept_as(db: Database, case_id: str) -> dict[str, list[str]]:
+    """By voice, the suspects whose known speech is the same speech of the same file."""
+    rows = db.execute(
+        f"""SELECT heard.id, known.suspect_id FROM exhibits AS call JOIN voices AS heard ON heard.exhibit_id = call.id
+            JOIN exhibits AS known ON known.sha256 = call.sha256 AND known.case_id IS NULL
+            JOIN voices AS theirs ON theirs.exhibit_id = known.id AND theirs.role = '{Role.TARGET}'
+            WHERE call.case_id = ? AND theirs.basis = heard.basis""",
+        [case_id],
+    )
+    found = defaultdict(list)
+    for voice_id, suspect_id in rows:
+        found[voice_id].append(suspect_id)
+    return found
+
+
+def searched_voices(db: Database, case_id: str) -> set[str]:
+    """Those that some search of the case took, with their speech as it is now."""
+    rows = db.execute(
+        """SELECT DISTINCT voice_id FROM searches JOIN search_inputs AS inputs ON search_id = searches.id
+           JOIN voices ON voices.id = voice_id AND voices.basis = inputs.basis WHERE case_id = ? AND suspects""",
+        [case_id],
+    )
+    return {voice_id for (voice_id,) in rows}
+
+
+def unsolved_voices(db: Database) -> list[tuple[str, str]]:
+    """The id and recorded sex of every case's questioned voices, but for those with a lead that is followed up."""
+    rows = db.execute(
+        f"""SELECT voices.id, voices.sex FROM cases CROSS JOIN exhibits ON case_id = cases.id
+            JOIN voices ON voices.exhibit_id = exhibits.id
+            WHERE (role = '{Role.TARGET}' OR role = '{Role.UNSET}' AND NOT EXISTS (
+                SELECT 1 FROM voices AS other WHERE other.exhibit_id = exhibits.id AND other.role = '{Role.TARGET}'
+            )) AND NOT EXISTS (SELECT 1 FROM reviews WHERE voice_id = voices.id AND review = '{Review.FOLLOW_UP}')"""
+    )
+    return list(rows)
