@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from engine.domain.evidence import ChanceHits, LikelihoodRatio, SystemCard
-from engine.domain.wording import lr_text
+from engine.domain.wording import chance_hits_text, lr_text
 from engine.domain.workspace import Case, Exhibit, ExhibitVoice, Suspect
 
 CHANCE_SHARE = 0.05
@@ -43,6 +43,10 @@ class Link:
     @property
     def lr_text(self) -> str:
         return lr_text(self.strength.lr) if self.strength else ""
+
+    @property
+    def chance_text(self) -> str:
+        return chance_hits_text(self.strength.chance_pairs) if self.strength else ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,7 @@ VIEWS = {
     "suspects": (tr("Suspects"), "forensic_app.gui.suspects.view:SuspectsView"),
     "search": (tr("Search"), "forensic_app.gui.search.search_view:SearchView"),
     "leads": (tr("Leads"), "forensic_app.gui.search.leads_view:LeadsView"),
+    "links": (tr("Links"), "forensic_app.gui.links.view:LinksView"),
     "comparison": (tr("Comparison"), "forensic_app.gui.comparison.view:ComparisonView"),
     "reports": (tr("Reports"), "forensic_app.gui.records.reports_view:ReportsView"),
     "populations": (tr("Populations"), "forensic_app.gui.populations.view:PopulationsView"),

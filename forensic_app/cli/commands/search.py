@@ -44,7 +44,7 @@ def search(
     if as_json:
         print_json(_as_json(found, files))
     elif found.search:
-        _print_search(found.search)
+        print_search(found.search)
     if report and found.search:
         notice(issue_and_save(workspace, found.search.id, examiner, report))
     finish(found.failures)
@@ -107,7 +107,7 @@ def _heading(result: VoiceResult) -> str:
     return f"{'; jointly with '.join(heard)}. {result.reason or verdict}"
 
 
-def _print_search(search: SearchResult) -> None:
+def print_search(search: SearchResult) -> None:
     from engine.domain.wording import chance_hits_text, lr_text
 
     for result in search.voices:
@@ -131,7 +131,7 @@ def _print_search(search: SearchResult) -> None:
 def searches(workspace: Workspace, case: str | None, search_id: str | None) -> None:
     """List every search that was run, or show one again."""
     if search_id:
-        _print_search(workspace.searches.get(search_id))
+        print_search(workspace.searches.get(search_id))
         if workspace.searches.summary(search_id).outdated:
             say("This search is outdated: speech behind it has since been edited or removed.")
         return

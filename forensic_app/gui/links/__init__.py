@@ -1,0 +1,1 @@
+"""The view of a case's linked calls."""
