@@ -58,8 +58,8 @@ def pitch_figure(voices: Mapping[str, Description]) -> Figure:
         shares = 100 * time_s / (time_s.sum() or 1)
         series.append(Series(name, np.repeat(_SEMITONES, 2).astype(float), np.pad(np.repeat(shares, 2), 1), ink))
     ticks = tuple((float(_semitones(np.array(hz))), str(hz)) for hz in (60, 80, 100, 150, 200, 300, 400, 500))
-    top = 10 * (int(max(one.y.max() for one in series)) // 10 + 1)
-    x, y = Axis("Pitch (Hz)", 0, float(_SEMITONES[-1]), ticks), _axis("Voiced speech (%)", 0, top, 10)
+    top = 5 * (int(max(one.y.max() for one in series)) // 5 + 1)
+    x, y = Axis("Pitch (Hz)", 0, float(_SEMITONES[-1]), ticks), _axis("Voiced speech (%)", 0, top, 5)
     return Figure("Pitch distribution (descriptive)", x, y, tuple(series))
 
 

@@ -1,6 +1,7 @@
 """A window with no display, and a user at it. A test fails on a leaked thread or on a fault of the window's own."""
 
 import os
+import shutil
 import threading
 
 import numpy as np
@@ -11,6 +12,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from engine.casework.context import Context
 from engine.casework.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
+from tests.support.laboratory import furnish
 from tests.support.pitch_system import ANN, BEN, CY, EVE, PitchSystem, record
 
 
@@ -92,3 +94,19 @@ def speaker(monkeypatch):
     sinks = []
     monkeypatch.setattr("forensic_app.gui.player.open_sink", Sink)
     return Sink
+
+
+@pytest.fixture(scope="session")
+def furnished(shared, system, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("furnished")
+    with Workspace(folder / "home", system) as opened:
+        furnish(opened, shared, folder)
+    return folder / "home"
+
+
+@pytest.fixture
+def laboratory(furnished, system, tmp_path):
+    """The window's workspace as another program sees it, with real speech, a population and a validation."""
+    shutil.copytree(furnished, tmp_path / "home")
+    with Workspace(tmp_path / "home", system) as opened:
+        yield opened

@@ -1,22 +1,12 @@
-"""An expert takes a candidate to an issued, signed, disclosed and corrected report, with real speech and the real system."""
+"""An expert takes a candidate to a signed, disclosed and corrected report, with real speech and the real system."""
 
 import json
 
-import pytest
-
-from engine.casework.workspace import Workspace
 from engine.domain.wording import lr_text
 from tests.support.certificates import make_certificate
-from tests.support.expert import affirm, complete_draft, open_tab, state_and_validate, compare_nora
-from tests.support.laboratory import PROPOSITIONS, REASON, furnish
+from tests.support.expert import affirm, compare_nora, complete_draft, open_tab, state_and_validate
+from tests.support.laboratory import PROPOSITIONS, REASON
 from tests.support.reports import text
-
-
-@pytest.fixture
-def laboratory(shared, system, tmp_path):
-    with Workspace(tmp_path / "home", system) as workspace:
-        furnish(workspace, shared, tmp_path)
-        yield workspace
 
 
 def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):

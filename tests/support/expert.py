@@ -18,8 +18,8 @@ def compare_nora(user):
 
 
 def state_and_validate(user, look=_unseen):
-    user.type("Same-speaker proposition", PROPOSITIONS.same)
-    user.type("Different-speaker proposition", PROPOSITIONS.different)
+    user.type("Proposition A: the same speaker", PROPOSITIONS.same)
+    user.type("Proposition B: different speakers", PROPOSITIONS.different)
     user.type("Relevant population", PROPOSITIONS.population)
     look("propositions")
     user.click("Next: the population")

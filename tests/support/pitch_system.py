@@ -63,6 +63,9 @@ class PitchSystem:
         voices = [Voice(f"V{number}", tuple(map(Spans, turns))) for number, turns in enumerate(found.values(), 1)]
         return Diarization(tuple(voices), tuple(Marks() for _ in recording.channels))
 
+    def speech(self, recording, progress=None):
+        return self.diarize(recording, 1).voices[0].turns
+
     def voiceprint(self, recording, speech):
         self.embedded += 1
         samples = recording.cut(speech)

@@ -1,7 +1,7 @@
 """A draft's parts, each with what it still lacks and the form that fills it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtWidgets import QFrame
@@ -80,9 +80,9 @@ class Checklist(QFrame):
         for part, (state, detail) in self._states.items():
             opening = push(tr("Open…"), partial(self._open, part))
             opening.setAccessibleName(part.title)
-            words = column(row(label(part.title, "heading", wrap=False), None, state), detail)
+            words = column(label(part.title, "heading"), detail)
             words.setSpacing(0)
-            line = row(words, opening)
+            line = row(words, state, opening)
             line.setStretch(0, 1)
             line.setSpacing(14)
             layout.addLayout(line)
@@ -112,5 +112,8 @@ class Checklist(QFrame):
             show_text(detail, " ".join(lacking) or summary)
 
     def _open(self, part: _Part) -> None:
-        if self._writing:
-            part.form(self._writing)
+        """On the draft as it is now, since checking the last change may take a while."""
+        if writing := self._writing:
+            writing.desk.read(
+                self, lambda ws: ws.drafts.get(writing.draft.id), lambda draft: part.form(replace(writing, draft=draft))
+            )

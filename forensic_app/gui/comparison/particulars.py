@@ -135,6 +135,7 @@ def custody(writing: Writing) -> None:
 
     def add() -> None:
         steps.extend(typed())
+        what.setFocus()
         what.clear()
         bare = [place for place, key in enumerate(names) if key not in dict(steps)]
         recording.setCurrentIndex(next(iter(bare), recording.currentIndex()))

@@ -27,13 +27,14 @@ class _SideFields(QFrame):
         self._offered = codecs
         self.codecs = QLineEdit(placeholderText=tr("The file's own: {codec}", codec=side.codec))
         self.codecs.setAccessibleName(named(tr("codecs")))
-        self.band = QCheckBox(tr("Set"))
-        self.band.setAccessibleName(named(tr("set the band")))
+        self.band = QCheckBox(tr("As measured"))
+        self.band.setChecked(True)
+        self.band.setAccessibleName(named(tr("band as measured")))
         self.edges = [QSpinBox(maximum=8000, value=hz, suffix=" Hz") for hz in (300, 3400)]
         for edge, name in zip(self.edges, (tr("lowest frequency"), tr("highest frequency")), strict=True):
-            edge.setEnabled(False)
+            edge.hide()
             edge.setAccessibleName(named(name))
-            self.band.toggled.connect(edge.setEnabled)
+            self.band.toggled.connect(edge.setHidden)
         self._noise = Choice(named(tr("noise")), {False: tr("Generated"), True: tr("From the recording's pauses")})
         self._room: Choice[bool | Path | None] = Choice(named(tr("room")), {})
         self._offer_rooms()
@@ -50,7 +51,7 @@ class _SideFields(QFrame):
     @property
     def options(self) -> SideOptions:
         chain = tuple(self.codecs.text().lower().replace(",", " ").split())
-        band = (self.edges[0].value(), self.edges[1].value()) if self.band.isChecked() else None
+        band = None if self.band.isChecked() else (self.edges[0].value(), self.edges[1].value())
         return SideOptions(chain or None, band, self._noise.value, self._room.value or False)
 
     def is_valid(self) -> bool:
@@ -96,7 +97,7 @@ def ask_plan(
     source = form.choice(tr("Adapt with"), {"": tr("A third of the speakers, set aside"), **others})
     source.setEnabled(False)
     adaptation.currentIndexChanged.connect(lambda: source.setEnabled(adaptation.value is not Adaptation.NONE))
-    form.setMinimumWidth(860)
+    form.setMinimumWidth(940)
 
     def accepted() -> None:
         adapt_with = source.value if source.isEnabled() else ""

@@ -9,7 +9,7 @@ from engine.domain.comparisons import Propositions
 from engine.domain.voiceprints import Conditions
 from engine.domain.workspace import NotFound
 from forensic_app.gui.comparison.sides import Heard, SideCard, case_voices, known_voices
-from forensic_app.gui.comparison.steps import Stage, Step
+from forensic_app.gui.comparison.steps import DIFFERENT, SAME, Stage, Step, first_unmet
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.suspects.paging import SuspectTable
 from forensic_app.gui.text import tr
@@ -26,7 +26,7 @@ _Known = tuple[str, list[Heard], Mapping[str, Conditions | str]]
 class PropositionsStep(Step):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._name = Line()
+        self._name, self._missing = Line(), label(kind="muted", wrap=False)
         choose = push(tr("Choose the suspect…"), self._choose_suspect, "link")
         self._questioned = SideCard(desk, tr("Questioned voice"), tr("the questioned voice"))
         self._known = SideCard(desk, tr("Known voice"), tr("the suspect"), self._name, choose)
@@ -36,8 +36,8 @@ class PropositionsStep(Step):
             "Who the speaker could be if not the suspect, such as: adult men who speak English with a London accent"
         )
         self._boxes = [
-            TextBox(tr("Same-speaker proposition"), lines=2),
-            TextBox(tr("Different-speaker proposition"), lines=2),
+            TextBox(SAME, lines=2),
+            TextBox(DIFFERENT, lines=2),
             TextBox(tr("Relevant population"), hint=who, lines=2),
         ]
         sides = row(self._questioned, self._known)
@@ -54,10 +54,9 @@ class PropositionsStep(Step):
             tr("Next: the population"),
             lambda: self.wants.emit(Stage.POPULATION),
             when=lambda: self.work.furthest > Stage.PROPOSITIONS and self.work.is_stated,
-            hint=tr("It needs the voice, the suspect, both propositions and the relevant population."),
         )
         advice = tr("Listen to both voices and confirm them. State the propositions before you see a result.")
-        self.arrange(advice, scrolling(body), None, button(onward, "primary"))
+        self.arrange(advice, scrolling(body), None, self._missing, button(onward, "primary"))
 
     def clear(self) -> None:
         self._show_known(("", [], {}))
@@ -75,6 +74,15 @@ class PropositionsStep(Step):
         if (case := now.case) and work.propositions is None:
             self.desk.read(self._boxes[0], lambda workspace: workspace.comparisons.propositions(case.id), self._offer)
 
+    def sync(self) -> None:
+        super().sync()
+        needs = {
+            tr("Choose the questioned voice."): self.work.voice_id,
+            tr("Choose the suspect."): self.work.suspect_id,
+            tr("State both propositions and the relevant population."): self.work.is_stated,
+        }
+        self._missing.setText(first_unmet(needs))
+
     def _offer(self, usual: Propositions) -> None:
         if self.work.propositions is None:
             self.work.propositions = usual
@@ -87,9 +95,7 @@ class PropositionsStep(Step):
     def _show_propositions(self, stated: Propositions | None) -> None:
         texts = (stated.same, stated.different, stated.population) if stated else ("", "", "")
         for box, text in zip(self._boxes, texts, strict=True):
-            box.blockSignals(True)
             box.show_text(text)
-            box.blockSignals(False)
 
     def _state(self) -> None:
         self.revise(propositions=Propositions(*(box.text for box in self._boxes)))

@@ -54,7 +54,7 @@ class ReportStep(Step):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._now = _Standing()
-        self._heading, self._words, self._problem = label(kind="heading"), label(kind="muted"), label(kind="warning")
+        self._heading, self._words, self._problem = label(kind="title"), label(kind="muted"), label(kind="warning")
         self._checklist, self._preview = Checklist(), PdfPreview()
         start = self.command_on(lambda: self.work.result, tr("Start the draft"), self._start)
         issue = self.command_on(self._issuable, tr("Issue…"), self._issue)
@@ -69,6 +69,7 @@ class ReportStep(Step):
         after = (button(one) for one in (issued.sign, issued.disclose, issued.correct))
         self._report_buttons = frame(row(*after, None, button(issued.save, "primary")))
         words = column(self._heading, self._words, self._problem, self._checklist, row(self._start_button, None), None)
+        words.setSpacing(12)
         panes = splitter("draft", (scrolling(words, "card", 12), 4), (self._preview, 5))
         self.arrange("", panes, self._draft_buttons, self._report_buttons)
         self.clear()
@@ -79,7 +80,7 @@ class ReportStep(Step):
     def refresh(self) -> None:
         """It verifies the whole workspace, so it is a job that can be cancelled, and only one waits at a time."""
         work, result, desk = self.work, self.work.result, self.desk
-        if not result or any(job.title == _CHECKING for job in desk.jobs.shown):
+        if not result or self.is_running(_CHECKING):
             return
         if result.id != self._now.comparison_id:
             self.clear()
@@ -157,7 +158,7 @@ def _captions(now: _Standing) -> tuple[str, str]:
     if draft := now.draft:
         kind = tr("Draft of a correction") if draft.replaces else tr("Draft")
         is_ready = now.checked and not now.checked.blockers
-        return f"{kind}: " + (tr("ready to be issued") if is_ready else tr("it cannot be issued yet")), ""
+        return f"{kind}: " + (tr("ready to be issued") if is_ready else tr("not ready yet")), ""
     if report := now.report:
         issued = tr("Issued on {time} by {name}.", time=when(report.issued_at), name=report.examiner)
         advice = tr(
@@ -166,7 +167,7 @@ def _captions(now: _Standing) -> tuple[str, str]:
         return tr("Report {number}, version {n}", number=report.number, n=report.version), f"{issued}\n\n{advice}"
     if now.comparison_id:
         return tr("No draft yet"), tr("Voxcase writes the figures and the method. You write the rest, and affirm it.")
-    return "", ""
+    return "", tr("Checking the draft…")
 
 
 def _standing(workspace: Workspace, result: ComparisonResult, head: str, progress: Progress) -> _Standing:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QFormLayout, QTabWidget
 
 from engine.domain.comparisons import Comparison
 from engine.domain.drafts import ComparisonResult
@@ -15,7 +15,7 @@ from engine.domain.wording import lr_interval, lr_sentence, lr_text
 from engine.speech.description import Description, describe, pitch_figure, spectrum_figure
 from forensic_app.gui.comparison.plots import PlotRow, performance_text, validation_figures
 from forensic_app.gui.comparison.sides import compared_voices
-from forensic_app.gui.comparison.steps import Stage, Step, pair_text
+from forensic_app.gui.comparison.steps import DIFFERENT, SAME, Stage, Step, pair_text
 from forensic_app.gui.desk import Desk, sentence
 from forensic_app.gui.jobs import Lane
 from forensic_app.gui.text import tr
@@ -41,7 +41,8 @@ class ResultStep(Step):
         self._described: ComparisonResult | None = None
         self._lr, self._interval, self._who = label(kind="title", wrap=False), Line(), Line(kind="muted")
         self._meaning, self._support, self._caution = label(), label(kind="heading"), label(kind="warning")
-        self._trials, self._voices, self._basis = PlotRow(3), PlotRow(2), label()
+        self._trials, self._voices, self._basis = PlotRow(3), PlotRow(2), QFormLayout()
+        self._basis.setSpacing(12)
         self._tabs = QTabWidget(documentMode=True)
         self._tabs.tabBar().setDrawBase(False)
         self._tabs.tabBar().setAccessibleName(tr("Details of the result"))
@@ -96,7 +97,10 @@ class ResultStep(Step):
                 "result is wrong."
             )
             self._trials.show_figures(outcome.figures, reading)
-            self._basis.setText(_basis(whole))
+            while self._basis.rowCount():
+                self._basis.removeRow(0)
+            for name, text in _basis(whole).items():
+                self._basis.addRow(label(name, "heading", wrap=False), label(text))
             self._describe()
 
     def _describe(self) -> None:
@@ -118,13 +122,13 @@ def _outcome(workspace: Workspace, result: ComparisonResult) -> _Outcome:
     return _Outcome(result, workspace.comparisons.words(result.id), whole, figures)
 
 
-def _basis(whole: Comparison) -> str:
+def _basis(whole: Comparison) -> dict[str, str]:
     stated, validation = whole.propositions, whole.validation
     facts = {
-        tr("Same-speaker proposition"): stated.same,
-        tr("Different-speaker proposition"): stated.different,
+        SAME: stated.same,
+        DIFFERENT: stated.different,
         tr("Relevant population"): stated.population,
-        tr("Validation"): " ".join([f"{validation.name}.", validation.population, *validation.simulation]),
+        tr("Validation"): "\n".join([validation.name, validation.population, *validation.simulation]),
         tr("Why it is relevant"): validation.relevance,
         tr("Performance"): performance_text(
             validation.trials, validation.cllr_interval, validation.speakers_on_two_occasions
@@ -132,7 +136,7 @@ def _basis(whole: Comparison) -> str:
         tr("System"): whole.system.name,
         **dict(whole.settings),
     }
-    return "\n\n".join(f"{name}: {text}" for name, text in facts.items() if text)
+    return {name: text for name, text in facts.items() if text}
 
 
 def _descriptions(workspace: Workspace, result: ComparisonResult) -> tuple[tuple[Figure, ...], str]:
@@ -148,7 +152,7 @@ def _descriptions(workspace: Workspace, result: ComparisonResult) -> tuple[tuple
         "The line, the microphone and vocal effort change both."
     )
     pitches = (f"{name}: {_pitch_text(voice)}" for name, voice in voices.items())
-    return (pitch_figure(voices), spectrum_figure(voices)), " ".join([caution, *pitches])
+    return (pitch_figure(voices), spectrum_figure(voices)), f"{' '.join(pitches)}\n{caution}"
 
 
 def _pitch_text(voice: Description) -> str:

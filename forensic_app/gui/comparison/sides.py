@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QWidget
@@ -23,7 +24,8 @@ Heard = tuple[Exhibit, ExhibitVoice]
 
 
 def known_voices(workspace: Workspace, suspect_id: str) -> list[Heard]:
-    return [(exhibit, voice) for exhibit in workspace.suspects.recordings(suspect_id) for voice in exhibit.targets]
+    sex, recordings = workspace.suspects.get(suspect_id).sex, workspace.suspects.recordings(suspect_id)
+    return [(exhibit, replace(voice, sex=sex)) for exhibit in recordings for voice in exhibit.targets]
 
 
 def case_voices(exhibits: Sequence[Exhibit], also: str = "") -> list[Heard]:

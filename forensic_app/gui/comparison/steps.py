@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -25,6 +26,7 @@ class Stage(IntEnum):
     REPORT = 4
 
 
+SAME, DIFFERENT = tr("Proposition A: the same speaker"), tr("Proposition B: different speakers")
 STAGES = {
     Stage.PROPOSITIONS: tr("Propositions"),
     Stage.POPULATION: tr("Population"),
@@ -84,11 +86,18 @@ class Step(View):
         self.sync()
         self.revised.emit()
 
+    def is_running(self, title: str) -> bool:
+        return any(job.title == title for job in self.desk.jobs.shown)
+
     def arrange(self, advice: str, body: Part, *buttons: Part) -> None:
         """The body takes all the height between the advice and the buttons."""
         layout = column(*([label(advice, "muted")] if advice else []), body, row(*buttons))
         layout.setStretch(layout.count() - 2, 1)
         self.setLayout(layout)
+
+
+def first_unmet(needs: Mapping[str, object]) -> str:
+    return next((text for text, met in needs.items() if not met), "")
 
 
 def pair_text(result: ComparisonResult) -> str:

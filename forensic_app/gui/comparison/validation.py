@@ -14,7 +14,7 @@ from engine.domain.progress import Progress
 from engine.domain.wording import cost
 from forensic_app.gui.comparison.plan_form import ask_plan
 from forensic_app.gui.comparison.plots import PlotRow, performance_text, validation_figures
-from forensic_app.gui.comparison.steps import Stage, Step
+from forensic_app.gui.comparison.steps import Stage, Step, first_unmet
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.jobs import Lane
 from forensic_app.gui.text import tr, when
@@ -70,7 +70,7 @@ class ValidationStep(Step):
         self._missing = label(kind="muted", wrap=False)
         words = column(self._name, self._objections, self._performance, self._notices, self._making, None)
         body = column(
-            row(button(validate), None, button(plots), button(save)),
+            row(button(validate, "primary"), None, button(plots), button(save)),
             splitter("validations", (table, 2), (scrolling(words, "card", 12), 3)),
             label(self._relevance.accessibleName(), "heading"),
             self._relevance,
@@ -93,7 +93,7 @@ class ValidationStep(Step):
             tr("A validation that suits is needed."): self._details and not self._details.objections,
             tr("Say why these speakers stand for the relevant population."): self.work.relevance,
         }
-        self._missing.setText(next((text for text, met in needs.items() if not met), ""))
+        self._missing.setText(first_unmet(needs))
 
     def _ready(self) -> SavedValidation | None:
         found = self._details
@@ -144,11 +144,13 @@ class ValidationStep(Step):
 
         def made(saved: SavedValidation) -> None:
             work.revise(validation_id=saved.id)
-            self.desk.notify(tr("The validation “{name}” is saved.", name=saved.name))
+            if not self.isVisible():
+                self.desk.notify(tr("The validation “{name}” is saved.", name=saved.name))
             self.revised.emit()
             self.refresh()
 
-        self.desk.run(tr("Measuring the conditions"), measure, lambda found: ask_plan(self, selection, *found, run))
+        if not self.is_running(title := tr("Measuring the conditions")):
+            self.desk.run(title, measure, lambda found: ask_plan(self, selection, *found, run))
 
     def _compare(self, validation_id: str | None) -> None:
         work = self.work
@@ -159,7 +161,7 @@ class ValidationStep(Step):
         asked = work.voice_id, work.suspect_id, validation_id, work.propositions, work.relevance * bool(validation_id)
 
         def compared(result: ComparisonResult) -> None:
-            if self.work is work and work.question == question:
+            if self.work is work and work.question == question and self.isVisible():
                 work.result = result
                 self.wants.emit(Stage.RESULT)
             else:
@@ -168,7 +170,8 @@ class ValidationStep(Step):
         def show(result: ComparisonResult) -> None:
             self.desk.open_case(result.case_id, lambda: self.desk.go("comparison", result.id))
 
-        self.desk.run(tr("Comparing"), lambda ws, progress: ws.comparisons.run(*asked, progress), compared)
+        if not self.is_running(title := tr("Comparing")):  # a double click must not put two runs on the record
+            self.desk.run(title, lambda ws, progress: ws.comparisons.run(*asked, progress), compared)
 
     def _show_plots(self, saved: SavedValidation) -> None:
         def show(figures: tuple[Figure, ...]) -> None:

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from engine.domain.populations import Member, Population
+from engine.domain.voices import Sex
 from engine.domain.workspace import Report
 from forensic_app.gui.cases.erasing import left_behind
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.terms import SEXES
 from forensic_app.gui.text import tr, trn
+from forensic_app.gui.widgets.controls import label
 from forensic_app.gui.widgets.dialogs import Form
 from forensic_app.gui.widgets.prose import TextBox
 
@@ -37,16 +39,21 @@ def add(
     into = form.choice(tr("Into"), {None: tr("A new population"), **{one: one.name for one in existing}})
     name = form.line(tr("Name"), path.stem, required=True)
     source = _source(form)
-    sex, language = form.choice(tr("Sex"), SEXES), form.line(tr("Language"))
+    sexes = {**SEXES, Sex.UNKNOWN: tr("As the list gives it") if is_list else tr("Choose…")}
+    sex, language = form.choice(tr("Sex"), sexes), form.line(tr("Language"))
     unlabelled = form.tick(tr("These are calls whose speakers are unknown, for adaptation only"))
     unlabelled.setVisible(not is_list)
     form.require(lambda: is_list or sex.value or unlabelled.isChecked())
     sex.currentIndexChanged.connect(form.check)
 
+    def is_taken() -> bool:
+        return not into.value and name.text().strip().casefold() in {one.name.casefold() for one in existing}
+
     def follow() -> None:
         name.setText(into.value.name if into.value else path.stem)
         name.setEnabled(not into.value)
         source.show_text(into.value.source if into.value else "")
+        form.check()
 
     def run() -> None:
         given, their_sex, tongue, calls = (
@@ -69,7 +76,13 @@ def add(
         if batch.done:
             added(batch.done[0].population_id)
 
+    taken = form.add("", label(tr("A population has this name. Give another, or choose it under “Into”."), "warning"))
+    taken.setVisible(is_taken())
+    name.textChanged.connect(lambda: taken.setVisible(is_taken()))
+    into.currentIndexChanged.connect(lambda: taken.setVisible(is_taken()))
     into.currentIndexChanged.connect(follow)
+    form.require(lambda: not is_taken())
+    form.setMinimumWidth(600)
     form.ask(run)
 
 

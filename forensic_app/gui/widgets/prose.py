@@ -1,5 +1,6 @@
 """Text of more than a line: a box to write it in, and a pane that scrolls it."""
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QLayout, QPlainTextEdit, QScrollArea
 
 from forensic_app.gui.widgets.controls import frame
@@ -22,8 +23,8 @@ class TextBox(QPlainTextEdit):
         return tuple(filter(None, map(str.strip, self.text.splitlines())))
 
     def show_text(self, text: str) -> None:
-        """The cursor stays where it is if the text is the same."""
-        if text != self.text:
+        """Unlike the user's typing, it signals no change."""
+        with QSignalBlocker(self):
             self.setPlainText(text)
 
 

@@ -1,0 +1,108 @@
+"""The Comparison view off its happy path."""
+
+import pytest
+
+from engine.casework.evaluative.validations import Validations
+from engine.domain.errors import VoxcaseError
+from engine.domain.populations import Selection, SideOptions, ValidationPlan
+from engine.domain.voices import Sex
+from tests.support.expert import compare_nora, open_tab
+from tests.support.laboratory import PROPOSITIONS, REASON, complete
+
+
+@pytest.fixture
+def validated(laboratory):
+    """An evaluative comparison that was run elsewhere, such as on the command line."""
+    voice, suspect = laboratory.exhibits.find("call.wav").targets[0], laboratory.suspects.get("Nora Vale")
+    validation = laboratory.validations.get("Readers, A-law")
+    return laboratory.comparisons.run(voice.id, suspect.id, validation.id, PROPOSITIONS, REASON)
+
+
+def reopen(user):
+    user.go("Comparison")
+    user.choose("Comparisons in this case", 1)
+
+
+def test_without_a_lead_and_without_a_validation_it_is_investigative(laboratory, open_window):
+    user = open_window()
+    user.go("Comparison")
+    assert "Choose the suspect." in user.text
+    user.click("Choose the suspect…")
+    user.type("Find a suspect", "olga")
+    user.click("Choose")
+    user.click("3  Validation")
+    user.click("Compare for investigation only", wait=False)
+    user.click("Compare for investigation only")
+    (result,) = laboratory.comparisons.all()
+    assert (result.suspect, result.is_evaluative) == ("Olga Quist", False)
+    assert "Investigative only" in user.text
+    assert not user.button("Next: the report").isEnabled()
+    assert not user.button("5  Report").isEnabled()
+
+
+def test_an_edit_outdates_the_result_and_unsuits_the_validation(laboratory, validated, open_window):
+    complete(laboratory, laboratory.drafts.start(validated.id))
+    user = open_window()
+    reopen(user)
+    assert user.button("Issue…").isEnabled()
+    laboratory.edits.exclude(laboratory.exhibits.find("call.wav").id, (0.0, 4.0), "Someone else")
+    user.wait(lambda: "Run the comparison again." in user.text)
+    assert not user.button("Issue…").isEnabled()
+    user.click("4  Result")
+    assert "Outdated" in user.text
+    assert "No strength of support" in user.text
+    open_tab(user, 1)
+    assert "they are not described" in user.text
+    user.click("3  Validation")
+    assert "It does not suit this comparison." in user.text
+    assert not user.button("Compare").isEnabled()
+    assert not user.problems
+
+
+def test_another_template_brings_its_statements_and_its_guards(laboratory, validated, open_window):
+    draft = complete(laboratory, laboratory.drafts.start(validated.id))
+    user = open_window()
+    reopen(user)
+    user.click("Change the template…")
+    user.choose("Template", "Evaluative, with the statements of Criminal Procedure Rules, Part 19")
+    user.click("Change")
+    assert "and 30 are needed" in user.text
+    assert "Fill in “The range of opinion" in user.text
+    user.click("Limitations and statements")
+    user.type("The range of opinion on these matters, and the reasons for my own (required)", "It is narrow.")
+    user.type("Mismatches", "The call is read aloud.")
+    user.click("Save")
+    assert "Fill in “The range of opinion" not in user.text
+    saved = laboratory.drafts.get(draft.id).particulars
+    assert (saved.statements, saved.mismatches) == ({"range_of_opinion": "It is narrow."}, ("The call is read aloud.",))
+    assert saved.requester == "Fraud unit"
+    user.click("Discard…")
+    user.click("Discard")
+    assert "No draft yet" in user.text
+
+
+def test_what_the_examiner_knows_of_the_line_reaches_the_validation(laboratory, open_window, monkeypatch):
+    def run(self, voice_id, suspect_id, plan, progress):
+        plans.append(plan)
+        raise VoxcaseError("Too few speakers.")
+
+    plans = []
+    monkeypatch.setattr(Validations, "run", run)
+    user = open_window()
+    compare_nora(user)
+    user.click("2  Population")
+    assert user.field("Sex").currentText() == "Female"
+    user.click("Check")
+    assert "Too few speakers: 14" in user.text
+    user.click("3  Validation")
+    user.click("Validate for this case…")
+    user.type("Questioned: codecs", "gsm, vinyl")
+    assert not user.button("Validate").isEnabled()
+    user.type("Questioned: codecs", "gsm, ulaw")
+    user.click("Questioned: band as measured")
+    user.choose("Calibration", "Bi-Gaussianized")
+    user.click("Validate")
+    selection = Selection(laboratory.populations.get("Readers").id, Sex.FEMALE)
+    line = SideOptions(("gsm", "ulaw"), (300, 3400))
+    assert plans == [ValidationPlan(selection, questioned=line, calibration="bi-gaussianized")]
+    assert user.problems == ["Too few speakers."]
