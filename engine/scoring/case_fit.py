@@ -20,6 +20,8 @@ from engine.scoring.fitting import Fit, calibrate
 from engine.scoring.index import Scores, SuspectIndex
 from engine.scoring.strata import Strata, Stratum
 
+LONGEST_IMITATED_S = 40.0
+"""More speech than this earns a case no more confidence, which keeps its validation quick."""
 _USUAL_RANGE = (0.1, 0.9)
 
 

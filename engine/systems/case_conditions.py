@@ -15,7 +15,7 @@ from engine.audio.telephone import Line, at_level, reverberate, transmit
 from engine.domain.arrays import Samples
 from engine.domain.recording import RATE
 from engine.domain.voiceprints import MIN_SPEECH_S, Conditions
-from engine.scoring.quality import LONGEST_CREDITED_S
+from engine.scoring.case_fit import LONGEST_IMITATED_S
 from engine.speech.conditions import measure_conditions
 from engine.speech.pauses import without_pauses
 from engine.systems.simulation import excerpt
@@ -48,7 +48,7 @@ class Imitation:
 
     @property
     def seconds(self) -> float:
-        return min(self.target.net_speech_s, LONGEST_CREDITED_S)
+        return min(self.target.net_speech_s, LONGEST_IMITATED_S)
 
     @property
     def clipped_share(self) -> float:

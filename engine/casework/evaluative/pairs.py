@@ -17,8 +17,7 @@ from engine.domain.voiceprints import Voiceprint
 from engine.domain.voices import Role, Sex
 from engine.domain.wording import percent, seconds
 from engine.domain.workspace import Suspect
-from engine.scoring.case_fit import as_one
-from engine.scoring.quality import LONGEST_CREDITED_S
+from engine.scoring.case_fit import LONGEST_IMITATED_S, as_one
 from engine.store import exhibits, suspects, voiceprints
 from engine.store.voiceprints import Outcome
 
@@ -98,7 +97,7 @@ def pair_of(context: Context, system: System, voice_id: str, suspect_id: str, pr
 
 def _differences(side: CaseSide, made_for: CaseSide) -> Iterator[tuple[str, str]]:
     ours, theirs = side.conditions, made_for.conditions
-    shorter, longer = sorted(min(one.net_speech_s, LONGEST_CREDITED_S) for one in (ours, theirs))
+    shorter, longer = sorted(min(one.net_speech_s, LONGEST_IMITATED_S) for one in (ours, theirs))
     if longer > SPEECH_RATIO * shorter:
         yield f"{seconds(ours.net_speech_s)} of speech", seconds(theirs.net_speech_s)
     if abs(ours.snr_db - theirs.snr_db) > SNR_DB:

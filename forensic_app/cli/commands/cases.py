@@ -71,9 +71,16 @@ def import_case(workspace: Workspace, file: Path, title: str | None) -> None:
 @click.option("--calls", type=FILE, help="A list of call records, with the columns file, time, from and to.")
 @coding_option
 @click.option("--no-analysis", is_flag=True, help="Only store the files. A search analyses them later.")
+@click.option("--scheduler", metavar="ADDRESS", help="Analyse them on a Dask cluster, such as tls://HOST:8786.")
 @in_workspace(create=True)
 def import_files(
-    workspace: Workspace, paths: tuple[Path, ...], case: str, calls: Path | None, coding: str | None, no_analysis: bool
+    workspace: Workspace,
+    paths: tuple[Path, ...],
+    case: str,
+    calls: Path | None,
+    coding: str | None,
+    no_analysis: bool,
+    scheduler: str | None,
 ) -> None:
     """Import and analyse recordings, folders and ZIP archives. Run it again to resume."""
     found = workspace.cases.create(case, exist_ok=True)
@@ -82,7 +89,8 @@ def import_files(
         new, failures = sum(one.is_new for one in added.done), added.failures
         say(f"“{found.title}”: {new:,} imported, {len(added.done) - new:,} already there, {len(failures):,} failed.")
         if added.done and not no_analysis:
-            failures += workspace.exhibits.analyse([one.exhibit.id for one in added.done], progress).failures
+            exhibit_ids = [one.exhibit.id for one in added.done]
+            failures += workspace.exhibits.analyse(exhibit_ids, progress, scheduler).failures
     finish(failures)
 
 
