@@ -19,6 +19,7 @@ from engine.store.library import Database
 from engine.store.voiceprints import Outcome
 
 if TYPE_CHECKING:
+    from engine.casework.cluster import Cluster
     from engine.systems.system import System
 
 
@@ -70,8 +71,21 @@ def lacking_voiceprints(db: Database, system: System, exhibit: Exhibit) -> list[
     ]
 
 
+def analysis_of(
+    system: System, exhibit: Exhibit, lacking: Sequence[ExhibitVoice], recording: Recording, progress: Progress
+) -> Analysis:
+    if exhibit.is_analysed:
+        return Analysis(exhibit, _voiceprints(system, exhibit, recording, lacking))
+    return first_analysis(system, with_voices(exhibit, system.diarize(recording, progress=progress)), recording)
+
+
 def analyse(
-    context: Context, system: System, exhibit_ids: Sequence[str], progress: Progress, stage: str = "Analysing"
+    context: Context,
+    system: System,
+    exhibit_ids: Sequence[str],
+    progress: Progress,
+    stage: str = "Analysing",
+    cluster: Cluster | None = None,
 ) -> Batch[Exhibit]:
     """`done` has only the exhibits that needed work."""
     store = context.store
@@ -79,13 +93,15 @@ def analyse(
         found = (exhibits.get(db, exhibit_id) for exhibit_id in dict.fromkeys(exhibit_ids))
         work = [(one, lacking_voiceprints(db, system, one)) for one in found]
     work = [(exhibit, lacking) for exhibit, lacking in work if lacking or not exhibit.is_analysed]
+    if cluster and work:
+        cases = sorted({exhibit.case_id or "" for exhibit, _ in work})
+        store.note("recordings sent to a cluster", cases=cases, exhibits=[exhibit.id for exhibit, _ in work])
 
     def prepare(item: tuple[Exhibit, list[ExhibitVoice]], progress: Progress) -> Analysis:
         exhibit, lacking = item
-        recording = context.recording(exhibit)
-        if exhibit.is_analysed:
-            return Analysis(exhibit, _voiceprints(system, exhibit, recording, lacking))
-        return first_analysis(system, with_voices(exhibit, system.diarize(recording, progress=progress)), recording)
+        if cluster:
+            return cluster.analysis(exhibit, lacking, context.original(exhibit).read_bytes(), progress)
+        return analysis_of(system, exhibit, lacking, context.recording(exhibit), progress)
 
     def save(_: object, analysis: Analysis) -> Exhibit:
         exhibit, is_first = analysis.exhibit, analysis.landmarks is not None
@@ -101,7 +117,8 @@ def analyse(
             analysis.save(change.db, system)
             return exhibits.get(change.db, exhibit.id)
 
-    return run_batch(work, lambda item: item[0].facts.name, prepare, save, progress, stage)
+    threads = 2 * cluster.threads if cluster else None  # so that a worker's next recording is on its way
+    return run_batch(work, lambda item: item[0].facts.name, prepare, save, progress, stage, threads)
 
 
 def about(exhibit: Exhibit) -> dict[str, str]:

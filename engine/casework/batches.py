@@ -37,6 +37,7 @@ def run_batch(
     save: Callable[[Item, Prepared], Saved],
     progress: Progress,
     stage: str,
+    threads: int | None = None,
 ) -> Batch[Saved]:
     """A lone item reports its own stages. Among several, an item's progress is only a chance to be cancelled."""
     turn, ended, finished = threading.Lock(), threading.Event(), 0
@@ -57,7 +58,8 @@ def run_batch(
 
     done, failures = [], []
     if items:
-        with closing(cast(Generator[Prepared | VoxcaseError, None, None], each(attempt, items))) as results:
+        attempts = each(attempt, items, threads=threads)
+        with closing(cast(Generator[Prepared | VoxcaseError, None, None], attempts)) as results:
             try:
                 report()
                 for item, result in zip(items, results, strict=True):

@@ -1,6 +1,7 @@
 """A case's recordings: importing, analysing and looking at them."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from engine.audio.wav import wav_bytes
 from engine.casework.analysis import about, analyse
 from engine.casework.batches import Batch
 from engine.casework.cases import get_case
+from engine.casework.cluster import connected
 from engine.casework.context import Context, storable
 from engine.casework.intake import Imported, facts_of, import_files
 from engine.casework.recurring import Recurrence, recurrences
@@ -43,9 +45,16 @@ class Exhibits:
         """Imports files, folders and ZIP archives. Each file is saved as it is done, so running this again resumes."""
         return import_files(self._context, case_id, map(Path, paths), call_records, coding, synthetic, progress)
 
-    def analyse(self, exhibit_ids: Sequence[str], progress: Progress = silent) -> Batch[Exhibit]:
-        """Finds the voices and makes their voiceprints, where that is not done yet. Edits are kept."""
-        return analyse(self._context, self._context.system, exhibit_ids, progress)
+    def analyse(
+        self, exhibit_ids: Sequence[str], progress: Progress = silent, scheduler: str | None = None
+    ) -> Batch[Exhibit]:
+        """Finds the voices and makes their voiceprints, where that is not done yet. Edits are kept.
+
+        With the address of a Dask `scheduler`, the recordings are sent to its workers.
+        """
+        system = self._context.system
+        with nullcontext() if scheduler is None else connected(scheduler, system.card) as cluster:
+            return analyse(self._context, system, exhibit_ids, progress, cluster=cluster)
 
     def get(self, exhibit_id: str) -> Exhibit:
         with self._store.reading() as db:

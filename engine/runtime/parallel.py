@@ -21,15 +21,19 @@ def cores() -> int:
 
 
 def each(
-    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress = silent, stage: str = ""
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    progress: Progress = silent,
+    stage: str = "",
+    threads: int | None = None,
 ) -> Iterator[Result]:
     """Yields `work(item)` in order, running only a little ahead so that memory stays flat.
 
     `progress` is called on the caller's thread. If it or `work` raises, work not yet started is dropped.
-    Called from within such work, it starts no more threads.
+    Called from within such work, it starts no more threads. `threads` is for work that only waits.
     """
     progress(stage, 0, len(items))
-    workers = min(cores(), len(items))
+    workers = min(threads or cores(), len(items))
     if workers < 2 or threading.current_thread().name.startswith(_WORKER):
         for done, item in enumerate(items, 1):
             yield work(item)
