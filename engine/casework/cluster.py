@@ -52,7 +52,8 @@ def connected(address: str, card: SystemCard) -> Iterator[Cluster]:
     from distributed import Client, Security
 
     security = Security(require_encryption=address.startswith("tls://"))
-    if security.require_encryption and not (security.tls_ca_file and security.tls_client_cert):
+    files = security.get_tls_config_for_role("client")
+    if security.require_encryption and not (files["ca_file"] and files["cert"]):
         raise ClusterUnavailable(
             "TLS needs the cluster's authority and your certificate. Set DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
             "DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY."

@@ -1,5 +1,6 @@
 """The report of a case's linked calls. It is a working paper for investigators, and has no number."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -58,7 +59,7 @@ def render_links_report(report: LinksReport, template: Template | Path | str = "
         flow.label(say("system.accuracy"))
         parts.system_metrics(flow, say, linking.system)
 
-    sections = {
+    sections: dict[str, Callable[[Flow], None]] = {
         "summary": partial(_summary, say=say, found=found),
         "callers": callers,
         "unlinked": unlinked,

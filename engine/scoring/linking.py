@@ -1,12 +1,12 @@
 """Joins voices into probable callers, strongest pair first, down to a threshold that follows the case's size."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
-from engine.domain.arrays import Ints
+from engine.domain.arrays import Floats, Ints
 from engine.domain.evidence import ChanceHits
 from engine.domain.links import Strength
 from engine.domain.progress import Progress, silent
@@ -44,7 +44,8 @@ class Linker:
         ends = np.hstack([[self._first, self._second], np.array(confirmed, int).reshape(-1, 2).T])
         graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), (len(pairs), len(pairs)))
         self._families: Ints = connected_components(graph, directed=False)[1]
-        self._pull_backs = pairs.pull_backs(np.unique(ends), self._families)
+        self._paired = np.unique(ends)
+        self._pull_backs: Floats = np.zeros(len(pairs))
 
     @property
     def families(self) -> list[list[int]]:
@@ -53,19 +54,30 @@ class Linker:
         parts = np.split(order, np.flatnonzero(np.diff(self._families[order])) + 1)
         return [part.tolist() for part in parts if len(part) > 1]
 
-    def join(self, groups: Groups, set_aside: Collection[int] = ()) -> Joined:
+    def join(self, new_groups: Callable[[], Groups], set_aside: Collection[int] = ()) -> Joined:
         """Keeps the longest run of links whose expected chance pairs stay within their share (Benjamini-Hochberg).
 
-        `groups` is used up: it also joins pairs that then fall below the threshold.
+        A first grouping says which voices may be a voice's own, and so are no part of the mass that pulls it back.
         """
+        self._pull_backs = np.zeros(len(self._pairs))
+        self._grow(trial := new_groups(), set_aside)
+        self._pull_backs = self._pairs.pull_backs(self._paired, np.array(trial.labels))
+        made, found = self._grow(new_groups(), set_aside)
+        confirmed = [self._link(first, second, self._mean([first], [second])) for first, second in made]
+        links = [self._link(*link) for link in found]
+        while links and links[-1][2].chance_pairs.expected > self._share * len(links):
+            links.pop()
+        at_threshold = links[-1][2].chance_pairs if links else None
+        return Joined(confirmed, links, at_threshold, int(np.count_nonzero(self._pull_backs)))
+
+    def _grow(
+        self, groups: Groups, set_aside: Collection[int]
+    ) -> tuple[list[tuple[int, int]], list[tuple[int, int, float]]]:
+        """The confirmed pairs that it joined, and then the others, down to the floor."""
         made = [pair for pair in self._confirmed if not any(end in set_aside for end in pair) and groups.join(*pair)]
-        confirmed = [
-            (first, second, self._strength(first, second, self._mean([first], [second]))) for first, second in made
-        ]
         log10_lr = self._log10_lr - np.maximum(self._pull_backs[self._first], self._pull_backs[self._second])
         order = np.argsort(-log10_lr, kind="stable")[: np.count_nonzero(log10_lr >= self._floor)]
-        links: list[tuple[int, int, Strength]] = []
-        kept, unlike = 0, set()
+        links, unlike = [], set()
         for done, (first, second) in enumerate(np.column_stack([self._first, self._second])[order].tolist()):
             if done % 4096 == 0:
                 self._progress("Grouping the voices", done, len(order))
@@ -78,11 +90,8 @@ class Linker:
                 unlike.add(meeting)  # one chance pair must not chain two callers together
                 continue
             groups.join(first, second)
-            links.append((first, second, strength := self._strength(first, second, float(log10_lr[order[done]]))))
-            if strength.chance_pairs.expected <= self._share * len(links):
-                kept = len(links)
-        at_threshold = links[kept - 1][2].chance_pairs if kept else None
-        return Joined(confirmed, links[:kept], at_threshold, int(np.count_nonzero(self._pull_backs)))
+            links.append((first, second, float(log10_lr[order[done]])))
+        return made, links
 
     def _mean(self, ours: Sequence[int], theirs: Sequence[int]) -> float:
         """Of the log10 LRs between two groups."""
@@ -91,6 +100,6 @@ class Linker:
         pull_backs = np.maximum(self._pull_backs[first], self._pull_backs[second])
         return float((self._pairs.log10_lr(first, second) - pull_backs).mean())
 
-    def _strength(self, first: int, second: int, log10_lr: float) -> Strength:
+    def _link(self, first: int, second: int, log10_lr: float) -> tuple[int, int, Strength]:
         bounds = self._pairs.stratum(first, second).log10_bounds
-        return Strength(log10_lr, bounds, self._pairs.chance_pairs(log10_lr))
+        return first, second, Strength(log10_lr, bounds, self._pairs.chance_pairs(log10_lr))

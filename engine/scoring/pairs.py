@@ -89,18 +89,18 @@ class Pairs:
         later, earlier, values = map(np.concatenate, zip(*found, strict=True))
         return later, earlier, values
 
-    def pull_backs(self, voices: Ints, families: Ints) -> Floats:
-        """As in a search, for each of `voices`, and 0 for the rest. A voice's own family is no part of its mass."""
+    def pull_backs(self, voices: Ints, groups: Ints) -> Floats:
+        """As in a search, for each of `voices`, and 0 for the rest. A voice's own group is no part of its mass."""
         mass, classes = np.arange(0, len(self), 1 + len(self) // _MOST_IN_A_MASS), self._index.classes
         expected = {}
         for voice in voices[np.unique(classes[voices], return_index=True)[1]]:
-            strata = [self.stratum(voice, other) for other in mass]
+            strata = [self.stratum(voice, other) for other in mass.tolist()]
             expected[classes[voice]] = np.array(
                 [(one.different_quantile(MASS_QUANTILE), one.different_spread) for one in strata]
             ).T
 
         def pull_back(voice: int, log10_lr: Floats) -> float:
-            if (strangers := families[mass] != families[voice]).sum() < FEWEST_FOR_A_MASS:
+            if (strangers := groups[mass] != groups[voice]).sum() < FEWEST_FOR_A_MASS:
                 return 0.0
             return max(0.0, excess_over(log10_lr[strangers], *expected[classes[voice]][:, strangers]))
 

@@ -40,7 +40,7 @@ def measure(db: Database, system: System, case_id: str, chance_share: float, pro
     confirmed = [cast.ends(link) for link in cast.judged(Verdict.CONFIRMED)]
     linker = Linker(Pairs(system.index(gallery), gallery), chance_share, confirmed, progress)
     copies = _copies(db, usable, linker.families, progress)
-    joined = linker.join(cast.groups(), copies)
+    joined = linker.join(cast.groups, copies)
 
     def named(found: Sequence[tuple[int, int, Strength]], verdict: Verdict) -> list[Link]:
         return [Link(in_order(ids[first], ids[second]), strength, verdict) for first, second, strength in found]
