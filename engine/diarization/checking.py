@@ -21,6 +21,7 @@ Speech = tuple[Spans, ...]
 _SHORTEST_JUDGED_S = 0.6
 _LEAST_SAMPLE_S = 1.5
 _LONGEST_PAUSE_S = 0.6
+_ROUNDS = 4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,23 +61,39 @@ class HeardPieces:
 
     def doubtful(self) -> Spans:
         """Pieces that are more like another voice than the rest of their own, or are like no voice at all."""
-        rows, own = np.arange(len(self.voices)), np.unique(self.voices, return_inverse=True)[1]
-        shares = np.eye(own.max() + 1)[own] * self.weights[:, None]
-        sums, totals = self.vectors @ (self.vectors.T @ shares), np.tile(shares.sum(axis=0), (len(rows), 1))
-        sums[rows, own] -= self.weights * (self.vectors**2).sum(axis=1)  # a piece must not vouch for itself
-        totals[rows, own] -= self.weights
-        fits = sums / np.maximum(totals, 1e-9)
-        misfit = (fits.argmax(axis=1) != own) | (fits[rows, own] < self.halfway / 2)
+        labels, own = np.unique(self.voices, return_inverse=True)
+        fits = np.array([self._fits(self.voices == label) for label in labels])
+        misfit = (fits.argmax(axis=0) != own) | (fits.max(axis=0) < self.halfway / 2)
         return self._spans_of(misfit & (np.diff(self.spans)[:, 0] >= _SHORTEST_JUDGED_S))
 
     def like(self, sample: Spans) -> Spans:
-        """The pieces that sound like those inside the sample."""
+        """The pieces that sound like those inside the sample.
+
+        Two parties of one call share its line, which makes them alike. So where the rest of the speech is another
+        party's, a piece must also be more like the found ones than like that rest.
+        """
         inside_s = np.array([(Spans([span]) & sample).duration_s for span in self.spans])
         if inside_s.sum() < _LEAST_SAMPLE_S:
             raise TooLittleSpeech(float(inside_s.sum()), _LEAST_SAMPLE_S)
-        shares = self.weights * inside_s / np.diff(self.spans)[:, 0]
-        fits = self.vectors @ (shares @ self.vectors) / shares.sum()
-        return self._spans_of(fits > self.halfway)
+        seeds = inside_s >= min(inside_s.max(), _SHORTEST_JUDGED_S)
+        found = alike = seeds | (self._fits(seeds) > self.halfway)
+        for _ in range(_ROUNDS):
+            if found.all() or self._likeness(found, ~found) > (1 + self.halfway) / 2:
+                break
+            found = seeds | (alike & (self._fits(found) > self._fits(~found)))
+        return self._spans_of(found)
+
+    def _fits(self, group: Bools) -> Floats:
+        """Each piece's product with the group's centre. A piece does not vouch for itself."""
+        shares = self.weights * group
+        products = self.vectors @ (shares @ self.vectors) - shares * np.square(self.vectors).sum(axis=1)
+        return products / np.maximum(shares.sum() - shares, 1e-9)
+
+    def _likeness(self, *groups: Bools) -> float:
+        """1 less half the squared distance between two groups' centres, with the pieces' own noise taken out."""
+        shares = [self.weights * group / self.weights[group].sum() for group in groups]
+        noise = sum(np.square(share) @ (1 / self.weights - 1) for share in shares)
+        return float(1 - (np.square((shares[0] - shares[1]) @ self.vectors).sum() - noise) / 2)
 
     def _spans_of(self, chosen: Bools) -> Spans:
         return Spans(self.spans[chosen]).closing_gaps(_LONGEST_PAUSE_S) - Spans(self.spans[~chosen])

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import scipy.fft
+import scipy  # its fft loads at first use, so opening a workspace does not wait for it
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 

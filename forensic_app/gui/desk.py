@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
-from engine.domain.errors import Cancelled, VoxcaseError
+from engine.domain.errors import Cancelled, ModelUnavailable, VoxcaseError
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress
 from engine.domain.voiceprints import Conditions
@@ -193,7 +194,10 @@ class Desk(QObject):
         def load(workspace: Workspace) -> SystemCard:
             from engine.systems.catalogue import load_system
 
-            workspace.use_system(load_system(name, self.models))
+            workspace.use_system(system := load_system(name, self.models))
+            # ONNX Runtime stops every thread while it loads a network, so that is done before the user is at work.
+            with suppress(ModelUnavailable):  # the first run offers the missing model
+                _ = system.extractor, system.segmenter
             return workspace.system.card
 
         def loaded(card: SystemCard) -> None:

@@ -1,6 +1,7 @@
 """How quick the window is: `python -m tests.benchmarks.window [launch] [timeline] [stalls]`.
 
 It needs a display, such as `xvfb-run`'s, and the segmentation model. It uses the default system.
+On a busy machine the CPU times are the ones to read.
 """
 
 import os
@@ -9,7 +10,6 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +29,7 @@ from tests.support.window import User
 
 CALL = RESOURCES / "demo/calls/synthetic-bank-security.wav"
 SHIFT = Qt.KeyboardModifier.ShiftModifier
-HOURS, IMPORTED, ANALYSED = 4, 1000, 20
+HOURS, IMPORTED, ANALYSED = 4, 1000, 10
 LAUNCH = """
 import os, sys, time
 from PySide6.QtWidgets import QApplication
@@ -108,7 +108,7 @@ def stalls(folder):
     user, beats, loop = User(folder, system=None), [], QEventLoop()
 
     def beat():
-        beats.append(time.perf_counter())
+        beats.append((time.perf_counter(), time.process_time(), time.thread_time()))
         if sum(one.is_analysed for one in user.desk.now.exhibits[:ANALYSED]) == ANALYSED:
             loop.quit()
 
@@ -117,10 +117,10 @@ def stalls(folder):
     timer.start()
     loop.exec()
     timer.stop()
-    gaps = sorted(1000 * (after - before) for before, after in pairwise(beats))
+    wall_ms, cpu_ms, own_ms = 1000 * np.diff(beats, axis=0).max(axis=0)
     print(
-        f"Importing {IMPORTED} calls and analysing {ANALYSED}, for {beats[-1] - beats[0]:.0f} s: the longest stall was "
-        f"{gaps[-1]:.0f} ms, and {sum(gap > 100 for gap in gaps)} were over 100 ms"
+        f"Importing {IMPORTED} calls and analysing {ANALYSED}: the longest stall was {wall_ms:.0f} ms "
+        f"({cpu_ms:.0f} ms by all threads' CPU time, {own_ms:.0f} ms by the window's own)"
     )
     user.quit()
 

@@ -61,6 +61,15 @@ def test_a_file_with_no_header_is_read_in_another_coding(user, tmp_path):
     assert user.rows("Exhibits", "Length", "Voices")[1] == ("0:03.5", "1")
 
 
+def test_a_new_case_keeps_the_template_that_was_chosen(user, workspace):
+    user.press("Ctrl+N")
+    user.type("Title", "Operation Kite")
+    user.choose("Court reports", "Evaluative, with the statements of Criminal Procedure Rules, Part 19")
+    user.click("Create")
+    assert workspace.cases.get("Operation Kite").template == "england-wales"
+    assert user.rows("Exhibits", "Recording") == []
+
+
 def test_enter_does_not_erase(user):
     user.press("Del")
     user.press("Return")

@@ -174,6 +174,17 @@ def test_with_no_audio_device_it_says_so_and_goes_on(user, saved, monkeypatch):
     assert saved().voice("V1").confirmed
 
 
+def test_an_altered_original_is_neither_drawn_nor_played(user, call, open_window, tmp_path):
+    (original,) = (tmp_path / "home/originals").rglob(f"*{call.facts.sha256[-20:]}*")
+    original.chmod(0o600)
+    record(original, BEN)
+    user = open_window()
+    user.go("Timeline")
+    assert "its stored copy" in user.problems[0]
+    assert user.view.canvas.sound is None
+    assert not user.button("Play").isEnabled()
+
+
 def test_a_silent_recording_opens_and_an_erased_one_closes(user, workspace, call, tmp_path):
     soundfile.write(tmp_path / "silence.wav", np.zeros(100), 8000)
     user.drop(tmp_path / "silence.wav", record(tmp_path / "other.wav", BEN))

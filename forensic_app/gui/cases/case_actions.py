@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from engine.domain.workspace import Case, Failure
 from forensic_app.gui.desk import Desk, Notice, Tone
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.dialogs import Form, pick_destination, pick_file, pick_files, pick_folder
+from forensic_app.gui.widgets.templates import TemplateField
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
@@ -21,16 +23,18 @@ if TYPE_CHECKING:
 def create(parent: QWidget, desk: Desk, then: Callable[[], object] | None = None) -> None:
     form = Form(parent, tr("New case"), tr("A case holds the recordings of one investigation."), tr("Create"))
     title = form.line(tr("Title"), required=True)
+    template = TemplateField(form, tr("Court reports"), "evaluative")
+    form.setMinimumWidth(640)
 
     def opened() -> None:
         desk.go("exhibits")
         if then:
             then()
 
-    def accepted(text: str) -> None:
-        desk.change(lambda workspace: workspace.cases.create(text), lambda case: desk.open_case(case.id, opened))
+    def accepted(text: str, template: str) -> None:
+        desk.change(lambda ws: ws.cases.create(text, template=template), lambda case: desk.open_case(case.id, opened))
 
-    form.ask(lambda: accepted(title.text()))
+    form.ask(lambda: template.resolve(parent, partial(accepted, title.text())))
 
 
 def rename(parent: QWidget, desk: Desk, case: Case) -> None:

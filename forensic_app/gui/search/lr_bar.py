@@ -22,7 +22,7 @@ def result_columns(candidate_of: Callable[[Record], Candidate]) -> list[Column[R
         Column(
             tr("Likelihood ratio"),
             lambda record: lr_text(candidate_of(record).lr),
-            27,
+            29,
             lambda record: candidate_of(record).lr.unbounded_log10,
             tip=lambda record: lr_sentence(candidate_of(record).lr),
         ),

@@ -87,7 +87,6 @@ class TimelineView(View):
         self.steps = loaded.steps if loaded else (None, None)
         self._wanted = exhibit.id if exhibit else ""
         self._name.setText(exhibit.facts.name if exhibit else "")
-        self._format.setText(format_text(exhibit.facts) if exhibit else "")
         show_text(self._notes, " ".join(exhibit.facts.notes) if exhibit else "")
         self.canvas.lanes.annotation = loaded.annotation if loaded else Annotation()
         self.voices.empty_text = _why_no_voices(exhibit)
@@ -103,16 +102,25 @@ class TimelineView(View):
 
     def _open(self, exhibit: Exhibit | None) -> None:
         def show(sound: Sound) -> None:
+            assert exhibit
+            self._format.setText(format_text(exhibit.facts))
             self.canvas.show_sound(sound)
             self.sync()
 
+        def failed(error: Exception) -> None:
+            self._format.setText(tr("Its audio cannot be read."))
+            self.desk.fail(error)
+
         self.desk.jobs.drop(self.canvas)
+        self._format.setText(tr("Reading the audio…") if exhibit else "")
         self.canvas.show_sound(None)
         self.canvas.duration_s = exhibit.facts.duration_s if exhibit else 60.0
         self.canvas.look_at(0, self.canvas.duration_s)
         self.canvas.place(0)
         if exhibit:
-            self.desk.read(self.canvas, lambda ws: Sound.of(ws.exhibits.recording(exhibit.id)), show, Lane.AUDIO)
+            self.desk.read(
+                self.canvas, lambda ws: Sound.of(ws.exhibits.recording(exhibit.id)), show, Lane.AUDIO, failed
+            )
 
     def _choose_voice(self) -> None:
         self.canvas.lanes.chosen_id = self.voice.id if self.voice else ""

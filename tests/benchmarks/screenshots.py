@@ -1,0 +1,45 @@
+"""Regenerates docs/images from the demonstration: `python -m tests.benchmarks.screenshots`.
+
+It needs a display, such as `xvfb-run`'s, and the segmentation model. It uses the system that ships.
+"""
+
+import tempfile
+from pathlib import Path
+
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from forensic_app.gui.theme import apply_theme
+from tests.support.window import User
+
+IMAGES = Path(__file__).resolve().parents[2] / "docs/images"
+
+
+def photograph(user, name):
+    while user.window.notices.notices:
+        user.window.notices.dismiss()
+    QTest.qWait(1500)  # the pitch is drawn once the view is still
+    (user.dialog or user.window).grab().save(str(IMAGES / f"{name}.png"))
+
+
+def tour(user):
+    apply_theme("light")
+    user.select("Exhibits", 0, double=True)
+    user.click("Confirm as the target")
+    user.turn_wheel(0, 3)
+    photograph(user, "window")
+    user.click("Search this call")
+    photograph(user, "search")
+    apply_theme("dark")
+    user.click("Validation…")
+    photograph(user, "validation")
+
+
+if __name__ == "__main__":
+    app = QApplication([])
+    with tempfile.TemporaryDirectory() as scratch:
+        user = User(Path(scratch), demo=True)
+        try:
+            tour(user)
+        finally:
+            user.quit()
