@@ -111,4 +111,8 @@ def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):
     user.click("Open")
     assert user.desk.now.case.title == "For the defence"
     assert user.rows("Reports", "Number") == [report.number]
+    user.go("Comparison")
+    user.choose("Comparisons in this case", 1)
+    assert "has replaced it" not in user.text
+    assert not user.button("Correct…").isEnabled()
     assert not user.problems

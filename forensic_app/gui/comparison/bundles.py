@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.domain.workspace import Case, Report
@@ -97,9 +98,11 @@ def _passphrase(form: Form, encrypted: bool) -> Callable[[], str]:
 def _show_disclosed(parent: QWidget, path: Path, made: Disclosed) -> None:
     form = Form(parent, tr("The bundle is written"), str(path))
     form.setMinimumWidth(720)
-    if made.passphrase:
-        form.line(tr("Passphrase"), made.passphrase).setReadOnly(True)
-    form.line("SHA-256", made.sha256).setReadOnly(True)
+    for name, text in ((tr("Passphrase"), made.passphrase), ("SHA-256", made.sha256)):
+        if text:
+            field = form.line(name, text)
+            field.setReadOnly(True)
+            field.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
     warnings = [tr("Another party can be heard: {party}.", party=party) for party in made.other_parties]
     if made.passphrase:
         advice = tr(

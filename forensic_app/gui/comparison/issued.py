@@ -23,11 +23,14 @@ class IssuedCommands:
         def evaluative() -> Report | None:
             return report if (report := subject()) and report.comparison_id else None
 
+        def our_own() -> Report | None:
+            return report if (report := evaluative()) and not report.imported else None
+
         self._view, self._desk = view, view.desk
         self.save = view.command_on(subject, tr("Save a copy…"), self._save, "Ctrl+S")
         self.sign = view.command_on(subject, tr("Sign a copy…"), self._sign)
         self.disclose = view.command_on(evaluative, tr("Disclose…"), lambda one: bundles.disclose(view, view.desk, one))
-        self.correct = view.command_on(evaluative, tr("Correct…"), self._correct)
+        self.correct = view.command_on(our_own, tr("Correct…"), self._correct)
 
     def _save(self, report: Report) -> None:
         def write(path: Path) -> None:

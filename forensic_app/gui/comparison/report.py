@@ -183,8 +183,9 @@ def _standing(workspace: Workspace, result: ComparisonResult, head: str, progres
             pdf = drafts.preview(draft.id, progress)
         elif report:
             pdf = reports.pdf(report.id)
-            if (latest := reports.get(report.number)).id != report.id:
-                problem = tr("Version {n} has replaced it. You find that under Reports.", n=latest.version)
+            latest = max(one.version for one in reports.all(result.case_id) if one.number == report.number)
+            if latest > report.version:
+                problem = tr("Version {n} has replaced it. You find that under Reports.", n=latest)
     except Cancelled:
         raise
     except VoxcaseError as error:

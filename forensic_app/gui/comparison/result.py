@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QTabWidget
 
 from engine.domain.comparisons import Comparison
@@ -100,7 +101,8 @@ class ResultStep(Step):
             while self._basis.rowCount():
                 self._basis.removeRow(0)
             for name, text in _basis(whole).items():
-                self._basis.addRow(label(name, "heading", wrap=False), label(text))
+                self._basis.addRow(heading := label(name, "heading", wrap=False), label(text))
+                heading.setAlignment(Qt.AlignmentFlag.AlignTop)
             self._describe()
 
     def _describe(self) -> None:

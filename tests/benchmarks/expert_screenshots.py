@@ -1,0 +1,46 @@
+"""Regenerates the expert's guide's pictures: `python -m tests.benchmarks.expert_screenshots SHARED`.
+
+SHARED is the folder that holds data/speech. It needs a display, such as `xvfb-run`'s, and the segmentation model.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from engine.casework.workspace import Workspace
+from forensic_app.gui.theme import apply_theme
+from tests.benchmarks.screenshots import photograph
+from tests.support.expert import compare_nora, complete_draft, open_tab, state_and_validate
+from tests.support.laboratory import REASON, furnish
+from tests.support.window import User
+
+
+def tour(user):
+    apply_theme("light")
+    compare_nora(user)
+    state_and_validate(user)
+    user.type("Why these speakers stand for the relevant population", REASON)
+    photograph(user, "case-validation")
+    user.click("Compare")
+    photograph(user, "result")
+    apply_theme("dark")
+    open_tab(user, 1)
+    photograph(user, "voices")
+    apply_theme("light")
+    user.click("Next: the report")
+    user.click("Start the draft")
+    complete_draft(user, lambda sight: sight == "draft" and photograph(user, "draft"))
+
+
+if __name__ == "__main__":
+    app = QApplication([])
+    with tempfile.TemporaryDirectory() as scratch:
+        with Workspace(Path(scratch) / "home", "builtin") as workspace:
+            furnish(workspace, Path(sys.argv[1]), Path(scratch))
+        user = User(Path(scratch))
+        try:
+            tour(user)
+        finally:
+            user.quit()
