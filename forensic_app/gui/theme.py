@@ -67,7 +67,11 @@ QPushButton:disabled { background: $window; border-color: $line; color: $faint; 
 QPushButton[kind=link] { background: transparent; border-color: transparent; color: $accent; padding: 2px 6px; }
 QPushButton[kind=link]:focus { border-color: $accent; }
 QLineEdit { padding: 4px; background: $panel; border: 1px solid $line; border-radius: 4px; }
-QLineEdit:focus { border-color: $accent; }
+QPlainTextEdit { background: $panel; border: 1px solid $line; border-radius: 4px; }
+QLineEdit:focus, QPlainTextEdit:focus { border-color: $accent; }
+QTabBar::tab { padding: 5px 12px; color: $muted; border-bottom: 2px solid transparent; }
+QTabBar::tab:selected { color: $text; border-color: $accent; }
+QTabBar::tab:selected:focus { background: $chosen; }
 QCheckBox::indicator:unchecked { background: $panel; border: 1px solid $faint; border-radius: 2px; }
 QRadioButton::indicator { width: 12px; height: 12px; background: $panel; border: 1px solid $muted; border-radius: 7px; }
 QRadioButton::indicator:checked { background: $accent; border-color: $text; }

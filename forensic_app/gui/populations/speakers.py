@@ -149,7 +149,8 @@ class SpeakerPanel(View):
         self.table.show_records(self._speakers)
         used = [one for one in self._speakers if one.name and chosen and one.name not in chosen.without]
         counted = trn(
-            *("{n} speaker, {twice} on two or more occasions.", "{n} speakers, {twice} on two or more occasions."),
+            "{n} speaker, {twice} on two or more occasions.",
+            "{n} speakers, {twice} on two or more occasions.",
             len(used),
             twice=sum(one.occasions > 1 for one in used),
         )

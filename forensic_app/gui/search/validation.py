@@ -6,17 +6,14 @@ from engine.domain.evidence import Validation
 from engine.domain.searches import Candidate
 from engine.domain.wording import cost, lr_range, lr_text, percent
 from forensic_app.gui.text import tr
-from forensic_app.gui.widgets.controls import frame, label, row
 from forensic_app.gui.widgets.dialogs import Form
 
 
 def show_validation(parent: QWidget, validation: Validation, first: Candidate) -> None:
     """A search keeps the validation for each voice's first candidate, so that is the result that is marked."""
-    from engine.scoring import plots
-    from engine.scoring.metrics import Tally
-    from forensic_app.gui.widgets.figure import FigurePlot
+    from forensic_app.gui.comparison.plots import PlotRow, validation_figures  # pyqtgraph is slow to load
 
-    metrics, bounds, case = validation.metrics, validation.log10_bounds, first.lr.log10
+    metrics = validation.metrics
     facts = tr(
         "{speakers} speakers; {same:,} same-speaker and {different:,} different-speaker trials. Cllr {cllr}, "
         "Cllr-min {least}, equal error rate {eer}. The data can support likelihood ratios of {bounds}.",
@@ -26,22 +23,17 @@ def show_validation(parent: QWidget, validation: Validation, first: Candidate) -
         cllr=cost(metrics.cllr),
         least=cost(metrics.cllr_min),
         eer=percent(metrics.eer),
-        bounds=lr_range(bounds),
+        bounds=lr_range(validation.log10_bounds),
     )
     form = Form(parent, tr("Validation"), f"{validation.description} {facts}")
-    tally = Tally.of(validation.same_log10_lr, validation.different_log10_lr)
-    figures = (
-        plots.distributions_figure(tally, case, bounds),
-        plots.det_figure(tally, case),
-        plots.tippett_figure(tally, case, bounds),
-    )
-    form.add("", frame(row(*map(FigurePlot, figures)))).setMinimumHeight(380)
     reading = tr(
         "Marked: this voice's first candidate, {name}, at {lr}. The mark on the DET curve gives the system's error "
         "rates at that threshold, not the chance that this result is wrong.",
         name=first.name,
         lr=lr_text(first.lr),
     )
-    form.add("", label(reading, "muted"))
+    plots = form.add("", PlotRow(3))
+    plots.setMinimumHeight(410)
+    plots.show_figures(validation_figures(validation, first.lr.log10), reading)
     form.resize(min(parent.window().width() - 60, 1300), 0)
     form.ask()
