@@ -6,6 +6,7 @@ from engine.casework.evaluative.validations import Validations
 from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Selection, SideOptions, ValidationPlan
 from engine.domain.voices import Sex
+from engine.domain.wording import lr_text
 from tests.support.expert import compare_nora, open_tab
 from tests.support.laboratory import PROPOSITIONS, REASON, complete
 
@@ -106,3 +107,37 @@ def test_what_the_examiner_knows_of_the_line_reaches_the_validation(laboratory, 
     line = SideOptions(("gsm", "ulaw"), (300, 3400))
     assert plans == [ValidationPlan(selection, questioned=line, calibration="bi-gaussianized")]
     assert user.problems == ["Too few speakers."]
+
+
+def test_a_lead_is_one_click_from_its_comparison_and_no_population_is_explained(user, workspace):
+    workspace.searches.run(user.desk.now.case.id)
+    user.go("Leads")
+    user.click("Compare")
+    assert (user.field("Questioned voice").currentText(), "Ben Birtle" in user.text) == ("call.wav · V2", True)
+    user.click("Confirm the questioned voice")
+    assert workspace.exhibits.find("call.wav").voice("V2").confirmed
+    user.click("2  Population")
+    assert "a comparison is investigative only" in user.text
+    user.click("Next: the validation")
+    assert not user.button("Validate for this case…").isEnabled()
+
+
+def test_a_file_that_is_no_bundle_is_refused_by_name_even_with_no_case(workspace, open_window, tmp_path):
+    (tmp_path / "letter.zip").write_text("Dear Sir")
+    user = open_window()
+    user.go("Comparison")
+    user.menu("More", "Open a bundle…")
+    user.pick(tmp_path / "letter.zip")
+    assert "letter.zip" in user.problems[0]
+
+
+def test_an_erased_suspects_comparison_keeps_its_figure_and_loses_its_details(laboratory, validated, open_window):
+    user = open_window()
+    reopen(user)
+    laboratory.custody.erase_suspects([validated.suspect_id])
+    user.wait(lambda: "Nora" not in user.text)
+    user.wait()
+    assert f"Likelihood ratio {lr_text(validated.lr)}" in user.text
+    assert not user.button("5  Report").isEnabled()
+    assert "Nora" not in user.field("Comparisons in this case").currentText()
+    assert not user.problems

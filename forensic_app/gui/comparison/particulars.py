@@ -1,22 +1,21 @@
 """The forms in which the examiner writes a draft."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.domain.comparisons import Comparison, Event, Person
 from engine.domain.drafts import Draft, Particulars
-from engine.report.templates import Template, shipped_templates, template_of
+from engine.report.templates import Template, template_of
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.controls import frame, label, push, row
-from forensic_app.gui.widgets.dialogs import Form, pick_file
+from forensic_app.gui.widgets.dialogs import Form
 from forensic_app.gui.widgets.prose import TextBox
 from forensic_app.gui.widgets.tables import Column, Table
+from forensic_app.gui.widgets.templates import TemplateField
 
 _DAY, _MINUTE = "%Y-%m-%d", "%Y-%m-%d %H:%M"
 
@@ -165,29 +164,20 @@ def custody(writing: Writing) -> None:
 
 def choose_template(parent: QWidget, desk: Desk, draft: Draft) -> None:
     """It needs nothing of the present template, whose file may have gone."""
+    why = tr("Statements that the new template does not ask for are dropped, and the declarations are taken back.")
+    form = Form(parent, tr("Change the template"), why, tr("Change"))
+    field = TemplateField(form, tr("Template"), "evaluative", draft.particulars.template)
+    form.setMinimumWidth(640)
 
-    def ask(shipped: Mapping[str, str]) -> None:
-        why = tr("Statements that the new template does not ask for are dropped, and the declarations are taken back.")
-        form = Form(parent, tr("Change the template"), why, tr("Change"))
-        options = {**shipped, "": tr("A template of your own…")}
-        chosen = form.choice(tr("Template"), options, draft.particulars.template)
-        form.setMinimumWidth(640)
-        kinds = tr("Templates (*.toml)")
-        form.ask(lambda: use(chosen.value) if chosen.value else pick_file(parent, tr("Template"), use, kinds))
-
-    def use(template: str | Path) -> None:
+    def use(template: str) -> None:
         def changed(old: Particulars) -> Particulars:
             asked = template_of(template, "evaluative").statements
             kept = {key: text for key, text in old.statements.items() if key in asked}
-            return replace(old, template=str(template), statements=kept)
+            return replace(old, template=template, statements=kept)
 
         desk.change(lambda ws: ws.drafts.save(draft.id, changed(ws.drafts.get(draft.id).particulars)))
 
-    desk.read(
-        "templates",
-        lambda _: {one.name: one.description for one in shipped_templates() if one.kind == "evaluative"},
-        ask,
-    )
+    form.ask(lambda: field.resolve(parent, use))
 
 
 def _moment(field: QLineEdit, pattern: str) -> datetime | None:

@@ -61,7 +61,8 @@ class Examination:
     @property
     def furthest(self) -> Stage:
         if self.result:
-            return Stage.REPORT if self.result.lr and self.result.is_evaluative else Stage.RESULT
+            reportable = self.result.lr and self.result.is_evaluative and self.result.suspect_id
+            return Stage.REPORT if reportable else Stage.RESULT
         return Stage.VALIDATION if self.voice_id and self.suspect_id else Stage.PROPOSITIONS
 
     def revise(self, **choices: object) -> None:
