@@ -60,8 +60,13 @@ def test_a_validation_for_other_conditions_is_refused(workspace, call, caller, n
     assert workspace.comparisons.all() == []
 
 
-def test_the_same_audio_and_too_little_speech_are_refused_on_the_record(workspace, laboratory, call, caller, nora):
-    twin = workspace.suspects.enrol([KnownRecording("Twin", laboratory / "call.wav", voice="V1")]).all_done()[0].suspect
+@pytest.mark.parametrize("voice", ["V1", "V2"])
+def test_the_same_file_and_too_little_speech_are_refused_on_the_record(
+    workspace, laboratory, call, caller, nora, voice
+):
+    twin = (
+        workspace.suspects.enrol([KnownRecording("Twin", laboratory / "call.wav", voice=voice)]).all_done()[0].suspect
+    )
     workspace.comparisons.run(caller.id, twin.id)
     workspace.edits.exclude(call.id, (1.5, 12), "Disputed")
     workspace.comparisons.run(caller.id, nora.id)
@@ -69,6 +74,13 @@ def test_the_same_audio_and_too_little_speech_are_refused_on_the_record(workspac
     assert [(one.lr, one.reason[:17]) for one in refused] == [(None, "Too little speech"), (None, "Both sides hold t")]
     with pytest.raises(VoxcaseError, match="nothing to report"):
         workspace.drafts.start(refused[0].id)
+
+
+def test_a_re_encoded_excerpt_is_refused(workspace, laboratory, call, nora, tmp_path):
+    excerpt = write(tmp_path / "excerpt.wav", samples(laboratory / "Nora Vale.wav", 7, start_s=1), 8000, "ULAW")
+    added = workspace.exhibits.add(call.case_id, [excerpt]).all_done()[0].exhibit
+    voice = workspace.edits.set_speakers(workspace.exhibits.analyse([added.id]).all_done()[0].id, 1).voices[0]
+    assert workspace.comparisons.run(voice.id, nora.id).reason.startswith("Both sides hold the same audio")
 
 
 def test_an_other_party_is_never_compared(workspace, call, nora):

@@ -105,6 +105,16 @@ def test_a_plan_that_cannot_work_is_refused(workspace, validate, changes, cause)
     assert len(workspace.validations.all()) == 1
 
 
+def test_a_population_of_the_other_sex_is_refused_and_another_language_is_pointed_out(
+    workspace, validate, caller, nora
+):
+    workspace.edits.describe(caller.id, Sex.UNKNOWN, "Welsh")
+    assert any("speaking Welsh" in notice for notice in validate().notices)
+    workspace.suspects.update(replace(nora, sex=Sex.MALE))
+    with pytest.raises(VoxcaseError, match="recorded as male, and nobody"):
+        validate()
+
+
 def test_telephone_recordings_cannot_stand_for_a_wideband_side(workspace, validate, shared, tmp_path):
     for number, sessions in enumerate(readers(shared)[2:10]):
         for day, source in enumerate(sessions):

@@ -27,7 +27,6 @@ from engine.scoring.fitting import FEWEST_SPEAKERS
 from engine.scoring.quality import SNR, SPEECH
 from engine.store import codec, populations
 from engine.store.case_validations import Roster
-from engine.systems.case_conditions import Imitation
 
 if TYPE_CHECKING:
     from engine.systems.system import System
@@ -119,6 +118,13 @@ class CaseFitting:
         facts = self._pair.questioned.exhibit.facts
         if inside := next((member for member in members if member.sha256 == facts.sha256), None):
             raise VoxcaseError(f"{facts.name} is itself in the population. Leave out the speaker {inside.speaker}.")
+        known, questioned = self._sides
+        if (sex := questioned.sex or known.sex) and all(member.sex != sex for member in members):
+            raise VoxcaseError(f"The suspect is recorded as {sex.name.lower()}, and nobody in this selection is.")
+        if (spoken := questioned.language) and any(one.language.casefold() != spoken.casefold() for one in members):
+            self._notices.append(
+                f"Not all of the population is recorded as speaking {spoken}, as the questioned voice is."
+            )
         speakers = [speaker for speaker, _ in {(member.speaker, member.occasion) for member in members}]
         if (twice := int((np.unique(speakers, return_counts=True)[1] > 1).sum())) < FEWEST_SPEAKERS:
             raise VoxcaseError(
@@ -192,7 +198,7 @@ class CaseFitting:
 
     def _described(self, side: int, reached: Floats) -> str:
         """Refuses a population that stayed easier than the case, and points out one that is harder."""
-        imitation: Imitation = self._imitations[side]
+        imitation = self._imitations[side]
         name, wanted = _SIDES[side].lower(), imitation.target
         speech_s, snr_db = np.median(reached, axis=0)[[SPEECH, SNR]]
         if snr_db > wanted.snr_db + SNR_DB:

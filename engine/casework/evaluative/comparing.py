@@ -75,7 +75,7 @@ class Comparisons:
         )
         try:
             questioned = pair.voiceprints()[1]
-            if pair.questioned.sharing_audio(list(pair.known)):
+            if pair.shares_audio:
                 raise SameAudio
             lr, validation = _validated(system, pair, fitted, relevance) if fitted else _generic(system, pair)
         except Refusal as refusal:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from engine.casework.cases import get_case
 from engine.casework.context import Context
-from engine.casework.evaluative import bundles
 from engine.casework.evaluative.disclosed import Contents, gathered
 from engine.casework.evaluative.reproduction import Reproduction, reproduced
 from engine.domain.errors import VoxcaseError
@@ -33,6 +32,8 @@ class Disclosure:
 
     def export(self, report_id: str, path: Path, *, encrypted: bool = True, progress: Progress = silent) -> Disclosed:
         """Send the passphrase and the hash by another route than the bundle."""
+        from engine.casework.evaluative import bundles  # its ciphers are slow to load
+
         store = self._store
         with store.reading() as db:
             report = reports.get(db, report_id)
@@ -47,6 +48,8 @@ class Disclosure:
         return Disclosed(sha256, passphrase, records.other_parties())
 
     def is_encrypted(self, path: Path) -> bool:
+        from engine.casework.evaluative import bundles
+
         return bundles.is_encrypted(path)
 
     def open(self, path: Path, passphrase: str = "", title: str | None = None, progress: Progress = silent) -> Case:
@@ -65,4 +68,6 @@ class Disclosure:
                 return reproduced(context, contents, contents.insert(context, None, sha256_of(path)), progress)
 
     def _contents(self, path: Path, passphrase: str, staging: Path, progress: Progress) -> Contents:
+        from engine.casework.evaluative import bundles
+
         return Contents.of(path, bundles.unpack_bundle(path, passphrase, self._store.files, staging, progress))

@@ -48,6 +48,12 @@ class Pair:
         return list(self.known.values()), self.outcome
 
     @property
+    def shares_audio(self) -> bool:
+        """Two voices of one file count too: no validation has pairs from one recording."""
+        files = {heard.exhibit.facts.sha256 for heard in self.known}
+        return self.questioned.exhibit.facts.sha256 in files or bool(self.questioned.sharing_audio(list(self.known)))
+
+    @property
     def sex(self) -> Sex:
         """It selects the calibration where a population has both."""
         return self.suspect.sex or self.questioned.voice.sex
