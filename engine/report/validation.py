@@ -6,6 +6,7 @@ from pathlib import Path
 
 from engine import __version__
 from engine.domain.evidence import SystemCard
+from engine.domain.populations import SavedValidation
 from engine.domain.wording import Wording, cost, lr_number, percent
 from engine.report import parts
 from engine.report.document import Identity, render
@@ -29,6 +30,7 @@ class ValidationReport:
     system: SystemCard | None = None
     """None for scores from elsewhere."""
     author: str = ""
+    for_case: SavedValidation | None = None
 
 
 def render_system_report(system: System, template: Template | Path | str = "validation") -> bytes:
@@ -56,6 +58,12 @@ def render_validation_report(report: ValidationReport, template: Template | Path
         flow.paragraph(say("generic.flatters") if card else "")
 
     def system(flow: Flow) -> None:
+        if saved := report.for_case:
+            flow.paragraph(
+                say("summary.for_case", name=saved.system, fingerprint=saved.fingerprint, sha256=saved.sha256)
+            )
+            flow.bullets([saved.population, *saved.simulation])
+            return
         if card is None:
             flow.paragraph(say("summary.no_system", software=report.software))
             return

@@ -36,7 +36,8 @@ def test_its_trials_pair_a_known_side_with_a_questioned_side_from_another_occasi
     assert validation.metrics.cllr == pytest.approx(cllr, abs=1e-5)
     assert validation.cllr_interval[0] < cllr < validation.cllr_interval[1] < 1
     assert "coded with alaw" in validation.simulation[1]
-    assert f"{cllr:.3f}" in text(workspace.validations.pdf(validation.id))
+    words = text(workspace.validations.pdf(validation.id))
+    assert all(part in words for part in (f"{cllr:.3f}", "calibrated for one case", "Audiobook readers"))
 
 
 def test_a_repeat_embeds_nothing_and_has_the_same_hash(validate, validation, system, monkeypatch):
@@ -61,7 +62,10 @@ def test_a_cancelled_validation_saves_none_and_keeps_its_work(workspace, caller,
     assert len(workspace.validations.all()) == 1
     words = workspace.validations.run(caller.id, nora.id, plan, progress).simulation[1]
     assert totals == [2 * SPEAKERS, 2 * SPEAKERS - 10]
-    assert all(part in words for part in (room.name, "250–3,300 Hz", "the exhibit's noise", "gsm, then alaw"))
+    assert all(
+        part in words
+        for part in (room.name, "250–3,300 Hz", "the exhibit's noise", "gsm, then alaw, as the examiner chose")
+    )
 
 
 @pytest.mark.parametrize("adaptation", [Adaptation.CORAL, Adaptation.INTERPOLATION])

@@ -38,6 +38,7 @@ _STAND_INS = {
 }
 """The nearest in kind, for codecs that there is no encoder for."""
 _LOSSLESS = ("pcm_", "sln", "s16", "flac", "alac", "wavpack")
+_CHOSEN = ", as the examiner chose"
 _LEAST_NOISE_S = 1.0
 _MARGIN_S = 0.25
 _LONGEST_RESPONSE_S = 5
@@ -79,7 +80,7 @@ def _steps(imitation: Imitation, side: CaseSide, options: SideOptions) -> Iterat
     elif options.room:
         yield "played in generated rooms"
     low_hz, high_hz = imitation.band_hz
-    yield f"limited to {low_hz:,.0f}–{high_hz:,.0f} Hz"
+    yield f"limited to {low_hz:,.0f}–{high_hz:,.0f} Hz" + _CHOSEN * bool(options.band_hz)
     noise = (
         "generated noise"
         if imitation.noise is None
@@ -90,7 +91,9 @@ def _steps(imitation: Imitation, side: CaseSide, options: SideOptions) -> Iterat
         yield f"clipped in {percent(imitation.clipped_share)} of samples"
     if codecs := [codec for codec in imitation.codecs if codec != "none"]:
         stands_in = options.codecs is None and _OWN_CODECS.get(side.codec, side.codec) not in CODECS
-        yield f"coded with {', then '.join(codecs)}" + (f", in place of {side.codec}" if stands_in else "")
+        yield f"coded with {', then '.join(codecs)}" + (
+            f", in place of {side.codec}" if stands_in else _CHOSEN * bool(options.codecs)
+        )
     elif side.codec in _OWN_CODECS or not side.codec.startswith(_LOSSLESS):
         yield f"not coded, although the case's file is {side.codec}"
 

@@ -89,10 +89,10 @@ class Validations:
         from engine.report.evaluation import Evaluation
         from engine.report.validation import ValidationReport, render_validation_report
 
-        saved, trials = self.get(validation_id), self.trials(validation_id)
-        words = " ".join([saved.population, *saved.simulation, f"System: {saved.system}. SHA-256: {saved.sha256}."])
-        evaluations = ((saved.name, Evaluation.of_validation(replace(trials, description=words))),)
-        return render_validation_report(ValidationReport(saved.name, saved.created_at, audit.SOFTWARE, evaluations))
+        saved = self.get(validation_id)
+        evaluations = ((saved.name, Evaluation.of_validation(self.trials(saved.id))),)
+        report = ValidationReport(saved.name, saved.created_at, audit.SOFTWARE, evaluations, for_case=saved)
+        return render_validation_report(report)
 
     def save_pdf(self, validation_id: str, path: Path) -> None:
         saved = self.get(validation_id)
