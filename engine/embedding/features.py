@@ -39,24 +39,12 @@ def mel_filters(count: int = 80, low_hz: float = 20, high_hz: float = RATE / 2) 
     return filters
 
 
-def telephone_log_mel(samples: Samples, filters: Floats, window: str = "povey") -> Floats:
+def telephone_log_mel(samples: Samples, filters: Floats, window: str = "povey", floor_db: float = 50) -> Floats:
     """Log mel energies of the telephone band alone, so that an interview and a call are heard alike.
 
-    The floor follows the speech, 50 dB down, so that the result does not depend on the recording's level.
+    The floor follows the speech, `floor_db` down, so that the result does not depend on the recording's level.
     """
     energies = power_spectra(samples, window)[:, :_TELEPHONE_BINS] @ filters[:_TELEPHONE_BINS]
-    floor = 1e-5 * energies[:, filters[:_TELEPHONE_BINS].any(axis=0)].mean() + np.finfo(np.float32).tiny
-    logs: Floats = np.log(energies + floor)
+    level = energies[:, filters[:_TELEPHONE_BINS].any(axis=0)].mean()
+    logs: Floats = np.log(energies + 10 ** (-floor_db / 10) * level + np.finfo(np.float32).tiny)
     return logs
-
-
-def cepstra(samples: Samples) -> Floats:
-    """(frames, 60): 20 MFCCs of the telephone band with their mean removed, their slopes and their curvatures."""
-    static = fft.dct(telephone_log_mel(samples, mel_filters(28, 150, 3700)), norm="ortho")[:, :20]
-    slopes = _slopes(static)
-    return np.hstack([static - static.mean(axis=0), slopes, _slopes(slopes)])
-
-
-def _slopes(frames: Floats) -> Floats:
-    padded = np.pad(frames, ((2, 2), (0, 0)), mode="edge")
-    return (2 * (padded[4:] - padded[:-4]) + padded[3:-1] - padded[1:-3]) / 10

@@ -9,12 +9,14 @@ import numpy as np
 
 from engine.domain.arrays import Floats, Samples
 from engine.domain.progress import Progress
-from engine.embedding.features import cepstra
+from engine.embedding.cepstra import cepstra, pitch_profile
 from engine.embedding.mixture import Mixture
 from engine.runtime.parallel import each
+from engine.scoring.plda import unit
 
 _ITERATIONS = 8
 _BATCH = 256
+_PITCH_WEIGHT = 0.35
 _BACKGROUND_FRAMES = 600_000
 
 
@@ -46,8 +48,11 @@ class IVectorExtractor:
         self._space = _Space(model.loadings.astype(np.float32))
 
     def embed(self, clips: Sequence[Samples]) -> Floats:
-        precisions, pulls = self._space.posterior(*_statistics(self._background, [cepstra(clip) for clip in clips]))
-        return np.linalg.solve(precisions, pulls[..., None])[..., 0]
+        """Each clip's i-vector at unit length, followed by its pitch profile."""
+        frames = [cepstra(clip) for clip in clips]
+        precisions, pulls = self._space.posterior(*_statistics(self._background, frames))
+        vectors = unit(np.linalg.solve(precisions, pulls[..., None])[..., 0])
+        return np.hstack([vectors, [_PITCH_WEIGHT * pitch_profile(clip) for clip in frames]], dtype=np.float32)
 
 
 class _Space:

@@ -10,7 +10,7 @@ from engine.domain.errors import BadInput, ModelUnavailable, VoxcaseError
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import RATE
-from engine.embedding.features import cepstra
+from engine.embedding.cepstra import cepstra
 from engine.embedding.ivector import TotalVariability
 from engine.runtime.files import sha256_of
 from engine.runtime.folders import models_folder
