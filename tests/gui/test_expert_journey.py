@@ -47,7 +47,7 @@ def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):
     assert not user.button("Issue…").isEnabled()
     complete_draft(user)
     user.click("The examiner")
-    user.type("Post", "Senior examiner")
+    user.type("Post", "Senior <b>examiner")
     user.click("Save")
     assert not user.button("Issue…").isEnabled()
     affirm(user)
@@ -59,7 +59,7 @@ def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):
     user.click("Issue")
     (report,) = laboratory.reports.all()
     printed = text(laboratory.reports.pdf(report.id))
-    for words in ("Fraud unit <b>", "Senior examiner", "Received on a sealed card.", "Kim Second", REASON):
+    for words in ("Fraud unit", "Senior <b>examiner", "Received on a sealed card.", "Kim Second", REASON):
         assert words in printed
 
     make_certificate(tmp_path / "sam.p12")

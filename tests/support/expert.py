@@ -41,7 +41,7 @@ def open_tab(user, place):
 
 def complete_draft(user, look=_unseen):
     user.click("The request")
-    user.type("Requester (required)", "Fraud unit <b>")
+    user.type("Requester (required)", "Fraud unit")
     user.type("Date (required)", "2026-03-02")
     user.type("What was asked (required)", "Compare the caller with the woman interviewed.")
     user.type("Information relied on (required)", "The call was made to a bank.")
