@@ -8,9 +8,13 @@ from engine.scoring.plda import sums_by, unit
 
 _MOST_CLUSTERED = 1000
 _SURELY_ONE = 0.8
-_PROBABLY_ONE = 0.5
-"""Both are shares of the way from strangers' likeness to one party's own, as the fitted system measured them."""
-_SMALL_GROUP_DOUBT = 0.15
+_PROBABLY_ONE = (0.9, 0.52)
+"""Shares of the way from strangers' likeness to one party's own, as the fitted system measured them.
+
+The second runs from an extractor that hears nothing of the speaker to one that hears nothing else, since a weak
+extractor finds more strangers alike.
+"""
+_SMALL_GROUP_DOUBT = 0.18
 _SAME_TRACK_BONUS = 0.1
 _LEAST_PARTY_S = 0.8
 
@@ -26,9 +30,10 @@ def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Int
     seeds = np.sort(np.argsort(-seconds + np.random.default_rng(0).random(len(seconds)) / 100)[:_MOST_CLUSTERED])
     groups = _merged(vectors[seeds], weights[seeds], np.arange(len(seeds)), level(_SURELY_ONE), speakers or 1)
     labels = np.unique(groups, return_inverse=True)[1]
+    probably_one = level(float(np.interp(likeness.weights(np.array(np.inf)), (0, 1), _PROBABLY_ONE)))
     for _ in range(2):
         labels = _reassigned(vectors[seeds], weights[seeds], seconds[seeds], tracks[seeds], labels, speakers)
-        threshold = -np.inf if speakers else level(_PROBABLY_ONE)
+        threshold = -np.inf if speakers else probably_one
         labels = _merged(vectors[seeds], weights[seeds], labels, threshold, speakers or 1, _SMALL_GROUP_DOUBT)
     labels = np.argmax(vectors @ unit(sums_by(labels, vectors[seeds] * weights[seeds, None])).T, axis=1)
     return _reassigned(vectors, weights, seconds, tracks, np.unique(labels, return_inverse=True)[1], speakers)
