@@ -78,4 +78,4 @@ class SystemCard:
     metrics: Metrics
     """Cross-validated, over all validated conditions."""
     metrics_by_duration: tuple[tuple[str, Metrics], ...]
-    """The same for ranges of questioned speech, such as "2 to 4 s"."""
+    """The same by the net speech of each trial's shorter side, such as "2 to 4 s"."""

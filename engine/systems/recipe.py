@@ -47,6 +47,12 @@ def simulator_for(sessions: tuple[Session, ...], speeds: tuple[float, ...] = (1.
     return Simulator([net_speech(session)[: 10 * RATE].copy() for session in talkers], speeds)
 
 
+def view_maker(extractor: ExtractorFile, work: Path, progress: Progress) -> ViewMaker:
+    """Embeddings are kept under `work`, so that an interrupted or repeated build goes on from there."""
+    cache = work / hashlib.sha256(extractor.data + f"{extractor.kind} {__version__}".encode()).hexdigest()
+    return ViewMaker(extractor.load(), cache, progress)
+
+
 def build_system(
     folder: Path,
     extractor: ExtractorFile,
@@ -56,9 +62,8 @@ def build_system(
     progress: Progress,
     method: Method = Method.LOGISTIC,
 ) -> SystemCard:
-    """Embeddings are kept under `work`, so that an interrupted or repeated build goes on from there."""
-    cache = work / hashlib.sha256(extractor.data + f"{extractor.kind} {__version__}".encode()).hexdigest()
-    maker = ViewMaker(extractor.load(), cache, progress)
+    """Saves the system in `folder`."""
+    maker = view_maker(extractor, work, progress)
     shrinkage = _IVECTOR_SHRINKAGE if extractor.is_trained_here else _NETWORK_SHRINKAGE
     training = maker.views(corpus.train, simulator.training_views, "Embedding training speech")
     validation = maker.views(corpus.eval, simulator.validation_views, "Embedding validation speech")
