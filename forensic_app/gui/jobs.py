@@ -1,6 +1,7 @@
 """Work off the window's thread. Results and errors come back on it."""
 
 import gc
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from engine.domain.errors import Cancelled
 from engine.domain.progress import Progress
 
 _SECONDS_BEFORE_AN_ESTIMATE = 2.0
+_SWITCH_INTERVAL_S = 0.0005  # how long a busy background thread may keep the window waiting at each call into Python
 
 
 class Lane(Enum):
@@ -81,6 +83,8 @@ class Jobs(QObject):
         self._lanes = {lane: ThreadPoolExecutor(1, f"window-{lane.name.lower()}") for lane in Lane}
         self._closed = False
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._usual_interval_s = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_INTERVAL_S)
         # The collector runs on whichever thread trips it, and Qt's objects must be destroyed on their own.
         gc.disable()
         self._collector = QTimer(self, interval=1000)
@@ -117,6 +121,7 @@ class Jobs(QObject):
             lane.shutdown()
         self._collector.stop()
         gc.enable()
+        sys.setswitchinterval(self._usual_interval_s)
 
     def _run(self, job: Job) -> None:
         try:

@@ -1,7 +1,6 @@
 """The main window: a sidebar of views, with the case, the system and the running work always in sight."""
 
 import pkgutil
-import sys
 from functools import partial
 from pathlib import Path
 
@@ -22,14 +21,11 @@ from forensic_app.gui.widgets.dialogs import Form, show_lines
 from forensic_app.gui.widgets.job_bar import JobBar
 from forensic_app.gui.widgets.notice_bar import NoticeBar
 
-_SWITCH_INTERVAL_S = 0.0005  # how long a busy background thread may keep the window waiting at each call into Python
-
 
 class Window(QMainWindow):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        sys.setswitchinterval(_SWITCH_INTERVAL_S)
         self.desk = desk
         desk.setParent(self)
         self.views: dict[str, View] = {}
