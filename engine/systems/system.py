@@ -59,9 +59,9 @@ class System:
         return Diarizer(self.segmenter, self.extractor, self.likeness).diarize(recording, speakers, progress)
 
     def speech(self, recording: Recording, progress: Progress = silent) -> tuple[Spans, ...]:
-        """Each channel's usable speech, whoever speaks it. It is for recordings known to hold one voice."""
+        """Each channel's speech, for a recording known to hold one voice. What sounds like overlap is its noise."""
         channels = listen(self.segmenter, recording, progress)
-        return tuple(frame_spans(channel.silence < 0.5) - channel.marks.unusable for channel in channels)
+        return tuple(frame_spans(each.silence < 0.5) - each.marks.not_speech - each.marks.damaged for each in channels)
 
     def voiceprint(self, recording: Recording, speech: tuple[Spans, ...]) -> Voiceprint:
         """From each channel's `speech`. Raises a `Refusal` if it is too short, or worse than any that was validated."""

@@ -51,7 +51,7 @@ def main(test_set, peer_python=None):
                 f"{folder.name}, Voxcase: {speed:.1f} x real time;",
                 output(sys.executable, YARDSTICK, "der", folder, ours),
             )
-            if peer_python:
+            if peer_python and folder.name != "awkward":
                 peer = float(output(peer_python, SHARED / "tools/peer_senko.py", folder / "calls", theirs).split()[0])
                 print(
                     f"{folder.name}, Senko: {peer:.1f} x real time;",
