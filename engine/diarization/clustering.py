@@ -28,8 +28,7 @@ def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Int
         return likeness.strangers + share * (1 - likeness.strangers)
 
     seeds = np.sort(np.argsort(-seconds + np.random.default_rng(0).random(len(seconds)) / 100)[:_MOST_CLUSTERED])
-    groups = _merged(vectors[seeds], weights[seeds], np.arange(len(seeds)), level(_SURELY_ONE), speakers or 1)
-    labels = np.unique(groups, return_inverse=True)[1]
+    labels = _merged(vectors[seeds], weights[seeds], np.arange(len(seeds)), level(_SURELY_ONE), speakers or 1)
     probably_one = level(float(np.interp(likeness.weights(np.array(np.inf)), (0, 1), _PROBABLY_ONE)))
     for _ in range(2):
         labels = _reassigned(vectors[seeds], weights[seeds], seconds[seeds], tracks[seeds], labels, speakers)

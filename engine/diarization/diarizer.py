@@ -46,7 +46,7 @@ class Channel:
         return cls(marks, tracks, segmentation.classes[:, 0], speaking, overlapped, pieces)
 
     def doubts(self, turns: Spans) -> bool:
-        """True for a few seconds that the segmentation was unsure of. Set apart from a clearer voice, they are noise."""
+        """True for a few seconds that the segmentation was unsure of. Beside a clearer voice, they are noise."""
         frames = frames_in(turns, len(self.speaking)) & self.speaking
         return turns.duration_s < _LONGEST_NOISE_S and self.silence[frames].mean() > _NOISE_DOUBT
 

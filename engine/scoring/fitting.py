@@ -42,7 +42,9 @@ class Fit:
     """A stack, each fitted on speakers drawn with replacement."""
 
     def trials(self) -> Trials:
-        return Trials.between(self.views, *map(np.flatnonzero, (self.as_known, self.as_questioned)), self.backend)
+        return Trials.between(
+            self.views, np.flatnonzero(self.as_known), np.flatnonzero(self.as_questioned), self.backend
+        )
 
     def cross_validated(self, trials: Trials) -> Floats:
         """Unbounded log10 LRs, each from a calibration that saw neither of the trial's speakers."""
@@ -84,7 +86,7 @@ def calibrate(
         return Calibration.fit(trials.scores[used], trials.factors[used], same[used], scaled[used], speakers, method)
 
     rng = np.random.default_rng(0)
-    plans = [folds >= 0, *(~np.isin(folds, pair) for pair in _FOLD_PAIRS)]
+    plans: list[Ints | Bools] = [folds >= 0, *(~np.isin(folds, pair) for pair in _FOLD_PAIRS)]
     plans += [_drawn(twice, rng) for _ in range(_REPLICATES)]
     whole, *rest = each(fitted, plans, progress, "Calibrating")
     held_out, replicates = Calibration.stack(rest[:-_REPLICATES]), Calibration.stack(rest[-_REPLICATES:])

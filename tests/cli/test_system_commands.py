@@ -11,7 +11,8 @@ from engine.audio.decode import decode
 from engine.domain.errors import Cancelled
 from engine.domain.recording import RATE
 from engine.runtime.folders import RESOURCES
-from engine.systems import install, models as published
+from engine.systems import install
+from engine.systems import models as published
 from engine.systems.corpus import read_manifest
 from tests.support.reports import text
 

@@ -32,7 +32,9 @@ def simulate_call(readings, kind, rng, longest_s=60):
         few_words = kind == "three-words" and who == 1
         if not (few_words and turns[1]):
             phrase = queues[who].pop(0)
-            longest = 1.2 if few_words else rng.uniform(0.4, 1) if rng.random() < 0.25 else 4 if kind == "sparse" else 12
+            longest = (
+                1.2 if few_words else rng.uniform(0.4, 1) if rng.random() < 0.25 else 4 if kind == "sparse" else 12
+            )
             phrase = phrase[: int(longest * RATE)]
             clock = max([clock, *(end for _, end in turns[who])])
             legs[who, int(clock * RATE) :][: len(phrase)] = phrase
