@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -20,6 +21,12 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@cache
+def keep_blas_to_one_thread() -> None:
+    """For the rest of the process. BLAS's own threads would compete with ours, and change a result's last bits."""
+    threadpool_limits(1, "blas")
+
+
 def each(
     work: Callable[[Item], Result],
     items: Sequence[Item],
@@ -32,6 +39,7 @@ def each(
     `progress` is called on the caller's thread. If it or `work` raises, work not yet started is dropped.
     Called from within such work, it starts no more threads. `threads` is for work that only waits.
     """
+    keep_blas_to_one_thread()
     progress(stage, 0, len(items))
     workers = min(threads or cores(), len(items))
     if workers < 2 or threading.current_thread().name.startswith(_WORKER):
@@ -41,7 +49,6 @@ def each(
         return
     ahead = 4 * workers
     pool = ThreadPoolExecutor(workers, thread_name_prefix=_WORKER)
-    one_blas_thread = threadpool_limits(1, "blas")  # or each worker's matrix products would start threads of their own
     try:
         running: deque[Future[Result]] = deque(pool.submit(work, item) for item in items[:ahead])
         for index in range(len(items)):
@@ -52,4 +59,3 @@ def each(
             progress(stage, index + 1, len(items))
     finally:
         pool.shutdown(cancel_futures=True)
-        one_blas_thread.restore_original_limits()

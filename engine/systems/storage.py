@@ -13,6 +13,7 @@ from engine.embedding.ivector import IVectorExtractor, TotalVariability
 from engine.embedding.neural import NeuralExtractor
 from engine.runtime.arrays import from_archive, to_archive
 from engine.runtime.files import write_atomically
+from engine.runtime.parallel import keep_blas_to_one_thread
 from engine.scoring.fitting import Fit
 from engine.speech.segmentation import Segmenter
 from engine.systems.models import read_segmentation
@@ -40,6 +41,7 @@ class ExtractorFile:
         return self.kind == _IVECTOR
 
     def load(self) -> Extractor:
+        keep_blas_to_one_thread()
         if self.kind == _IVECTOR:
             return IVectorExtractor(from_archive(TotalVariability, self.data))
         return NeuralExtractor(self.data, self.kind)
