@@ -14,7 +14,8 @@ _PROBABLY_ONE = (0.9, 0.52)
 The second runs from an extractor that hears nothing of the speaker to one that hears nothing else, since a weak
 extractor finds more strangers alike.
 """
-_SMALL_GROUP_DOUBT = 0.18
+_SMALL_GROUP_DOUBT = (0.3, 0.2)
+"""Over the same range, since a weak extractor also splits more scraps from their speaker."""
 _SAME_TRACK_BONUS = 0.1
 _LEAST_PARTY_S = 0.8
 
@@ -29,11 +30,12 @@ def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Int
 
     seeds = np.sort(np.argsort(-seconds + np.random.default_rng(0).random(len(seconds)) / 100)[:_MOST_CLUSTERED])
     labels = _merged(vectors[seeds], weights[seeds], np.arange(len(seeds)), level(_SURELY_ONE), speakers or 1)
-    probably_one = level(float(np.interp(likeness.weights(np.array(np.inf)), (0, 1), _PROBABLY_ONE)))
+    strength = likeness.weights(np.array(np.inf))
+    share, doubt = (float(np.interp(strength, (0, 1), ends)) for ends in (_PROBABLY_ONE, _SMALL_GROUP_DOUBT))
     for _ in range(2):
         labels = _reassigned(vectors[seeds], weights[seeds], seconds[seeds], tracks[seeds], labels, speakers)
-        threshold = -np.inf if speakers else probably_one
-        labels = _merged(vectors[seeds], weights[seeds], labels, threshold, speakers or 1, _SMALL_GROUP_DOUBT)
+        threshold = -np.inf if speakers else level(share)
+        labels = _merged(vectors[seeds], weights[seeds], labels, threshold, speakers or 1, doubt)
     labels = np.argmax(vectors @ unit(sums_by(labels, vectors[seeds] * weights[seeds, None])).T, axis=1)
     return _reassigned(vectors, weights, seconds, tracks, np.unique(labels, return_inverse=True)[1], speakers)
 
