@@ -88,6 +88,16 @@ def test_no_speaker_of_a_trial_shapes_the_plda(workspace, validate, validation, 
     )
 
 
+def test_unlabelled_calls_adapt_the_plda(workspace, validate, validation, shared, tmp_path):
+    for number, sessions in enumerate(readers(shared)[16:28]):
+        write(tmp_path / "calls" / f"{number}.wav", samples(sessions[0], 11), 8000, "ALAW")
+    workspace.populations.add("Calls", tmp_path / "calls", "Seized calls", unlabelled=True).all_done()
+    saved = validate(adaptation=Adaptation.CORAL, adapt_with="Calls")
+    adapted, plain = (arrays(workspace, each)["fit.backend.plda.basis"] for each in (saved, validation))
+    assert not np.allclose(adapted, plain)
+    assert (saved.speakers, saved.metrics.cllr < 1) == (SPEAKERS, True)
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [

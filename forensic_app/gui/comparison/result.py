@@ -150,7 +150,7 @@ def _descriptions(workspace: Workspace, result: ComparisonResult) -> tuple[tuple
         for name, heard in sides
     }
     caution = tr(
-        "Descriptive only: neither plot enters the likelihood ratio, and a likeness here is no evidence of identity. "
+        "Descriptive only: a likeness here adds nothing to the likelihood ratio, and is no evidence of identity. "
         "The line, the microphone and vocal effort change both."
     )
     pitches = (f"{name}: {_pitch_text(voice)}" for name, voice in voices.items())
