@@ -5,7 +5,7 @@ from engine.systems.corpus import read_manifest
 
 
 def test_the_shared_speech_has_the_speakers_that_its_notes_count(shared):
-    corpus = read_manifest(shared / "speech" / "manifest.tsv")
+    corpus = read_manifest(shared / "data/speech/manifest.tsv")
     assert [len({session.speaker for session in split}) for split in (corpus.train, corpus.eval)] == [476, 73]
 
 
