@@ -13,14 +13,15 @@ from engine.casework.cases import get_case
 from engine.casework.cluster import connected
 from engine.casework.context import Context, storable
 from engine.casework.intake import Imported, facts_of, import_files
+from engine.casework.lookup import only_one
 from engine.casework.recurring import Recurrence, recurrences
 from engine.casework.sources import file_source
-from engine.domain.errors import BadInput, VoxcaseError
+from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
 from engine.domain.spans import Span, Spans
 from engine.domain.voiceprints import Conditions
-from engine.domain.workspace import CallRecord, Exhibit, NotFound
+from engine.domain.workspace import CallRecord, Exhibit
 from engine.store import codec, edits, exhibits, voiceprints
 
 if TYPE_CHECKING:
@@ -64,12 +65,7 @@ class Exhibits:
         """By id or, among the cases' exhibits, by a name that only one has."""
         with self._store.reading() as db:
             found = exhibits.called(db, storable(id_or_name), case_id and get_case(db, case_id).id)
-        if not found:
-            raise NotFound("exhibit", id_or_name)
-        if len(found) > 1:
-            ids = ", ".join(exhibit.id for exhibit in found)
-            raise VoxcaseError(f"Several exhibits are named “{id_or_name}”. Give the id of one: {ids}.")
-        return found[0]
+        return only_one(found, "exhibit", id_or_name)
 
     def copies_of(self, path: Path) -> list[Exhibit]:
         """The exhibits and known recordings that are this very file, under any name."""

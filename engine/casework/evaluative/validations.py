@@ -7,12 +7,12 @@ from engine.casework.cases import get_case
 from engine.casework.context import Context, required, storable
 from engine.casework.evaluative.fitted_files import Fitted, system_files
 from engine.casework.evaluative.pairs import pair_of
+from engine.casework.lookup import only_one
 from engine.casework.sources import file_source
 from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import Validation
 from engine.domain.populations import CaseSide, SavedValidation, ValidationPlan
 from engine.domain.progress import Progress, silent
-from engine.domain.workspace import NotFound
 from engine.runtime.arrays import to_archive
 from engine.store import audit, case_validations, populations
 from engine.store.case_validations import FIT
@@ -67,12 +67,7 @@ class Validations:
     def get(self, id_or_name: str, case_id: str | None = None) -> SavedValidation:
         with self._store.reading() as db:
             found = case_validations.called(db, storable(id_or_name), case_id and get_case(db, case_id).id)
-        if not found:
-            raise NotFound("validation", id_or_name)
-        if len(found) > 1:
-            ids = ", ".join(one.id for one in found)
-            raise VoxcaseError(f"Several validations are named “{id_or_name}”. Give the id of one: {ids}.")
-        return found[0]
+        return only_one(found, "validation", id_or_name)
 
     def trials(self, validation_id: str) -> Validation:
         saved = self.get(validation_id)
