@@ -35,9 +35,18 @@ class Simulator:
     def extractor_clips(self, speech: Samples, rng: np.random.Generator) -> Iterator[Samples]:
         """All of the speech at each speed, in clips of about ten seconds."""
         for speed in self.speeds:
-            changed = at_speed(np.roll(speech, rng.integers(len(speech))), speed)
-            for part in np.array_split(changed, max(round(len(changed) / RATE / 10), 1)):
+            for part in _parts(speech, speed, 10, rng):
                 yield without_pauses(self._degrade(part, rng))
+
+    def network_clips(self, speech: Samples, rng: np.random.Generator) -> Iterator[tuple[int, Samples]]:
+        """All of the speech at each speed, in a new condition every four seconds.
+
+        Most speakers were recorded in one room, so more rooms are added, or the network would learn theirs.
+        """
+        for number, speed in enumerate(self.speeds):
+            for part in _parts(speech, speed, 4, rng):
+                heard = reverberate(part, room_response(rng)) if rng.random() < 0.25 else part
+                yield number, self._degrade(heard, rng)
 
     def validation_views(self, speech: Samples, rng: np.random.Generator) -> Iterator[tuple[int, Samples]]:
         for seconds in spread_durations(2, 50, 10, rng):
@@ -73,6 +82,11 @@ class Simulator:
         if line.snr_db is not None and rng.random() < 0.2:
             noise = babble(len(speech), [self.talkers[i] for i in rng.integers(len(self.talkers), size=8)], rng)
         return transmit(speech, line, rng, noise)
+
+
+def _parts(speech: Samples, speed: float, seconds: float, rng: np.random.Generator) -> list[Samples]:
+    changed = at_speed(np.roll(speech, rng.integers(len(speech))), speed)
+    return np.array_split(changed, max(round(len(changed) / RATE / seconds), 1))
 
 
 def excerpt(speech: Samples, seconds: float, rng: np.random.Generator) -> Samples:

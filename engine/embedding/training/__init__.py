@@ -1,0 +1,1 @@
+"""The torch trainer for small speaker networks."""
