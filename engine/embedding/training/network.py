@@ -25,14 +25,19 @@ class _Residual(nn.Module):
         return torch.relu(self.body(x) + self.shortcut(x))
 
 
+class _ResNet(nn.Sequential):
+    def forward(self, x: Tensor) -> Tensor:
+        planes: Tensor = super().forward(x.unsqueeze(1))
+        return planes.flatten(1, 2)
+
+
 def _resnet(width: int) -> tuple[nn.Module, int]:
-    layers: list[nn.Module] = [nn.Unflatten(1, (1, _HEIGHT)), _convolution(1, width), nn.ReLU()]
-    layers.append(_Residual(width, width, 1))
+    layers: list[nn.Module] = [_convolution(1, width), nn.ReLU(), _Residual(width, width, 1)]
     channels = width
     for wider, blocks in ((2 * width, 2), (3 * width, 3), (4 * width, 2)):
         layers += [_Residual(channels, wider, 2), *(_Residual(wider, wider, 1) for _ in range(blocks - 1))]
         channels = wider
-    return nn.Sequential(*layers, nn.Flatten(1, 2)), channels * _HEIGHT // 8
+    return _ResNet(*layers), channels * _HEIGHT // 8
 
 
 def _tdnn(width: int) -> tuple[nn.Module, int]:

@@ -24,7 +24,8 @@ def train_network(
     device = "cuda" if torch.cuda.is_available() else "cpu"
     torch.manual_seed(0)
     crops = _Crops(clips, speakers, device)
-    network = SpeakerNetwork(design).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    layout = torch.channels_last if device == "cuda" else torch.contiguous_format  # the former can crash on a CPU
+    network = SpeakerNetwork(design).to(device, memory_format=layout)  # type: ignore[call-overload]
     loss = losses.BY_NAME[design.loss](design.dimensions, int(speakers.max()) + 1).to(device)
     optimiser = torch.optim.AdamW([*network.parameters(), *loss.parameters()], weight_decay=0.2, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=design.steps, pct_start=0.15)
