@@ -27,6 +27,7 @@ class Lane(Enum):
     EDIT = auto()
     READ = auto()
     AUDIO = auto()
+    LESSON = auto()
 
 
 @dataclass(frozen=True, slots=True)

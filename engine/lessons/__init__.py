@@ -1,0 +1,1 @@
+"""What the classroom computes. Nothing here opens a workspace or writes a file."""
