@@ -8,6 +8,8 @@ from platformdirs import user_data_path
 _ROOT = Path(__file__).resolve().parents[2]
 RESOURCES = _ROOT / "resources"
 TEMPLATES = _ROOT / "case_templates"
+SHIPPED_MODELS = RESOURCES / "models"
+"""A models folder that only the packaged application has. It is read, and never written."""
 
 
 def workspace_folder(chosen: Path | None = None) -> Path:
@@ -16,6 +18,12 @@ def workspace_folder(chosen: Path | None = None) -> Path:
 
 def models_folder(chosen: Path | None = None) -> Path:
     return _folder(chosen, "VOXCASE_MODELS", "models")
+
+
+def installed_file(name: str, models: Path | None = None) -> Path:
+    """The file in the user's models folder, unless only the packaged application has it."""
+    own, shipped = models_folder(models) / name, SHIPPED_MODELS / name
+    return shipped if shipped.is_file() and not own.is_file() else own
 
 
 def _folder(chosen: Path | None, variable: str, default: str) -> Path:

@@ -8,7 +8,7 @@ from engine.domain.errors import ModelUnavailable
 from engine.domain.progress import Progress, silent
 from engine.runtime.download import download
 from engine.runtime.files import sha256_of, write_atomically
-from engine.runtime.folders import models_folder
+from engine.runtime.folders import installed_file, models_folder
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,11 +65,11 @@ def install_segmentation(models: Path | None = None, source: Path | None = None,
 
 
 def has_segmentation(models: Path | None = None) -> bool:
-    return _is_segmentation(models_folder(models) / SEGMENTATION.file)
+    return _is_segmentation(installed_file(SEGMENTATION.file, models))
 
 
 def read_segmentation(models: Path | None = None) -> bytes:
-    path = models_folder(models) / SEGMENTATION.file
+    path = installed_file(SEGMENTATION.file, models)
     if not path.is_file():
         raise ModelUnavailable(f"The segmentation model is not installed in {path.parent}. {_HOW_TO_GET}")
     model = path.read_bytes()
