@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.domain.arrays import Bools, Floats, Samples
 from engine.domain.recording import RATE, Layout
+from engine.domain.tape import frame_power, framed
 
 _FRAME = RATE // 10
-_FRAMES_AT_ONCE = 1024
 _SILENCE_DB = -100.0
 
 _STEADY_DB = 6.0
@@ -33,9 +33,8 @@ class _Channel:
         self.number = number
         self.samples = samples
         size = min(_FRAME, len(samples))
-        self.frames = samples[: len(samples) // size * size].reshape(-1, size)
-        blocks = range(0, len(self.frames), _FRAMES_AT_ONCE)
-        power = np.concatenate([self.frames[at : at + _FRAMES_AT_ONCE].var(axis=1) for at in blocks])
+        self.frames = framed(samples, size)
+        power = frame_power(samples, size)
         levels_db = _decibels(power)
         self.smooth_db = _decibels(np.convolve(power, np.ones(3) / 3)[1:-1])
         self.floor_db = float(np.percentile(levels_db, 5))

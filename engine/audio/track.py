@@ -10,6 +10,7 @@ from engine.audio.limits import check_channels, check_length, check_rate
 from engine.domain.arrays import Samples
 from engine.domain.recording import RATE, SourceFormat
 from engine.domain.spans import Span, Spans
+from engine.domain.tape import Tape, in_blocks
 
 _BLOCK = 1 << 16
 """Samples per channel gathered before resampling, so that a codec's short frames cost no NumPy call each."""
@@ -46,8 +47,7 @@ class Track:
         self._waiting_from_s = 0.0
         self._form = (0, 0)
         self._resampler: soxr.ResampleStream | None = None
-        # A bytearray grows in place, where joining blocks at the end would need the memory twice.
-        self._channels: list[bytearray] = []
+        self._channels: list[Tape] = []
 
     def add(self, frame: av.AudioFrame) -> None:
         rate = frame.sample_rate
@@ -88,7 +88,7 @@ class Track:
         self._drain()
         self._flush()
         self._pad_to(max(self.position_s, length_s))
-        channels = [np.frombuffer(channel, np.float32) for channel in self._channels]
+        channels = [channel.samples() for channel in self._channels]
         notes = self._tame(channels)
         if len(self.forms) > 1:
             forms = "; ".join(f"{rate} Hz {'mono' if n == 1 else f'with {n} channels'}" for rate, n in self.forms)
@@ -115,7 +115,9 @@ class Track:
         check_channels(channels + self._other_channels)
         self._flush()
         while len(self._channels) < channels:  # what was mono was heard on every channel
-            self._channels.append(bytearray(self._channels[0] if self._form[1] == 1 else b""))
+            self._channels.append(added := Tape())
+            if self._form[1] == 1:
+                added.extend(self._channels[0].samples())
         self._check_length(self.position_s)
         self._pad_to(self._waiting_from_s)
         self._form = form
@@ -124,10 +126,8 @@ class Track:
             self.forms.append(form)
 
     def _pad_to(self, seconds: float) -> None:
-        size = round(seconds * RATE) * 4
         for channel in self._channels:
-            del channel[size:]
-            channel.extend(bytes(size - len(channel)))
+            channel.resize(round(seconds * RATE))
 
     def _flush(self) -> None:
         if self._resampler is not None:
@@ -140,7 +140,7 @@ class Track:
         # Mono goes to every channel. A channel that the stream has lost is padded at the next change, or at the end.
         columns = [block[:, 0]] * len(self._channels) if self._form[1] == 1 else block.T
         for channel, column in zip(self._channels, columns, strict=False):
-            channel.extend(np.ascontiguousarray(column).data)
+            channel.extend(column)
 
     def _floats(self, frame: av.AudioFrame) -> Samples:
         """The frame as (time, channel) with full scale at 1, silent around any value that cannot be sound."""
@@ -166,11 +166,9 @@ class Track:
 
     def _tame(self, channels: list[Samples]) -> list[str]:
         """Silences isolated bursts far beyond full scale, and turns down a stream that is beyond it throughout."""
-        if all(max(channel.max(initial=0), -channel.min(initial=0)) <= _HEADROOM for channel in channels):
+        if all(max(block.max(), -block.min()) <= _HEADROOM for channel in channels for block in in_blocks(channel)):
             return []
-        step = round(_FRAME_S * RATE)
-        starts = np.arange(0, len(channels[0]), step)
-        peaks = np.max([np.abs(f.reduceat(c, starts)) for c in channels for f in (np.maximum, np.minimum)], axis=0)
+        peaks = np.max([_frame_peaks(channel) for channel in channels], axis=0)
         usual = float(np.percentile(peaks[peaks > 0], 75))
         bursts = peaks > (30 * usual if usual > 0.5 else _HEADROOM)
         # The resampler spreads a burst into the frames beside it.
@@ -184,5 +182,12 @@ class Track:
         if peak <= _HEADROOM:
             return []
         for channel in channels:
-            channel /= peak
+            for block in in_blocks(channel):
+                block /= peak
         return [f"The samples are stored beyond full scale, and were turned down by {20 * np.log10(peak):.0f} dB."]
+
+
+def _frame_peaks(samples: Samples) -> Samples:
+    step = round(_FRAME_S * RATE)
+    blocks = in_blocks(samples, 1024 * step)
+    return np.concatenate([np.maximum.reduceat(np.abs(block), np.arange(0, len(block), step)) for block in blocks])

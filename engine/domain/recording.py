@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-import numpy as np
-
 from engine.domain.arrays import Samples
 from engine.domain.spans import Spans
+from engine.domain.tape import end_to_end
 
 RATE = 16_000
 """Samples per second of all audio inside the engine."""
@@ -49,4 +48,6 @@ class Recording:
 
     def cut(self, speech: tuple[Spans, ...]) -> Samples:
         """The samples inside each channel's spans, end to end."""
-        return np.concatenate([spans.cut(samples, RATE) for spans, samples in zip(speech, self.channels, strict=True)])
+        return end_to_end(
+            part for spans, samples in zip(speech, self.channels, strict=True) for part in spans.parts(samples, RATE)
+        )

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from engine.domain.arrays import Bools, Samples
+from engine.domain.tape import end_to_end, in_blocks
 
 Span: TypeAlias = tuple[float, float]
 
@@ -83,5 +84,9 @@ class Spans:
 
     def cut(self, samples: Samples, rate: int) -> Samples:
         """The samples inside the spans, end to end."""
-        parts = [samples[round(start * rate) : round(end * rate)] for start, end in self.ranges]
-        return np.concatenate(parts) if parts else samples[:0]
+        return end_to_end(self.parts(samples, rate))
+
+    def parts(self, samples: Samples, rate: int) -> Iterator[Samples]:
+        """The same, a little at a time."""
+        for start, end in self.ranges:
+            yield from in_blocks(samples, start=round(start * rate), end=round(end * rate))

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.domain.arrays import Floats, Samples
 from engine.domain.recording import RATE
+from engine.domain.tape import in_blocks
 
 _LONGEST_CLIP = 60 * RATE
 
@@ -20,6 +21,6 @@ class Extractor(Protocol):
 
 def embed_speech(extractor: Extractor, speech: Samples) -> Floats:
     """Speech of over a minute is embedded in equal parts and averaged, so that memory stays flat."""
-    parts = np.array_split(speech, math.ceil(len(speech) / _LONGEST_CLIP))
+    parts = in_blocks(speech, math.ceil(len(speech) / math.ceil(len(speech) / _LONGEST_CLIP)))
     embedding: Floats = np.mean([extractor.embed([part])[0] for part in parts], axis=0)
     return embedding

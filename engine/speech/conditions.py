@@ -19,7 +19,7 @@ _BAND_EDGE_DB = 45.0
 def measure_conditions(speech: Samples) -> Conditions:
     """`speech` is one voice's turns end to end, and is not all zeros."""
     hop = max(_FRAME // 2, len(speech) // _MOST_FRAMES)
-    frames = np.lib.stride_tricks.sliding_window_view(speech, _FRAME)[::hop]
+    frames = np.array([speech[at : at + _FRAME].copy() for at in range(0, len(speech) - _FRAME + 1, hop)])
     frames = frames[frames.any(axis=1)]  # a gate's digital silence says nothing of the noise under the speech
     power = np.square(np.abs(fft.rfft(frames * np.hanning(_FRAME).astype(np.float32))))
     total = power.mean(axis=0)

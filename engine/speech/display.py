@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.domain.arrays import Floats, Ints, Samples
 from engine.domain.recording import RATE
+from engine.domain.tape import in_blocks
 
 LOWEST_PITCH_HZ, HIGHEST_PITCH_HZ = 60.0, 500.0
 _FIRST_BLOCK, _BRANCHING = 256, 8
@@ -28,7 +29,9 @@ class Outline:
         while len(self._levels[-1][1]) > _FIRST_BLOCK:
             size, lows, highs = self._levels[-1]
             factor = _FIRST_BLOCK if size == 1 else _BRANCHING
-            self._levels.append((size * factor, *_extremes(lows, highs, factor)))
+            blocks = zip(in_blocks(lows, 4096 * factor), in_blocks(highs, 4096 * factor), strict=True)
+            lows, highs = map(np.concatenate, zip(*(_extremes(*block, factor) for block in blocks), strict=True))
+            self._levels.append((size * factor, lows, highs))
         _, lows, highs = self._levels[-1]
         self.peak = float(max(-lows.min(initial=0), highs.max(initial=0)))
 

@@ -5,6 +5,7 @@ import numpy as np
 from engine.domain.arrays import Samples
 from engine.domain.recording import RATE
 from engine.domain.spans import Spans
+from engine.domain.tape import frame_power
 
 _FRAME = RATE // 50
 _SHORTEST_PAUSE_S = 0.2
@@ -13,8 +14,7 @@ _MARGIN_S = 0.02
 
 def without_pauses(turns: Samples) -> Samples:
     """However generously the turns were marked, silence never counts as speech."""
-    frames = turns[: len(turns) // _FRAME * _FRAME].reshape(-1, _FRAME)
-    power = frames.var(axis=1)
+    power = frame_power(turns, _FRAME)
     if not power.any():
         return turns[:0]
     floor, peak = np.quantile(power[power > 0], [0.02, 0.97])

@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import os
 import subprocess
 import sys
 import time
@@ -19,6 +20,16 @@ def voxcase(*arguments):
     start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "forensic_app", *map(str, arguments)], check=True)
     return time.perf_counter() - start
+
+
+def measured(*arguments):
+    """The same, quietly, with its seconds of CPU and its peak memory in GB."""
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "forensic_app", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
 
 
 def describe(same, different):
