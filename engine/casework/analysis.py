@@ -17,6 +17,7 @@ from engine.speech.recurrence import Landmarks, landmarks
 from engine.store import codec, exhibits, voiceprints
 from engine.store.library import Database
 from engine.store.voiceprints import Outcome
+from engine.systems.diarizers import OWN, Diarizes
 
 if TYPE_CHECKING:
     from engine.casework.cluster import Cluster
@@ -42,7 +43,7 @@ class Analysis:
 
 def with_voices(exhibit: Exhibit, diarization: Diarization) -> Exhibit:
     voices = tuple(ExhibitVoice(codec.new_id(), exhibit.id, voice) for voice in diarization.voices)
-    return replace(exhibit, marks=diarization.marks, voices=voices)
+    return replace(exhibit.marked_by(diarization), voices=voices)
 
 
 def first_analysis(system: System, exhibit: Exhibit, recording: Recording) -> Analysis:
@@ -72,11 +73,16 @@ def lacking_voiceprints(db: Database, system: System, exhibit: Exhibit) -> list[
 
 
 def analysis_of(
-    system: System, exhibit: Exhibit, lacking: Sequence[ExhibitVoice], recording: Recording, progress: Progress
+    system: System,
+    diarizer: Diarizes,
+    exhibit: Exhibit,
+    lacking: Sequence[ExhibitVoice],
+    recording: Recording,
+    progress: Progress,
 ) -> Analysis:
     if exhibit.is_analysed:
         return Analysis(exhibit, _voiceprints(system, exhibit, recording, lacking))
-    return first_analysis(system, with_voices(exhibit, system.diarize(recording, progress=progress)), recording)
+    return first_analysis(system, with_voices(exhibit, diarizer.diarize(recording, progress=progress)), recording)
 
 
 def analyse(
@@ -93,6 +99,7 @@ def analyse(
         found = (exhibits.get(db, exhibit_id) for exhibit_id in dict.fromkeys(exhibit_ids))
         work = [(one, lacking_voiceprints(db, system, one)) for one in found]
     work = [(exhibit, lacking) for exhibit, lacking in work if lacking or not exhibit.is_analysed]
+    pipeline = None if all(exhibit.is_analysed for exhibit, _ in work) else context.pipeline
     if cluster and work:
         cases = sorted({exhibit.case_id or "" for exhibit, _ in work})
         store.note("recordings sent to a cluster", cases=cases, exhibits=[exhibit.id for exhibit, _ in work])
@@ -101,7 +108,7 @@ def analyse(
         exhibit, lacking = item
         if cluster:
             return cluster.analysis(exhibit, lacking, context.original(exhibit).read_bytes(), progress)
-        return analysis_of(system, exhibit, lacking, context.recording(exhibit), progress)
+        return analysis_of(system, pipeline or system, exhibit, lacking, context.recording(exhibit), progress)
 
     def save(_: object, analysis: Analysis) -> Exhibit:
         exhibit, is_first = analysis.exhibit, analysis.landmarks is not None
@@ -113,7 +120,9 @@ def analyse(
             if is_first and current.is_analysed:  # another thread or program was quicker
                 return current
             if is_first:
-                analysis = replace(analysis, exhibit=replace(current, marks=exhibit.marks, voices=exhibit.voices))
+                found = replace(current.marked_by(exhibit.diarization), voices=exhibit.voices)
+                analysis = replace(analysis, exhibit=found)
+                change.details["diarizer"] = exhibit.facts.diarizer or OWN
             analysis.save(change.db, system)
             return exhibits.get(change.db, exhibit.id)
 

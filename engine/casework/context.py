@@ -16,17 +16,22 @@ from engine.store import reports
 from engine.store.files import Shelf
 from engine.store.integrity import file_fault
 from engine.store.store import Store
+from engine.systems.diarizers import load_pipeline
 
 if TYPE_CHECKING:
+    from engine.diarization.pyannote_pipeline import PyannotePipeline
     from engine.systems.system import System
 
 
 class Context:
-    def __init__(self, store: Store, system: System | str | None, models: Path | None) -> None:
+    def __init__(
+        self, store: Store, system: System | str | None, models: Path | None, diarizer: str | None = None
+    ) -> None:
         self.store = store
         self._system = system
         self.models = models
-        self._lock = threading.Lock()
+        self._diarizer: PyannotePipeline | str | None = diarizer
+        self._lock, self._diarizer_lock = threading.Lock(), threading.Lock()
 
     @property
     def system(self) -> System:
@@ -41,6 +46,19 @@ class Context:
     def use_system(self, system: System | str | None) -> None:
         with self._lock:
             self._system = system
+
+    @property
+    def pipeline(self) -> PyannotePipeline | None:
+        """Loaded at first use. None where the system's own diarizer is chosen."""
+        with self._diarizer_lock:
+            if self._diarizer is None or isinstance(self._diarizer, str):
+                if not (pipeline := load_pipeline(self._diarizer, self.models)):
+                    return None
+                self._diarizer = pipeline
+            return self._diarizer
+
+    def use_diarizer(self, name: str) -> None:
+        self._diarizer = load_pipeline(name, self.models) or name
 
     def intact(self, shelf: Shelf, sha256: str, name: str) -> Path:
         """The path of a stored file that still has its hash."""

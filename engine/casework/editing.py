@@ -126,13 +126,14 @@ class Editing:
         if speakers is not None and not 1 <= speakers <= MOST_SPEAKERS:
             raise VoxcaseError(f"The number of speakers must be 1 to {MOST_SPEAKERS}.")
         system, heard = self._context.system, self._analysed(exhibit_id)
-        found = system.diarize(self._context.recording(heard), speakers, progress)
+        found = (self._context.pipeline or system).diarize(self._context.recording(heard), speakers, progress)
 
         def edit(exhibit: Exhibit) -> _Edited:
             if exhibit.coding != heard.coding:
                 raise BadInput(exhibit.facts.name, "its coding was changed meanwhile. Try again.")
             words = f"Set the number of speakers to {speakers or 'automatic'}"
-            return replace(voice_edits.replaced(exhibit, found.voices), marks=found.marks), words
+            words += f", with {found.diarizer}" if found.diarizer else ""
+            return voice_edits.replaced(exhibit, found.voices).marked_by(found), words
 
         return self._edit("speakers set", exhibit_id, edit, system.fingerprint)
 

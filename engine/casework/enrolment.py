@@ -103,7 +103,7 @@ def enrol(
             if earlier := _already_enrolled(db, known, source.sha256):
                 return earlier
         staged, exhibit, recording = take_in(store.files, staging, source, known.coding, synthetic)
-        exhibit = with_voices(exhibit, system.diarize(recording, progress=progress))
+        exhibit = with_voices(exhibit, (context.pipeline or system).diarize(recording, progress=progress))
         exhibit = as_known(exhibit, known.voice, storable(known.language), source.shown)
         analysis = first_analysis(system, exhibit, recording)
         if isinstance(refusal := analysis.voiceprints[exhibit.targets[0]], str):

@@ -53,9 +53,9 @@ class Exhibits:
 
         With the address of a Dask `scheduler`, the recordings are sent to its workers.
         """
-        system = self._context.system
-        with nullcontext() if scheduler is None else connected(scheduler, system.card) as cluster:
-            return analyse(self._context, system, exhibit_ids, progress, cluster=cluster)
+        context, system = self._context, self._context.system
+        with nullcontext() if scheduler is None else connected(scheduler, system.card, context.pipeline) as cluster:
+            return analyse(context, system, exhibit_ids, progress, cluster=cluster)
 
     def get(self, exhibit_id: str) -> Exhibit:
         with self._store.reading() as db:

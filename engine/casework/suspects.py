@@ -57,7 +57,7 @@ class Suspects:
     ) -> tuple[Recording, Diarization]:
         """A file's voices with the labels that `enrol` will give them, to listen to first. Nothing is stored."""
         recording = decode(path, coding=coding)
-        return recording, self._context.system.diarize(recording, progress=progress)
+        return recording, (self._context.pipeline or self._context.system).diarize(recording, progress=progress)
 
     def page(self, text: str = "", limit: int = 100, offset: int = 0) -> list[Suspect]:
         """By name, those whose name or reference holds `text`, in any letter case."""

@@ -34,6 +34,7 @@ class Workspace:
     """One folder of cases, suspects and reports. Any number of threads and programs can use it at once.
 
     `system` is a loaded system, the name of one, or None for the default. It is loaded when it is first needed.
+    So is the `diarizer`, which is "voxcase" or "pyannote".
     """
 
     def __init__(
@@ -44,12 +45,13 @@ class Workspace:
         *,
         create: bool = True,
         actor: str | None = None,
+        diarizer: str | None = None,
     ) -> None:
         self.folder = workspace_folder(Path(folder) if folder else None)
         if not create and not (self.folder / DATABASE).exists():
             raise WorkspaceUnavailable(f"There is no workspace in {self.folder}.")
         self._store = Store(self.folder, actor or logged_in_user())
-        self._context = context = Context(self._store, system, models)
+        self._context = context = Context(self._store, system, models, diarizer)
         index = IndexCache(context)
         self.cases = Cases(context)
         self.exhibits = Exhibits(context)
@@ -72,6 +74,10 @@ class Workspace:
     def use_system(self, system: System | str | None) -> None:
         """Voiceprints are recomputed as they are needed. Those of different systems are never compared."""
         self._context.use_system(system)
+
+    def use_diarizer(self, name: str) -> None:
+        """For what is diarized from now on. The one in use stays if this one cannot be loaded."""
+        self._context.use_diarizer(name)
 
     @property
     def is_synthetic(self) -> bool:

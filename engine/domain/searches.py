@@ -24,6 +24,8 @@ class ExhibitFacts:
     notes: tuple[str, ...] = ()
     synthetic: bool = False
     """True for the demonstration case, which is labelled wherever it appears."""
+    diarizer: str = ""
+    """Which found its voices, where it was not the system's own."""
 
 
 @dataclass(frozen=True, slots=True)

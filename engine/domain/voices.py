@@ -68,6 +68,8 @@ class Diarization:
 
     voices: tuple[Voice, ...]
     marks: tuple[Marks, ...]
+    diarizer: str = ""
+    """Which found them, where it was not the system's own."""
 
     @property
     def speech_s(self) -> float:

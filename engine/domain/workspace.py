@@ -1,6 +1,6 @@
 """What a workspace holds, as frozen records. Ids are random and say nothing about what they name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -88,7 +88,10 @@ class Exhibit:
 
     @property
     def diarization(self) -> Diarization:
-        return Diarization(tuple(voice.voice for voice in self.voices), self.marks or ())
+        return Diarization(tuple(voice.voice for voice in self.voices), self.marks or (), self.facts.diarizer)
+
+    def marked_by(self, diarization: Diarization) -> "Exhibit":
+        return replace(self, marks=diarization.marks, facts=replace(self.facts, diarizer=diarization.diarizer))
 
     @property
     def excluded(self) -> Spans:

@@ -56,9 +56,10 @@ def exhibits(flow: Flow, say: Wording, marks: Mapping[ExhibitFacts, str]) -> Non
         coding = say("exhibits.coding", codec=source.codec, rate=f"{source.rate:,}", channels=source.channels)
         remarks = say(f"layout.{exhibit.layout.name.lower()}"), say("exhibits.assumed") if source.assumed else ""
         imported = say("exhibits.imported", time=moment(exhibit.imported_at))
+        diarizer = say("exhibits.diarizer", name=exhibit.diarizer) if exhibit.diarizer else ""
         return [
             marks[exhibit],
-            (exhibit.name, exhibit.sha256, imported, synthetic, *exhibit.notes),
+            (exhibit.name, exhibit.sha256, imported, synthetic, diarizer, *exhibit.notes),
             (source.container, coding, *remarks),
             clock(exhibit.duration_s),
         ]

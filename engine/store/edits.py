@@ -8,11 +8,11 @@ from engine.domain.workspace import Edit, Exclusion, Exhibit, ExhibitVoice
 from engine.store import codec, exhibits
 from engine.store.library import Database
 
-_STATE = tuple[tuple[Marks, ...] | None, tuple[ExhibitVoice, ...], tuple[Exclusion, ...]]
+_STATE = tuple[tuple[Marks, ...] | None, tuple[ExhibitVoice, ...], tuple[Exclusion, ...], str]
 
 
 def _state(exhibit: Exhibit) -> str:
-    return codec.dump([exhibit.marks, exhibit.voices, exhibit.exclusions])
+    return codec.dump([exhibit.marks, exhibit.voices, exhibit.exclusions, exhibit.facts.diarizer])
 
 
 def add(db: Database, before: Exhibit, description: str, actor: str, batch: str) -> None:
@@ -55,8 +55,11 @@ def made_with(db: Database, edit: Edit) -> list[Edit]:
 def other_side(db: Database, edit: Edit) -> Exhibit:
     """The exhibit as undoing or redoing this edit would leave it."""
     exhibit = exhibits.get(db, edit.exhibit_id)
-    marks, voices, exclusions = codec.load(db.table("edits").get(edit.id)["other_state"] or _state(exhibit), _STATE)
-    return replace(exhibit, marks=marks, voices=voices, exclusions=exclusions)
+    state = db.table("edits").get(edit.id)["other_state"] or _state(exhibit)
+    marks, voices, exclusions, diarizer = codec.load(state, _STATE)
+    return replace(
+        exhibit, facts=replace(exhibit.facts, diarizer=diarizer), marks=marks, voices=voices, exclusions=exclusions
+    )
 
 
 def swap(db: Database, edit: Edit) -> None:

@@ -14,13 +14,16 @@ from engine.domain.spans import Spans
 from engine.domain.voices import Diarization, Voice
 from engine.runtime.files import sha256_of, write_atomically
 from engine.runtime.parallel import each
+from engine.systems.diarizers import OWN, Diarizes
 from engine.systems.system import System
 
 
-def inspect_file(system: System, path: Path, coding: str | None = None, progress: Progress = silent) -> dict[str, Any]:
+def inspect_file(
+    system: System, path: Path, coding: str | None = None, progress: Progress = silent, pipeline: Diarizes | None = None
+) -> dict[str, Any]:
     """What a recording holds, as plain data."""
     recording = decode(path, coding=coding)
-    diarization = system.diarize(recording, progress=progress)
+    diarization = (pipeline or system).diarize(recording, progress=progress)
     return {
         "file": str(path),
         "sha256": sha256_of(path),
@@ -28,6 +31,7 @@ def inspect_file(system: System, path: Path, coding: str | None = None, progress
         "speech_s": round(diarization.speech_s, 3),
         "format": asdict(recording.source),
         "layout": str(recording.layout),
+        "diarizer": diarization.diarizer or OWN,
         "voices": [_voice(system, recording, diarization, voice) for voice in diarization.voices],
         "marks": {
             kind: Spans(span for marks in diarization.marks for span in getattr(marks, kind)).ranges
@@ -38,18 +42,26 @@ def inspect_file(system: System, path: Path, coding: str | None = None, progress
 
 
 def diarize_files(
-    system: System, paths: Sequence[Path], out: Path, speakers: int | None = None, progress: Progress = silent
+    system: System,
+    paths: Sequence[Path],
+    out: Path,
+    speakers: int | None = None,
+    progress: Progress = silent,
+    pipeline: Diarizes | None = None,
 ) -> list[BadInput]:
     """Writes `out/<stem>.rttm` for each file, and returns the errors of those that could not be read."""
     first: dict[str, int] = {}
     for place, path in enumerate(paths):
         if (other := first.setdefault(path.stem.casefold(), place)) != place:
             raise VoxcaseError(f"{paths[other]} and {path} would both be written to {path.stem}.rttm. Rename one.")
-    system.load()
+    if not pipeline:
+        system.load()
 
     def diarize(path: Path) -> BadInput | None:
         try:
-            voices = system.diarize(decode(path), speakers, progress if len(paths) == 1 else silent).voices
+            voices = (
+                (pipeline or system).diarize(decode(path), speakers, progress if len(paths) == 1 else silent).voices
+            )
         except BadInput as error:
             return error
         write_atomically(out / f"{path.stem}.rttm", rttm_text(path.stem, voices).encode(errors="replace"))

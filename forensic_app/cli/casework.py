@@ -33,7 +33,9 @@ def in_workspace(*, create: bool = False) -> Callable[[Command], Command]:
         def opened(settings: Settings, **arguments: Any) -> None:
             from engine.casework.workspace import Workspace
 
-            with Workspace(settings.home, settings.system_name, settings.models, create=create) as workspace:
+            with Workspace(
+                settings.home, settings.system_name, settings.models, create=create, diarizer=settings.diarizer
+            ) as workspace:
                 command(workspace, **arguments)
 
         return opened

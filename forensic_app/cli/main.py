@@ -34,7 +34,7 @@ def main(settings: Settings) -> None:
     if click.get_current_context().invoked_subcommand is None:
         from forensic_app.gui.launch import open_window
 
-        open_window(settings.home, settings.models, settings.system_name)
+        open_window(settings.home, settings.models, settings.system_name, diarizer=settings.diarizer)
 
 
 for _module in pkgutil.iter_modules(commands.__path__):

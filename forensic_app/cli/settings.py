@@ -1,4 +1,4 @@
-"""The options that name the workspace, the models and the system, before or after a command's name."""
+"""The options that name the workspace, the models, the system and the diarizer, before or after a command's name."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ import click
 from forensic_app.cli.output import notice, progress_bar
 
 if TYPE_CHECKING:
+    from engine.systems.diarizers import Diarizes
     from engine.systems.system import System
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -26,11 +27,17 @@ class Settings:
     home: Path | None = None
     models: Path | None = None
     system_name: str | None = None
+    diarizer: str | None = None
 
     def system(self) -> System:
         from engine.systems.catalogue import load_system
 
         return load_system(self.system_name, self.models)
+
+    def pipeline(self) -> Diarizes | None:
+        from engine.systems.diarizers import load_pipeline
+
+        return load_pipeline(self.diarizer, self.models)
 
     def install_segmentation(self, source: Path | None = None) -> bool:
         """Says so if it had to."""
@@ -45,16 +52,21 @@ class Settings:
 
 
 def setting_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the three options, and passes `Settings` as the command's first argument."""
+    """Adds the four options, and passes `Settings` as the command's first argument."""
 
     @click.option("--home", type=FOLDER, help="The workspace. [VOXCASE_HOME]")
     @click.option("--models", type=FOLDER, help="The folder of models and installed systems. [VOXCASE_MODELS]")
     @click.option("--system", "system_name", metavar="NAME", help="The system to use. [VOXCASE_SYSTEM]")
+    @click.option("--diarizer", metavar="NAME", help="What finds the voices: voxcase or pyannote. [VOXCASE_DIARIZER]")
     @functools.wraps(command)
-    def with_settings(home: Path | None, models: Path | None, system_name: str | None, **arguments: Any) -> None:
+    def with_settings(
+        home: Path | None, models: Path | None, system_name: str | None, diarizer: str | None, **arguments: Any
+    ) -> None:
         context = click.get_current_context()
         outer = context.obj or Settings()
-        context.obj = Settings(home or outer.home, models or outer.models, system_name or outer.system_name)
+        context.obj = Settings(
+            home or outer.home, models or outer.models, system_name or outer.system_name, diarizer or outer.diarizer
+        )
         command(context.obj, **arguments)
 
     return with_settings

@@ -68,9 +68,17 @@ class Desk(QObject):
     noticed = Signal(Notice)
     navigated = Signal(str, object)
 
-    def __init__(self, home: Path | None, models: Path | None, system_name: str | None, settings: QSettings) -> None:
+    def __init__(
+        self,
+        home: Path | None,
+        models: Path | None,
+        system_name: str | None,
+        settings: QSettings,
+        diarizer: str | None = None,
+    ) -> None:
         super().__init__()
         self.home, self.models, self.system_name, self.settings = home, models, system_name, settings
+        self.diarizer = diarizer
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.fail)
         self.jobs.changed.connect(self.refresh)
@@ -155,7 +163,7 @@ class Desk(QObject):
         def load(_: Progress) -> tuple[Workspace, Snapshot]:
             from engine.casework.workspace import Workspace
 
-            workspace = Workspace(folder(), self.system_name, self.models)
+            workspace = Workspace(folder(), self.system_name, self.models, diarizer=self.diarizer)
             return workspace, _snapshot(workspace, recent)
 
         def opened(loaded: tuple[Workspace, Snapshot]) -> None:

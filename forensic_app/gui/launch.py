@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from forensic_app.gui.window import Window
 
 
-def open_window(home: Path | None, models: Path | None, system_name: str | None, demo: bool = False) -> None:
+def open_window(
+    home: Path | None, models: Path | None, system_name: str | None, demo: bool = False, diarizer: str | None = None
+) -> None:
     """Returns when the user has closed it."""
     check_desktop()
-    window = start(home, models, system_name, demo)
+    window = start(home, models, system_name, demo, diarizer)
     from PySide6.QtWidgets import QApplication
 
     sys.excepthook = lambda _kind, error, _traceback: window.desk.fail(error)
@@ -26,7 +28,9 @@ def open_window(home: Path | None, models: Path | None, system_name: str | None,
     QApplication.exec()
 
 
-def start(home: Path | None, models: Path | None, system_name: str | None, demo: bool = False) -> Window:
+def start(
+    home: Path | None, models: Path | None, system_name: str | None, demo: bool = False, diarizer: str | None = None
+) -> Window:
     from PySide6.QtCore import QSettings, QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
@@ -43,6 +47,6 @@ def start(home: Path | None, models: Path | None, system_name: str | None, demo:
     QApplication(["Voxcase"])
     qInstallMessageHandler(None)
     settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "voxcase", "window")
-    window = Window(Desk(home, models, system_name, settings))
+    window = Window(Desk(home, models, system_name, settings, diarizer))
     window.begin(demo)
     return window

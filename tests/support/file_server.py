@@ -12,6 +12,7 @@ class FileServer(HTTPServer):
         self.files = files
         self.honours_range = True
         self.drops_after = None
+        self.token = None
         self.asked = []  # each request's file name, and the byte it asked to start from
 
 
@@ -20,6 +21,8 @@ class _Handler(BaseHTTPRequestHandler):
         name = self.path.lstrip("/")
         start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
         self.server.asked.append((name, start))
+        if self.server.token and self.headers["Authorization"] != f"Bearer {self.server.token}":
+            return self.send_error(401)
         if name not in self.server.files:
             return self.send_error(404)
         data = self.server.files[name]

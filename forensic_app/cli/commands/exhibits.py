@@ -47,7 +47,7 @@ def show(workspace: Workspace, exhibit: str, case: str | None) -> None:
     say(f"{facts.name}{' (synthetic)' if facts.synthetic else ''}: {found.status}")
     say(f"SHA-256 {facts.sha256}")
     say(f"{source.codec} in {source.container}, {source.rate:,} Hz, {facts.layout}{', assumed' * source.assumed}")
-    for text in filter(None, [*facts.notes, found.remark]):
+    for text in filter(None, [*facts.notes, facts.diarizer and f"Diarized by {facts.diarizer}", found.remark]):
         say(text)
     print_voices(workspace, found)
     edits = [

@@ -20,7 +20,7 @@ def inspect(settings: Settings, file: Path, coding: str | None, as_json: bool) -
     from engine.systems.files import inspect_file
 
     with progress_bar() as progress:
-        facts = inspect_file(settings.system(), file, coding, progress)
+        facts = inspect_file(settings.system(), file, coding, progress, settings.pipeline())
     if as_json:
         print_json(facts)
     else:
@@ -37,7 +37,7 @@ def diarize(settings: Settings, files: tuple[Path, ...], out: Path, speakers: in
     from engine.systems.files import diarize_files
 
     with progress_bar() as progress:
-        failures = diarize_files(settings.system(), files, out, speakers, progress)
+        failures = diarize_files(settings.system(), files, out, speakers, progress, settings.pipeline())
     notice(f"Diarized {len(files) - len(failures)} of {len(files)} into {out}.")
     _exit_on(failures)
 

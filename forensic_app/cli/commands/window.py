@@ -12,7 +12,7 @@ def window(settings: Settings, demo: bool) -> None:
     """Open the window, as plain `voxcase` does."""
     from forensic_app.gui.launch import open_window
 
-    open_window(settings.home, settings.models, settings.system_name, demo)
+    open_window(settings.home, settings.models, settings.system_name, demo, settings.diarizer)
 
 
 COMMANDS = [window]

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 def facts_text(exhibit: Exhibit) -> str:
     facts = exhibit.facts
     imported = tr("{format}. Imported {time}.", format=format_text(facts), time=when(facts.imported_at))
-    return "\n".join([imported, f"SHA-256 {facts.sha256}", *facts.notes])
+    diarizer = [tr("Diarized by {name}", name=facts.diarizer)] if facts.diarizer else []
+    return "\n".join([imported, f"SHA-256 {facts.sha256}", *facts.notes, *diarizer])
 
 
 def describe(parent: QWidget, desk: Desk, exhibit: Exhibit) -> None:

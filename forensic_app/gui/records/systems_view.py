@@ -8,6 +8,7 @@ from engine.systems.catalogue import RECOMMENDED, installed_systems
 from engine.systems.models import has_segmentation
 from forensic_app.gui import setup
 from forensic_app.gui.desk import Desk
+from forensic_app.gui.records import diarizers
 from forensic_app.gui.text import tr
 from forensic_app.gui.views import View
 from forensic_app.gui.widgets.controls import Line, button, column, frame, label, menu_button, show_text, splitter
@@ -55,10 +56,16 @@ class SystemsView(View):
                     ),
                 )
             ),
+            self.command(tr("Install pyannote.audio's pipeline…"), partial(diarizers.install_from_hub, self, desk)),
+            self.command(
+                tr("Install pyannote.audio's pipeline from a folder…"),
+                partial(diarizers.install_from_folder, self, desk),
+            ),
         ]
+        diarizer = self.command(tr("Diarizer…"), partial(diarizers.choose, self, desk))
         table.opened.connect(use.trigger)
         card = frame(column(self._name, self._about, self._metrics, label(_terms(), "muted"), self._hashes), "card", 12)
-        tools = [None, button(use), button(get, "primary"), menu_button(tr("More"), *more)]
+        tools = [None, button(diarizer), button(use), button(get, "primary"), menu_button(tr("More"), *more)]
         self.lay_out(tr("Systems"), tools, self._problem, splitter("systems", (table, 1), (card, 4), vertical=True))
         self._problem.hide()
         self.setFocusProxy(table)
