@@ -6,14 +6,23 @@ import numpy as np
 
 from engine.domain.arrays import Floats
 from engine.domain.corpus import Views
+from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Adaptation
 from engine.scoring.backend import Backend, uncertainties
+from engine.scoring.fusion import AnyScorer
 from engine.scoring.plda import Plda
 
 
-def adapted(backend: Backend, views: Views, adaptation: Adaptation) -> Backend:
+def check_adaptable(backend: AnyScorer, adaptation: Adaptation) -> None:
+    if adaptation is not Adaptation.NONE and not isinstance(backend, Backend):
+        raise VoxcaseError("Adaptation moves a PLDA, and this system scores in another way. Validate with none.")
+
+
+def adapted(backend: AnyScorer, views: Views, adaptation: Adaptation) -> AnyScorer:
+    check_adaptable(backend, adaptation)
     if adaptation is Adaptation.NONE:
         return backend
+    assert isinstance(backend, Backend)
     vectors = backend.vectors(views.embeddings, views.conditions).astype(float)
     adapt = coral if adaptation is Adaptation.CORAL else interpolated
     # A covariance needs about as many speakers as it has dimensions.

@@ -8,8 +8,11 @@ import numpy as np
 
 from engine.domain.arrays import Floats, Ints
 from engine.domain.corpus import Views
+from engine.domain.tape import in_blocks
+from engine.runtime.parallel import each
 from engine.scoring.plda import Plda, sums_by, unit
 from engine.scoring.quality import BANDWIDTH, SPEECH, quality_terms
+from engine.scoring.scorer import Merging, averaged
 
 _STEPS_S = 2 ** (np.arange(2, 13) / 2)
 """Net speech is rounded to these for its uncertainty, so that a large database is a few matrix products."""
@@ -25,6 +28,7 @@ class Backend:
     whitening: Floats
     """Within-class covariance normalisation (WCCN)."""
     plda: Plda
+    merged = staticmethod(averaged)
 
     @classmethod
     def fit(cls, views: Views, shrinkage: float) -> Backend:
@@ -37,42 +41,62 @@ class Backend:
         plda = Plda.fit(vectors, views.speakers, uncertainties(views.conditions))
         return cls(drift.astype(np.float32), whitening.astype(np.float32), plda.shrunk(_BETWEEN_SHRINKAGE, shrinkage))
 
+    def bank(self, embeddings: Floats, conditions: Floats) -> Bank:
+        return Bank(self, embeddings, conditions)
+
     def vectors(self, embeddings: Floats, conditions: Floats) -> Floats:
         """What the PLDA models."""
         centred = unit(embeddings.astype(np.float32, copy=False)) - quality_terms(conditions) @ self.drift
         return _normalised(centred @ self.whitening, conditions)
 
+    def projected(self, embeddings: Floats, conditions: Floats) -> Floats:
+        return self.plda.project(self.vectors(embeddings, conditions))
+
+    def terms(self) -> tuple[Floats, ...]:
+        """The PLDA's, for each known side's step of net speech and each questioned side's."""
+        return tuple(term.astype(np.float32) for term in self.plda.terms(_UNCERTAINTIES[:, None], _UNCERTAINTIES[None]))
+
+    def prepared(self, embeddings: Floats, conditions: Floats) -> Floats:
+        """All that a known side needs: its projection, then its own part of the score against each questioned step."""
+        (own, _, _, constant), steps, width = self.terms(), _steps(conditions), len(self.plda.between)
+        prepared = np.empty((len(steps), width + len(_STEPS_S)), np.float32)
+        for step in range(len(_STEPS_S)):
+            for rows in in_blocks(np.flatnonzero(steps == step), _BLOCK):
+                prepared[rows, :width] = known = self.projected(embeddings[rows], conditions[rows])
+                prepared[rows, width:] = np.square(known) @ own[step].T + constant[step]
+        return prepared
+
 
 class Bank:
-    """Known embeddings, made ready to be scored many times."""
+    """Known embeddings, made ready to be scored many times. Prepared rows in order of net speech are not copied."""
 
-    def __init__(self, backend: Backend, embeddings: Floats, conditions: Floats) -> None:
+    def __init__(self, backend: Backend, embeddings: Floats, conditions: Floats, *, prepared: bool = False) -> None:
         self._backend, self._size = backend, len(embeddings)
-        self._blocks = []
-        steps = _steps(conditions)
-        for step in np.unique(steps):
-            own, other, cross, constant = backend.plda.terms(_UNCERTAINTIES[step], _UNCERTAINTIES)
-            members = np.flatnonzero(steps == step)
-            for rows in np.array_split(members, -(-len(members) // _BLOCK)):
-                known = backend.plda.project(backend.vectors(embeddings[rows], conditions[rows]))
-                own_part = (own.astype(np.float32) @ np.square(known).T + constant[:, None]).astype(np.float32)
-                self._blocks.append((rows, known, own_part, other.astype(np.float32), cross.astype(np.float32)))
+        _, self._other, self._cross, _ = backend.terms()
+        known, steps = embeddings if prepared else backend.prepared(embeddings, conditions), _steps(conditions)
+        self._blocks: list[tuple[int, slice | Ints, Floats]] = []
+        for step in range(len(_STEPS_S)):
+            for members in in_blocks(np.flatnonzero(steps == step), _BLOCK):
+                rows = slice(members[0], members[-1] + 1) if members[-1] - members[0] < len(members) else members
+                self._blocks.append((step, rows, known[rows]))
 
     def scores(self, embeddings: Floats, conditions: Floats) -> Floats:
         """(questioned, known) natural-log PLDA ratios. They are scores, not yet LRs."""
-        questioned, steps = (
-            self._backend.plda.project(self._backend.vectors(embeddings, conditions)),
-            _steps(conditions),
-        )
+        questioned, steps = self._backend.projected(embeddings, conditions), _steps(conditions)
+        chosen = np.eye(len(_STEPS_S), dtype=np.float32)[steps]
         scores = np.empty((len(questioned), self._size), np.float32)
-        for rows, known, own_part, other, cross in self._blocks:
-            other_part = (other[steps] * np.square(questioned)).sum(axis=1, keepdims=True)
-            scores[:, rows] = (cross[steps] * questioned) @ known.T + own_part[steps] + other_part
+
+        def score(block: tuple[int, slice | Ints, Floats]) -> None:
+            step, rows, known = block
+            other_part = (self._other[step, steps] * np.square(questioned)).sum(axis=1, keepdims=True)
+            scores[:, rows] = np.hstack([self._cross[step, steps] * questioned, chosen]) @ known.T + other_part
+
+        list(each(score, self._blocks, threads=None if self._size > _BLOCK else 1))
         return scores
 
 
-def pooled(embeddings: Floats, conditions: Floats, owners: Ints) -> tuple[Floats, Floats]:
-    """Each owner's recordings as one, weighted by their certainty. Owners ascend from 0.
+def pooled(embeddings: Floats, conditions: Floats, owners: Ints, merged: Merging = averaged) -> tuple[Floats, Floats]:
+    """Each owner's recordings as one, weighted by their certainty. Owners ascend from 0. `merged` is the scorer's.
 
     Recordings of one person are not independent, so they are averaged, and their evidence is not multiplied.
     """
@@ -84,7 +108,7 @@ def pooled(embeddings: Floats, conditions: Floats, owners: Ints) -> tuple[Floats
     together[:, SPEECH] = np.bincount(owners, conditions[:, SPEECH])
     starts = np.flatnonzero(np.diff(owners, prepend=-1))
     together[:, BANDWIDTH] = np.minimum.reduceat(conditions[:, BANDWIDTH], starts)
-    return sums_by(owners, unit(embeddings) * shares), together
+    return merged(unit(embeddings), shares, owners), together
 
 
 def uncertainties(conditions: Floats) -> Floats:

@@ -14,10 +14,12 @@ from engine.domain.progress import Progress, silent
 from engine.domain.voiceprints import Conditions, Gallery, Voiceprint
 from engine.domain.voices import Sex
 from engine.scoring.adaptation import adapted
-from engine.scoring.backend import Backend, pooled
+from engine.scoring.backend import pooled
 from engine.scoring.calibration import Method
 from engine.scoring.fitting import Fit, calibrate
+from engine.scoring.fusion import AnyScorer
 from engine.scoring.index import Scores, SuspectIndex
+from engine.scoring.scorer import Merging, averaged
 from engine.scoring.strata import Strata, Stratum
 
 LONGEST_IMITATED_S = 40.0
@@ -27,7 +29,7 @@ _USUAL_RANGE = (0.1, 0.9)
 
 @dataclass(frozen=True, slots=True, eq=False)
 class CaseData:
-    """All that the fit is computed from, beside the system's own PLDA. Speakers are only numbers here."""
+    """All that the fit is computed from, beside the system's own scorer. Speakers are only numbers here."""
 
     views: Views
     as_known: Bools
@@ -37,7 +39,7 @@ class CaseData:
     adaptation: str
     method: str
 
-    def fitted(self, backend: Backend, progress: Progress = silent) -> CaseFit:
+    def fitted(self, backend: AnyScorer, progress: Progress = silent) -> CaseFit:
         backend = adapted(backend, self.adapting, Adaptation(self.adaptation))
         fit = calibrate(backend, self.views, self.as_known, ~self.as_known, Method(self.method), progress)
         return CaseFit(self, fit)
@@ -59,7 +61,9 @@ class CaseFit:
 
     def compare(self, known: Sequence[Voiceprint], questioned: Voiceprint, sex: Sex) -> Scores:
         """For person 0. The calibration has seen a narrow range of conditions, and is never carried beyond it."""
-        gallery = Gallery.of([[self._within(as_one(known), self.fit.as_known)]], [self.sex or sex])
+        gallery = Gallery.of(
+            [[self._within(as_one(known, self.fit.backend.merged), self.fit.as_known)]], [self.sex or sex]
+        )
         index = SuspectIndex(self.fit, _OneStratum(self.stratum()), gallery)
         return index.compare([self._within(questioned, self.fit.as_questioned)])
 
@@ -79,8 +83,8 @@ class _OneStratum(Strata):
         return self._stratum
 
 
-def as_one(voiceprints: Sequence[Voiceprint]) -> Voiceprint:
+def as_one(voiceprints: Sequence[Voiceprint], merged: Merging = averaged) -> Voiceprint:
     """One person's recordings, pooled as scoring pools them."""
     person = Gallery.of([voiceprints])
-    embeddings, conditions = pooled(person.embeddings, person.conditions, person.owners)
+    embeddings, conditions = pooled(person.embeddings, person.conditions, person.owners, merged)
     return Voiceprint(embeddings[0], Conditions(*conditions[0].tolist()), person.system)

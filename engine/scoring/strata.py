@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.domain.arrays import Bools, Floats, Ints
 from engine.domain.evidence import ChanceHits, Validation
+from engine.domain.method_scores import DURATIONS
 from engine.domain.voiceprints import WIDEBAND_HZ
 from engine.scoring.bounds import elub
 from engine.scoring.fitting import Fit
@@ -107,7 +108,6 @@ def whole_validation(fit: Fit) -> tuple[Validation, list[tuple[str, Validation]]
     """Over all of a fit's trials, and by the net speech of each trial's shorter side."""
     trials = fit.trials()
     shorter = fit.views.conditions[trials.rows, SPEECH].min(axis=1)
-    ranges = {"2 to 4 s": (2, 4), "4 to 8 s": (4, 8), "8 to 16 s": (8, 16), "16 s or more": (16, np.inf)}
-    parts = {text: trials[(shorter >= low) & (shorter < high)] for text, (low, high) in ranges.items()}
+    parts = {text: trials[(shorter >= low) & (shorter < high)] for text, (low, high) in DURATIONS.items()}
     by_duration = [(text, Stratum(fit, part).validation) for text, part in parts.items() if len(set(part.same)) == 2]
     return Stratum(fit, trials).validation, by_duration

@@ -8,9 +8,10 @@ import numpy as np
 
 from engine.domain.arrays import Bools, Floats, Ints
 from engine.domain.corpus import Views
-from engine.scoring.backend import Backend, Bank
 from engine.scoring.calibration import factors_of
+from engine.scoring.fusion import FusionBank
 from engine.scoring.quality import quality_terms
+from engine.scoring.scorer import Scorer
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -23,18 +24,26 @@ class Trials:
     """(trials, 2)"""
     scores: Floats
     factors: Floats
+    parts: Floats
+    """(trials, parts): the scores that a fusion sums. Any other scorer gives no columns."""
 
     @classmethod
-    def between(cls, views: Views, known: Ints, questioned: Ints, backend: Backend) -> Trials:
+    def between(cls, views: Views, known: Ints, questioned: Ints, backend: Scorer) -> Trials:
         """Every fair pair of a row in `known` and a row in `questioned`, once."""
         first, second = views[known], views[questioned]
         fair = (second.female[:, None] == first.female) & (second.occasions[:, None] != first.occasions)
         mirrored = np.isin(questioned, known)[:, None] & np.isin(known, questioned) & (questioned[:, None] < known)
         across, down = np.nonzero(fair & ~mirrored)
-        scores = Bank(backend, first.embeddings, first.conditions).scores(second.embeddings, second.conditions)
+        bank = backend.bank(first.embeddings, first.conditions)
+        if isinstance(bank, FusionBank):
+            parts = bank.by_part(second.embeddings, second.conditions)[across, down]
+            scores = parts @ bank.weights
+        else:
+            scores = bank.scores(second.embeddings, second.conditions)[across, down]
+            parts = np.empty_like(scores, shape=(len(scores), 0))
         rows, terms = np.column_stack([known[down], questioned[across]]), quality_terms(views.conditions)
         factors = factors_of(terms[rows[:, 0]], terms[rows[:, 1]], first.female[down])
-        return cls(rows, views.speakers[rows], scores[across, down], factors)
+        return cls(rows, views.speakers[rows], scores, factors, parts)
 
     def __getitem__(self, chosen: Ints | Bools) -> Trials:
         return Trials(*(getattr(self, column.name)[chosen] for column in fields(self)))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.domain.errors import ModelUnavailable, VoxcaseError
 from engine.domain.evidence import SystemCard
-from engine.runtime.folders import RESOURCES, models_folder
+from engine.runtime.folders import RESOURCES, SHIPPED_MODELS, installed_file, models_folder
 from engine.systems.storage import CARD, read_card, read_system
 from engine.systems.system import System
 
@@ -17,14 +17,17 @@ RECOMMENDED = "campplus"
 
 def load_system(name: str | None = None, models: Path | None = None) -> System:
     """By default the one in `VOXCASE_SYSTEM`, or else `campplus` once it is installed, or else `builtin`."""
-    name = name or default_system(models)
+    return read_system(installed_folder(name or default_system(models), models), models_folder(models))
+
+
+def installed_folder(name: str, models: Path | None = None) -> Path:
     folder = system_folder(name, models)
     if name != BUILTIN and not (folder / CARD).is_file():
         raise ModelUnavailable(
             f"The system “{name}” is not installed in {folder.parent}. “voxcase system list” shows those that are. "
             f"“voxcase system install {name}” installs one, by download or from --model FILE and --speech MANIFEST."
         )
-    return read_system(folder, models_folder(models))
+    return folder
 
 
 def default_system(models: Path | None = None) -> str:
@@ -34,14 +37,22 @@ def default_system(models: Path | None = None) -> str:
 
 def installed_systems(models: Path | None = None) -> tuple[SystemCard, ...]:
     """`builtin` first. A system whose card cannot be read is left out; loading it says why."""
-    cards = []
-    for path in [system_folder(BUILTIN) / CARD, *sorted(models_folder(models).glob(f"systems/*/{CARD}"))]:
-        with suppress(ModelUnavailable):
-            cards.append(read_card(path.parent)[0])
+    roots, cards = (models_folder(models), SHIPPED_MODELS), []
+    names = {path.parent.name for root in roots for path in root.glob(f"systems/*/{CARD}")} - {BUILTIN}
+    for name in (BUILTIN, *sorted(names)):
+        with suppress(VoxcaseError):
+            cards.append(read_card(system_folder(name, models))[0])
     return tuple(cards)
 
 
 def system_folder(name: str, models: Path | None = None) -> Path:
+    """Where it is read from: the user's own, unless only the packaged application has it."""
+    own = own_system_folder(name, models)
+    return own if name == BUILTIN else installed_file(f"systems/{name}/{CARD}", models).parent
+
+
+def own_system_folder(name: str, models: Path | None = None) -> Path:
+    """Where it is written."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name):
         raise VoxcaseError(f"“{name}” cannot name a system. Use up to 40 of a to z, 0 to 9, “-” and “_”.")
     return (RESOURCES if name == BUILTIN else models_folder(models) / "systems") / name

@@ -11,7 +11,7 @@ from engine.embedding.features import mel_filters, telephone_log_mel
 from engine.embedding.training.design import Design
 from engine.runtime.parallel import each
 from engine.systems.simulation import Simulator
-from engine.systems.views import net_speech, seeded
+from engine.systems.views import net_speech, seeded, simulator_for
 
 SPEEDS = (1.0, 0.9, 1.1, 0.8, 1.2)
 """Each speaker stands for this many, since a network wants far more speakers than a laboratory has."""
@@ -21,7 +21,6 @@ def train_network_model(corpus: Corpus, design: Design, progress: Progress = sil
     """An ONNX network that takes filter banks with the Povey window."""
     from engine.embedding.export import to_onnx
     from engine.embedding.training.trainer import train_network
-    from engine.systems.recipe import simulator_for
 
     simulator = simulator_for(corpus.train, SPEEDS)
     heard = each(lambda one: session_banks(one, simulator, design.copies), corpus.train, progress, "Simulating calls")

@@ -1,4 +1,4 @@
-"""A system on disk: a folder of three files, and a card that names their hashes."""
+"""A system on disk: a folder of a few files, and a card that names their hashes."""
 
 import hashlib
 import json
@@ -8,48 +8,47 @@ from pathlib import Path
 from engine.diarization.likeness import Likeness
 from engine.domain.errors import ModelUnavailable
 from engine.domain.evidence import Metrics, SystemCard
-from engine.embedding.extractor import Extractor
-from engine.embedding.ivector import IVectorExtractor, TotalVariability
-from engine.embedding.neural import NeuralExtractor
 from engine.runtime.arrays import from_archive, to_archive
 from engine.runtime.files import write_atomically
-from engine.runtime.parallel import keep_blas_to_one_thread
 from engine.scoring.fitting import Fit
 from engine.speech.segmentation import Segmenter
+from engine.systems.extractor_files import JOINED, ExtractorFile, file_name
 from engine.systems.models import read_segmentation
 from engine.systems.system import System
 
 CARD = "system.json"
 _FORMAT = 1
-_IVECTOR = "ivector"
+_SCORING, _LIKENESS, _BORROWED = "scoring.npz", "diarization.npz", "diarizer.zip"
 
 
 @dataclass(frozen=True, slots=True)
-class ExtractorFile:
-    title: str
-    kind: str
-    """"ivector" for a NumPy archive. For an ONNX network, the window of its filter banks."""
-    data: bytes
-
-    @classmethod
-    def of_ivectors(cls, model: TotalVariability) -> "ExtractorFile":
-        return cls("i-vector extractor", _IVECTOR, to_archive(model))
-
-    @property
-    def is_trained_here(self) -> bool:
-        """An i-vector extractor has heard the `train` speakers. A network comes ready-made."""
-        return self.kind == _IVECTOR
-
-    def load(self) -> Extractor:
-        keep_blas_to_one_thread()
-        if self.kind == _IVECTOR:
-            return IVectorExtractor(from_archive(TotalVariability, self.data))
-        return NeuralExtractor(self.data, self.kind)
+class Diarizing:
+    likeness: Likeness
+    borrowed: ExtractorFile | None = None
+    """The extractor that the likeness was fitted for, where that is not the system's own."""
 
 
-def save_system(folder: Path, card: SystemCard, extractor: ExtractorFile, fit: Fit, likeness: Likeness) -> SystemCard:
+@dataclass(frozen=True, slots=True)
+class StoredSystem:
+    card: SystemCard
+    extractor: ExtractorFile
+    fit: Fit
+    diarizing: Diarizing
+
+    def lent(self) -> Diarizing:
+        """For another system that is to diarize as this one does."""
+        return Diarizing(self.diarizing.likeness, self.diarizing.borrowed or self.extractor)
+
+
+def save_system(folder: Path, card: SystemCard, extractor: ExtractorFile, fit: Fit, diarizing: Diarizing) -> SystemCard:
     """Fills in the card's hashes and fingerprint. The card is written last, so half a system never loads."""
-    files = dict(zip(_names(extractor.kind), (extractor.data, to_archive(fit), to_archive(likeness)), strict=True))
+    files = {
+        file_name(extractor.kind): extractor.data,
+        _SCORING: to_archive(fit),
+        _LIKENESS: to_archive(diarizing.likeness),
+    }
+    if diarizing.borrowed:
+        files[_BORROWED] = ExtractorFile.joining("", [diarizing.borrowed]).data
     hashes = tuple((name, _sha256(data)) for name, data in files.items())
     card = replace(card, model_hashes=(*hashes, *card.model_hashes))
     card = replace(card, fingerprint=_fingerprint(card, extractor.kind))
@@ -57,6 +56,9 @@ def save_system(folder: Path, card: SystemCard, extractor: ExtractorFile, fit: F
         write_atomically(folder / name, data)
     stored = {"format": _FORMAT, "kind": extractor.kind, "card": asdict(card)}
     write_atomically(folder / CARD, json.dumps(stored, indent=1).encode() + b"\n")
+    for path in (*folder.glob("extractor.*"), folder / _BORROWED):  # what an earlier system of this name left
+        if path.name not in files:
+            path.unlink(missing_ok=True)
     return card
 
 
@@ -79,6 +81,19 @@ def read_card(folder: Path) -> tuple[SystemCard, str]:
 
 
 def read_system(folder: Path, models: Path) -> System:
+    stored = read_stored(folder)
+    borrowed = stored.diarizing.borrowed
+    return System(
+        stored.card,
+        stored.fit,
+        stored.diarizing.likeness,
+        stored.extractor.load,
+        lambda: Segmenter(read_segmentation(models)),
+        borrowed.load if borrowed else None,
+    )
+
+
+def read_stored(folder: Path) -> StoredSystem:
     card, kind = read_card(folder)
 
     def checked(name: str) -> bytes:
@@ -87,18 +102,10 @@ def read_system(folder: Path, models: Path) -> System:
             raise _altered(path)
         return data
 
-    extractor, fit, likeness = map(checked, _names(kind))
-    return System(
-        card,
-        from_archive(Fit, fit),
-        from_archive(Likeness, likeness),
-        ExtractorFile(card.extractor, kind, extractor).load,
-        lambda: Segmenter(read_segmentation(models)),
-    )
-
-
-def _names(kind: str) -> tuple[str, str, str]:
-    return "extractor.npz" if kind == _IVECTOR else "extractor.onnx", "scoring.npz", "diarization.npz"
+    extractor = ExtractorFile(card.extractor, kind, checked(file_name(kind)))
+    borrowed = ExtractorFile("", JOINED, checked(_BORROWED)).parts[0] if _BORROWED in dict(card.model_hashes) else None
+    diarizing = Diarizing(from_archive(Likeness, checked(_LIKENESS)), borrowed)
+    return StoredSystem(card, extractor, from_archive(Fit, checked(_SCORING)), diarizing)
 
 
 def _fingerprint(card: SystemCard, kind: str) -> str:
@@ -115,6 +122,7 @@ def _altered(path: Path) -> ModelUnavailable:
     remedy = (
         "Install Voxcase again."
         if name == "builtin"
-        else f"Run “voxcase system install {name}” again. With no network, add --model FILE --speech MANIFEST."
+        else f"Run “voxcase system install {name}” again. With no network, add --model FILE --speech MANIFEST. "
+        "A system that was trained, fused or imported is restored in that way."
     )
     return ModelUnavailable(f"{path} is missing or has been altered. {remedy}")

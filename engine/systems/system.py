@@ -1,9 +1,11 @@
-"""A system: an extractor, with the PLDA, calibration and validation fitted for it."""
+"""A system: an extractor, with the scorer, calibration and validation fitted for it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
+
+import numpy as np
 
 from engine.diarization.diarizer import Diarizer, listen
 from engine.diarization.likeness import Likeness
@@ -14,9 +16,9 @@ from engine.domain.recording import RATE, Recording
 from engine.domain.spans import Spans
 from engine.domain.voiceprints import MIN_SPEECH_S, Gallery, Voiceprint
 from engine.domain.voices import Diarization
-from engine.embedding.extractor import Extractor, embed_speech
+from engine.embedding.extractor import Extractor, embed_parts
 from engine.scoring.fitting import Fit
-from engine.scoring.index import SuspectIndex
+from engine.scoring.index import SuspectIndex, prepared
 from engine.scoring.quality import check_covered
 from engine.scoring.strata import Strata
 from engine.speech.conditions import measure_conditions
@@ -34,10 +36,12 @@ class System:
         likeness: Likeness,
         extractor: Callable[[], Extractor],
         segmenter: Callable[[], Segmenter],
+        piece_extractor: Callable[[], Extractor] | None = None,
     ) -> None:
         self.card, self.fit, self.likeness = card, fit, likeness
         self._strata = Strata(fit)
         self._load_extractor, self._load_segmenter = extractor, segmenter
+        self._load_piece_extractor = piece_extractor
 
     @property
     def fingerprint(self) -> str:
@@ -48,15 +52,20 @@ class System:
         return self._load_extractor()
 
     @cached_property
+    def piece_extractor(self) -> Extractor:
+        """The one that `likeness` is for. A weak method borrows another system's, and a fusion its best part's."""
+        return self._load_piece_extractor() if self._load_piece_extractor else self.extractor
+
+    @cached_property
     def segmenter(self) -> Segmenter:
         return self._load_segmenter()
 
     def load(self) -> None:
         """Loads the networks now, so that threads do not each begin to."""
-        _ = self.segmenter, self.extractor
+        _ = self.segmenter, self.extractor, self.piece_extractor
 
     def diarize(self, recording: Recording, speakers: int | None = None, progress: Progress = silent) -> Diarization:
-        return Diarizer(self.segmenter, self.extractor, self.likeness).diarize(recording, speakers, progress)
+        return Diarizer(self.segmenter, self.piece_extractor, self.likeness).diarize(recording, speakers, progress)
 
     def speech(self, recording: Recording, progress: Progress = silent) -> tuple[Spans, ...]:
         """Each channel's speech, for a recording known to hold one voice. What sounds like overlap is its noise."""
@@ -70,7 +79,14 @@ class System:
             raise TooLittleSpeech(len(samples) / RATE, MIN_SPEECH_S)
         conditions = measure_conditions(samples)
         check_covered(conditions, self.fit.views.conditions)
-        return Voiceprint(embed_speech(self.extractor, samples), conditions, self.fingerprint)
+        parts = embed_parts(self.extractor, samples)
+        if len(parts) > 1:
+            shares = np.full((len(parts), 1), 1 / len(parts), np.float32)
+            parts = self.fit.backend.merged(parts, shares, np.zeros(len(parts), int))
+        return Voiceprint(parts[0], conditions, self.fingerprint)
+
+    def prepared(self, gallery: Gallery) -> Gallery:
+        return prepared(self.fit, gallery)
 
     def index(self, gallery: Gallery) -> SuspectIndex:
         if gallery.system != self.fingerprint:

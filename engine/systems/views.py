@@ -3,15 +3,16 @@
 import hashlib
 import io
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 
+from engine import __version__
 from engine.audio.decode import decode
 from engine.domain.arrays import Samples
-from engine.domain.corpus import Session, Views
+from engine.domain.corpus import Corpus, Session, Views
 from engine.domain.errors import BadInput, TooLittleSpeech
 from engine.domain.progress import Progress
 from engine.domain.recording import RATE
@@ -19,11 +20,15 @@ from engine.domain.voiceprints import MIN_SPEECH_S
 from engine.embedding.extractor import Extractor, embed_speech
 from engine.runtime.files import sha256_of, write_atomically
 from engine.runtime.parallel import each
+from engine.scoring.plda import unit
 from engine.speech.conditions import measure_conditions
 from engine.speech.pauses import without_pauses
+from engine.systems.extractor_files import ExtractorFile
+from engine.systems.simulation import Simulator
 
 Clips: TypeAlias = Callable[[Samples, np.random.Generator], Iterator[tuple[int, Samples]]]
 """From a session's net speech, clips to embed. Clips with different numbers count as different speakers."""
+_BABBLERS = 24
 
 
 def net_speech(session: Session) -> Samples:
@@ -38,6 +43,11 @@ def net_speech(session: Session) -> Samples:
 
 def seeded(*names: str) -> np.random.Generator:
     return np.random.default_rng(list(hashlib.sha256("\0".join(names).encode()).digest()))
+
+
+def simulator_for(sessions: tuple[Session, ...], speeds: tuple[float, ...] = (1.0,)) -> Simulator:
+    talkers = sessions[:: max(len(sessions) // _BABBLERS, 1)]
+    return Simulator([net_speech(session)[: 10 * RATE].copy() for session in talkers], speeds)
 
 
 def view_row(extractor: Extractor, number: int, clip: Samples) -> np.ndarray:
@@ -64,24 +74,52 @@ def views_of(sessions: Sequence[Session], tables: Sequence[np.ndarray]) -> Views
     )
 
 
-@dataclass(frozen=True, slots=True)
 class ViewMaker:
-    extractor: Extractor
-    cache: Path
-    """A folder for this extractor and these simulations alone."""
-    progress: Progress
+    """Embeddings are kept under `work`, so that an interrupted or repeated build goes on from there."""
 
-    def views(self, sessions: Sequence[Session], clips: Clips, stage: str) -> Views:
-        tables = list(each(lambda session: self._table(session, clips, stage), sessions, self.progress, stage))
-        return views_of(sessions, tables)
+    def __init__(self, extractor: ExtractorFile, work: Path, progress: Progress) -> None:
+        self._tables, self._progress = _Tables(extractor, work), progress
 
-    def _table(self, session: Session, clips: Clips, stage: str) -> np.ndarray:
-        name = hashlib.sha256(f"{stage} {sha256_of(session.path)}".encode()).hexdigest()
-        path = self.cache / f"{name}.npy"
-        if not path.is_file():
-            rows = [view_row(self.extractor, number, clip) for number, clip in clips(net_speech(session), seeded(name))]
+    def training(self, corpus: Corpus, simulator: Simulator) -> Views:
+        return self._views(corpus.train, simulator.training_views, "Embedding training speech")
+
+    def validation(self, corpus: Corpus, simulator: Simulator) -> Views:
+        """The clips are the same for every extractor."""
+        return self._views(corpus.eval, simulator.validation_views, "Embedding validation speech")
+
+    def pieces(self, corpus: Corpus, simulator: Simulator) -> tuple[Views, Views]:
+        """Of each split, for diarization."""
+        return (
+            self._views(corpus.train, simulator.pieces, "Embedding short pieces"),
+            self._views(corpus.eval, simulator.pieces, "Embedding short validation pieces"),
+        )
+
+    def _views(self, sessions: Sequence[Session], clips: Clips, stage: str) -> Views:
+        def table(session: Session) -> np.ndarray:
+            name = hashlib.sha256(f"{stage} {sha256_of(session.path)}".encode()).hexdigest()
+            return self._tables.of(name, cache(lambda: list(clips(net_speech(session), seeded(name)))))
+
+        return views_of(sessions, list(each(table, sessions, self._progress, stage)))
+
+
+class _Tables:
+    """One extractor's rows for each session. A joined extractor's are put together from its parts'."""
+
+    def __init__(self, extractor: ExtractorFile, work: Path) -> None:
+        self._parts = [_Tables(part, work) for part in extractor.parts]
+        self._extractor = None if self._parts else extractor.load()
+        self._folder = work / hashlib.sha256(extractor.data + f"{extractor.kind} {__version__}".encode()).hexdigest()
+
+    def of(self, name: str, clips: Callable[[], list[tuple[int, Samples]]], afresh: bool = False) -> np.ndarray:
+        if self._extractor is None:
+            first, *others = tables = [part.of(name, clips, afresh) for part in self._parts]
+            if not all(len(one) == len(first) and np.allclose(one[:, :5], first[:, :5], 1e-4) for one in others):
+                return self.of(name, clips, afresh=True)  # a part was kept from a corpus with other babble
+            return np.hstack([first[:, :5], *(unit(table[:, 5:]) for table in tables)])
+        path = self._folder / f"{name}.npy"
+        if afresh or not path.is_file():
             saved = io.BytesIO()
-            np.save(saved, np.array(rows, np.float32))
+            np.save(saved, np.array([view_row(self._extractor, number, clip) for number, clip in clips()], np.float32))
             write_atomically(path, saved.getvalue())
         table: np.ndarray = np.load(path)
         return table

@@ -24,10 +24,10 @@ from engine.runtime.folders import models_folder
 from engine.runtime.parallel import each
 from engine.systems.corpus import read_manifest
 from engine.systems.install import campplus_extractor
-from engine.systems.recipe import build_system, simulator_for
+from engine.systems.recipe import Blueprint, build_system
 from engine.systems.simulation import excerpt, spread_durations
 from engine.systems.storage import read_system
-from engine.systems.views import net_speech, seeded
+from engine.systems.views import net_speech, seeded, simulator_for
 from tests.benchmarks.common import MANIFEST, SHARED, describe
 
 NOISES, ROOMS = (
@@ -107,7 +107,8 @@ def main(checkpoint):
     accented = [session for session in corpus.train if session.path.parent.name == "speechocean762"]
     away = [each for each in corpus.train if each.path.parent.name == "librispeech" and counts[each.speaker] > 1]
     rest = Corpus("", tuple(each for each in corpus.train if each not in accented + away), corpus.eval)
-    build_system(work / "away", campplus_extractor(checkpoint, silent), rest, simulator_for(rest.train), work, silent)
+    blueprint = Blueprint(campplus_extractor(checkpoint, silent))
+    build_system(work / "away", blueprint, rest, simulator_for(rest.train), work, silent)
     system = read_system(work / "away", models_folder())
     system.load()
     unfamiliar_conditions(system, away)

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.domain.corpus import Corpus
 from engine.domain.progress import silent
 from engine.runtime.folders import models_folder
 from engine.scoring.backend import Bank
@@ -17,8 +18,8 @@ from engine.scoring.metrics import cllr
 from engine.scoring.plda import unit
 from engine.systems.catalogue import load_system, system_folder
 from engine.systems.corpus import read_manifest
-from engine.systems.recipe import simulator_for, view_maker
-from engine.systems.storage import ExtractorFile
+from engine.systems.extractor_files import ExtractorFile
+from engine.systems.views import ViewMaker, simulator_for
 from tests.benchmarks.common import MANIFEST
 
 
@@ -35,9 +36,9 @@ def held_out_cllr(fit, trials, scores):
 def main():
     fit, sessions = load_system("campplus").fit, read_manifest(MANIFEST).train
     extractor = ExtractorFile("", "povey", (system_folder("campplus") / "extractor.onnx").read_bytes())
-    maker, simulator = view_maker(extractor, models_folder() / "work", silent), simulator_for(sessions)
+    maker, simulator = ViewMaker(extractor, models_folder() / "work", silent), simulator_for(sessions)
     alone = [each for each in sessions if sum(other.speaker == each.speaker for other in sessions) == 1]
-    cohort = maker.views(alone, simulator.training_views, "Embedding training speech")
+    cohort = maker.training(Corpus("", tuple(alone), ()), simulator)
     views, trials = fit.views, fit.trials().thinned(20_000)
     against = np.sort(
         Bank(fit.backend, cohort.embeddings, cohort.conditions).scores(views.embeddings, views.conditions)

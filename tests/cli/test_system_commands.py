@@ -11,7 +11,7 @@ from engine.audio.decode import decode
 from engine.domain.errors import Cancelled
 from engine.domain.recording import RATE
 from engine.runtime.folders import RESOURCES
-from engine.systems import install
+from engine.systems import install, methods
 from engine.systems import models as published
 from engine.systems.corpus import read_manifest
 from tests.support.reports import text
@@ -74,8 +74,8 @@ def test_any_onnx_extractor_installs(voxcase, own, manifest):
 
 
 def test_training_gives_a_system_that_tells_speakers_apart(voxcase, own, manifest, monkeypatch):
-    monkeypatch.setattr(install, "_GAUSSIANS", 8)
-    monkeypatch.setattr(install, "_RANK", 12)
+    monkeypatch.setattr(methods, "_GAUSSIANS", 8)
+    monkeypatch.setattr(methods, "_RANK", 12)
     voxcase("system", "train", "lab", "--speech", manifest)
     assert json.loads(voxcase("system", "list", "--json").stdout)[1]["metrics"]["eer"] < 0.45
 

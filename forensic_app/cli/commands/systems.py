@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +14,35 @@ from forensic_app.cli.settings import FILE, Settings, setting_options
 
 if TYPE_CHECKING:
     from engine.domain.evidence import SystemCard
+    from engine.embedding.training.design import Design
+
+_METHODS = ("spectrum", "vq", "gmm", "svm", "ivector-cosine", "ivector", "network", "joined")
+_DESIGN: dict[str, tuple[click.ParamType, str]] = {
+    "architecture": (click.Choice(["resnet", "tdnn"]), "A network's layers."),
+    "pooling": (click.Choice(["statistics", "average", "attentive", "dictionary"]), "How it sums up the frames."),
+    "loss": (click.Choice(["angular", "softmax", "centre", "triplet"]), "What its training asks of it."),
+    "width": (click.IntRange(1), "Channels in a ResNet's first stage, or a sixteenth of a TDNN's."),
+    "dimensions": (click.IntRange(2), "The length of its embedding."),
+    "steps": (click.IntRange(10), "Training steps."),
+    "batch": (click.IntRange(4), "Clips in each step."),
+    "copies": (click.IntRange(1), "How often the speech is simulated afresh."),
+}
+_speech_option = click.option("--speech", required=True, type=FILE, help="A manifest of labelled speech.")
+_calibration_option = click.option(
+    "--calibration", type=click.Choice(["logistic", "bi-gaussianized"]), default="logistic", help="[logistic]"
+)
+
+
+def _design_options(command: Callable[..., None]) -> Callable[..., None]:
+    for name, (kind, text) in reversed(_DESIGN.items()):
+        command = click.option(f"--{name}", type=kind, help=text)(command)
+    return command
+
+
+def _design(options: dict[str, Any]) -> Design:
+    from engine.embedding.training.design import Design
+
+    return Design(**{name: value for name, value in options.items() if value is not None})
 
 
 @click.group()
@@ -33,7 +63,7 @@ def install_model(settings: Settings, source: Path | None) -> None:
 
 @click.group()
 def system() -> None:
-    """List, install and train systems."""
+    """List, install, train, fuse and compare systems."""
 
 
 @system.command("list")
@@ -55,9 +85,7 @@ def list_systems(settings: Settings, as_json: bool) -> None:
 @click.option("--model", "model_file", type=FILE, help="The CAM++ checkpoint or, for another name, an ONNX network.")
 @click.option("--speech", type=FILE, help="A manifest of labelled speech. [download LibriSpeech, 1.3 GB]")
 @click.option("--window", type=click.Choice(["povey", "hamming"]), default="povey", help="An ONNX network's. [povey]")
-@click.option(
-    "--calibration", type=click.Choice(["logistic", "bi-gaussianized"]), default="logistic", help="[logistic]"
-)
+@_calibration_option
 @setting_options
 def install(
     settings: Settings, name: str, model_file: Path | None, speech: Path | None, window: str, calibration: str
@@ -74,14 +102,75 @@ def install(
 
 @system.command()
 @click.argument("name")
-@click.option("--speech", required=True, type=FILE, help="A manifest of labelled speech.")
+@_speech_option
+@click.option("--method", type=click.Choice(_METHODS), default="ivector", show_default=True)
+@click.option("--network", type=FILE, help="For network and joined: an ONNX file from “system train-network”.")
+@click.option("--ivector", type=FILE, help="For joined and the i-vector methods: an i-vector system's extractor.npz.")
+@_design_options
+@_calibration_option
 @setting_options
-def train(settings: Settings, name: str, speech: Path) -> None:
-    """Train an i-vector system. The name builtin replaces the one that ships."""
-    from engine.systems.install import train_system
+def train(
+    settings: Settings,
+    name: str,
+    speech: Path,
+    method: str,
+    network: Path | None,
+    ivector: Path | None,
+    calibration: str,
+    **design: Any,
+) -> None:
+    """Train a system by one of the methods. The name builtin replaces the one that ships.
+
+    A file given with --network or --ivector must have been trained on no speaker of the manifest's eval split.
+    """
+    from engine.scoring.calibration import Method
+    from engine.systems.methods import Parts, train_system
+
+    has_network, chosen = method in ("network", "joined"), [key for key, value in design.items() if value is not None]
+    if chosen and (network or not has_network):
+        raise click.UsageError(f"--{chosen[0]} is for --method network or joined, without --network.")
+    if network and not has_network:
+        raise click.UsageError(f"The method {method} has no use for --network.")
+    if ivector and method not in ("ivector", "ivector-cosine", "joined"):
+        raise click.UsageError(f"The method {method} has no use for --ivector.")
+    parts = Parts(_design(design), network, ivector)
+    with progress_bar() as progress:
+        card = train_system(name, speech, settings.models, progress, method, parts, Method(calibration))
+    click.echo(_described(card))
+
+
+@system.command("train-network")
+@_speech_option
+@click.option("--out", required=True, type=FILE, help="The ONNX file to write.")
+@_design_options
+def train_network_alone(speech: Path, out: Path, **design: Any) -> None:
+    """Train only a network, for “system train --network” on this computer or another."""
+    from engine.runtime.files import write_atomically
+    from engine.systems.methods import train_network
+
+    if out.suffix.lower() != ".onnx":
+        raise click.BadParameter("the name must end in .onnx.", param_hint="--out")
+    with progress_bar() as progress:
+        write_atomically(out, train_network(speech, _design(design), progress))
+    notice(f"Wrote {out}.")
+
+
+@system.command()
+@click.argument("name")
+@click.argument("parts", nargs=-1, required=True)
+@_speech_option
+@_calibration_option
+@setting_options
+def fuse(settings: Settings, name: str, parts: tuple[str, ...], speech: Path, calibration: str) -> None:
+    """Make the system NAME from two or more installed ones, by logistic regression on their scores.
+
+    No speaker of the manifest's eval split may have trained any of the PARTS.
+    """
+    from engine.scoring.calibration import Method
+    from engine.systems.methods import fuse_systems
 
     with progress_bar() as progress:
-        card = train_system(name, speech, settings.models, progress)
+        card = fuse_systems(name, parts, speech, settings.models, progress, Method(calibration))
     click.echo(_described(card))
 
 

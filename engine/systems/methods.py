@@ -1,0 +1,221 @@
+"""Trains a system by any of the methods, or fuses installed ones."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from engine.domain.arrays import Floats
+from engine.domain.corpus import Corpus, Session
+from engine.domain.errors import VoxcaseError
+from engine.domain.evidence import SystemCard
+from engine.domain.progress import Progress, silent
+from engine.domain.voiceprints import MIN_SPEECH_S
+from engine.embedding.cepstra import cepstra
+from engine.embedding.classic import AdaptedMixtures, Codebooks, Spectrum, Supervectors, background_of
+from engine.embedding.ivector import TotalVariability
+from engine.embedding.mixture import Mixture
+from engine.embedding.training.design import Design
+from engine.runtime.arrays import to_archive
+from engine.runtime.folders import models_folder
+from engine.runtime.left_out import LeftOut, lacks
+from engine.runtime.parallel import each
+from engine.scoring.calibration import Method
+from engine.scoring.fitting import calibrate
+from engine.scoring.fusion import Fusion
+from engine.scoring.gmm import TopN
+from engine.scoring.linear import Cosine, Mahalanobis
+from engine.scoring.svm import Svm
+from engine.scoring.vq import Distortion
+from engine.systems.catalogue import BUILTIN, RECOMMENDED, installed_folder, own_system_folder
+from engine.systems.extractor_files import IVECTOR, NETWORK, ExtractorFile
+from engine.systems.install import ready_made
+from engine.systems.networks import train_network_model
+from engine.systems.recipe import Blueprint, build_system, usable, usable_corpus, validated_card
+from engine.systems.simulation import Simulator, excerpt
+from engine.systems.storage import Diarizing, read_stored, save_system
+from engine.systems.views import ViewMaker, net_speech, seeded, simulator_for
+
+SPEEDS = (1.0, 0.9, 1.1)
+"""For the methods that learn from speakers' labels in many dimensions, and so want more speakers."""
+_GAUSSIANS = 256
+_RANK = 200
+_CLASSIC_GAUSSIANS = 128
+_WORDS = 32
+_CLASSIC_SPEECH_S = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    """What a method's extractor is made from. A file must have been trained on the same `train` split."""
+
+    design: Design = field(default_factory=Design)
+    network: Path | None = None
+    """An ONNX file from `train_network`, in place of training to the `design`."""
+    ivector: Path | None = None
+    """The `extractor.npz` of an i-vector system."""
+
+
+def train_system(
+    name: str,
+    speech: Path,
+    models: Path | None = None,
+    progress: Progress = silent,
+    method: str = "ivector",
+    parts: Parts | None = None,
+    calibration: Method = Method.LOGISTIC,
+) -> SystemCard:
+    """Trains the method's extractor on the `train` split, and builds a system on it. `builtin` is made this way."""
+    if method not in METHODS:
+        raise VoxcaseError(f"There is no method “{method}”. Choose one of {', '.join(METHODS)}.")
+    folder, corpus, (blueprint, speeds) = _folder_for(name, models), usable_corpus(speech), METHODS[method]
+    trainer = Trainer(corpus, simulator_for(corpus.train, speeds), parts or Parts(), progress)
+    work = models_folder(models) / "work"
+    return build_system(folder, blueprint(trainer), corpus, trainer.simulator, work, progress, calibration)
+
+
+def train_network(speech: Path, design: Design, progress: Progress = silent) -> bytes:
+    """Only the network, as ONNX, so that it can be trained on one computer and built into a system on another."""
+    return _trained_network(usable_corpus(speech), design, progress)
+
+
+def fuse_systems(
+    name: str,
+    names: Sequence[str],
+    speech: Path,
+    models: Path | None = None,
+    progress: Progress = silent,
+    calibration: Method = Method.LOGISTIC,
+) -> SystemCard:
+    """The weights and calibration are fitted on the `eval` split, whose speakers must have trained none of the parts.
+
+    The fusion holds copies of its parts, and diarizes as the most accurate of them does.
+    """
+    if len(set(names)) != len(names) or len(names) < 2 or name in names:
+        raise VoxcaseError("A fusion needs two or more different systems, and a name of its own.")
+    folder, corpus = _folder_for(name, models), usable_corpus(speech)
+    systems = [read_stored(installed_folder(part, models)) for part in names]
+    cards = [system.card for system in systems]
+    title = "logistic-regression fusion of: " + "; ".join(card.extractor for card in cards)
+    extractor = ExtractorFile.joining(title, [system.extractor for system in systems])
+    fusion = Fusion.of([one.fit.backend for one in systems], [one.fit.views.embeddings.shape[1] for one in systems])
+    views = ViewMaker(extractor, models_folder(models) / "work", progress).validation(
+        corpus, simulator_for(corpus.train)
+    )
+    fit = calibrate(fusion, usable(views), method=calibration, progress=progress)
+    sources = {source for text in (corpus.description, *(card.speech for card in cards)) for source in text.split(", ")}
+    speakers = max(card.training_speakers for card in cards)
+    card = validated_card(name, extractor, fit, ", ".join(sorted(sources)), speakers)
+    return save_system(folder, card, extractor, fit, min(systems, key=lambda one: one.card.metrics.cllr).lent())
+
+
+def _folder_for(name: str, models: Path | None) -> Path:
+    if name == RECOMMENDED:
+        raise VoxcaseError(f"The name “{RECOMMENDED}” belongs to the CAM++ system. Choose another.")
+    return own_system_folder(name, models)
+
+
+def _trained_network(corpus: Corpus, design: Design, progress: Progress) -> bytes:
+    if lacks("torch"):
+        raise LeftOut("torch")
+    return train_network_model(corpus, design, progress)
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Each public method gives one method's blueprint."""
+
+    corpus: Corpus
+    simulator: Simulator
+    parts: Parts
+    progress: Progress
+
+    def spectrum(self) -> Blueprint:
+        title = "long-term spectrum statistics, scored by Mahalanobis distance"
+        return Blueprint(ExtractorFile.of_classic(title, Spectrum()), Mahalanobis.fit, _borrowed())
+
+    def vq(self) -> Blueprint:
+        codebooks = Codebooks.fit(self._frames, _WORDS)
+        extractor = ExtractorFile.of_classic("VQ codebooks, scored by distortion", codebooks)
+        return Blueprint(extractor, Distortion(codebooks.universal), _borrowed())
+
+    def gmm(self) -> Blueprint:
+        background = self._background
+        scorer = TopN(background.weights, background.means, background.variances)
+        title = f"GMM-UBM with MAP adaptation, scored on the top {scorer.top} Gaussians"
+        return Blueprint(ExtractorFile.of_classic(title, AdaptedMixtures(background)), scorer, _borrowed())
+
+    def svm(self) -> Blueprint:
+        title = "GMM supervectors with NAP, scored by an SVM"
+        return Blueprint(ExtractorFile.of_classic(title, Supervectors(self._background)), Svm.fit, _borrowed())
+
+    def ivector_cosine(self) -> Blueprint:
+        return Blueprint(ExtractorFile("i-vector extractor, scored by cosine", IVECTOR, self._ivector.data), Cosine.fit)
+
+    def ivector(self) -> Blueprint:
+        return Blueprint(self._ivector)
+
+    def network(self) -> Blueprint:
+        return Blueprint(self._network)
+
+    def joined(self) -> Blueprint:
+        if self.parts.ivector:
+            _ = self._ivector  # a wrong file is refused before the network's long training
+        title = "small neural network joined to an i-vector extractor"
+        return Blueprint(ExtractorFile.joining(title, [self._network, self._ivector]))
+
+    @cached_property
+    def _ivector(self) -> ExtractorFile:
+        title = "i-vector extractor"
+        if self.parts.ivector:
+            return ready_made(self.parts.ivector, title, IVECTOR)
+        model = TotalVariability.fit(self._clips(), _GAUSSIANS, _RANK, self.progress)
+        return ExtractorFile(title, IVECTOR, to_archive(model))
+
+    @property
+    def _network(self) -> ExtractorFile:
+        title = "small neural network"
+        if self.parts.network:
+            return ready_made(self.parts.network, title, NETWORK)
+        return ExtractorFile(title, NETWORK, _trained_network(self.corpus, self.parts.design, self.progress))
+
+    @cached_property
+    def _background(self) -> Mixture:
+        frames = self._frames
+        self.progress("Fitting the background model", 0, 1)
+        return background_of(frames, _CLASSIC_GAUSSIANS)
+
+    @cached_property
+    def _frames(self) -> Floats:
+        """An equal excerpt of every session. So small a model learns no more from all of the speech."""
+        seconds = max(_CLASSIC_SPEECH_S / len(self.corpus.train), MIN_SPEECH_S)
+        return np.concatenate(self._clips(seconds), dtype=np.float32)
+
+    def _clips(self, seconds: float | None = None) -> list[Floats]:
+        """The cepstra of the training speech, or of so much of each session, as simulated calls."""
+
+        def features(session: Session) -> list[Floats]:
+            speech, rng = net_speech(session), seeded(session.speaker, session.occasion)
+            clips = self.simulator.extractor_clips(excerpt(speech, seconds, rng) if seconds else speech, rng)
+            return [cepstra(clip).astype(np.float16) for clip in clips]
+
+        heard = each(features, self.corpus.train, self.progress, "Simulating calls")
+        return [clip for clips in heard for clip in clips]
+
+
+def _borrowed() -> Diarizing:
+    return read_stored(installed_folder(BUILTIN)).lent()
+
+
+METHODS: dict[str, tuple[Callable[[Trainer], Blueprint], tuple[float, ...]]] = {
+    "spectrum": (Trainer.spectrum, (1.0,)),
+    "vq": (Trainer.vq, (1.0,)),
+    "gmm": (Trainer.gmm, (1.0,)),
+    "svm": (Trainer.svm, (1.0,)),
+    "ivector-cosine": (Trainer.ivector_cosine, SPEEDS),
+    "ivector": (Trainer.ivector, SPEEDS),
+    "network": (Trainer.network, SPEEDS),
+    "joined": (Trainer.joined, SPEEDS),
+}
