@@ -1,0 +1,1 @@
+"""Builds the application that runs without Python. `python -m installer.build` is the entrance."""
