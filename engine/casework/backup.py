@@ -11,7 +11,7 @@ from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent
 from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.files import sha256_of
-from engine.store import integrity
+from engine.store import gallery, integrity
 from engine.store.files import DATABASE, Files, Shelf, wanted
 from engine.store.integrity import Verification
 from engine.store.store import Store
@@ -60,5 +60,7 @@ def _unpack(archive: Archive, draft: Path, progress: Progress) -> Verification:
                 shelved = [(shelf, sha256) for shelf in Shelf for sha256 in wanted(db, shelf)]
             for shelf, staged in archive.stage_shelved(files, staging, shelved, progress):
                 files.shelve(shelf, staged)
+            with store.locked() as db:
+                gallery.clear(db)  # only a system could check it, and the next search packs it again
             store.note("backup restored", database=archive.manifest["database"])
             return integrity.verify(store, (), progress)

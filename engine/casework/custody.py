@@ -43,7 +43,7 @@ class Custody:
         problems = [
             f"{path} is no report of this workspace: it was altered, or the log was cut short." for path in unknown
         ]
-        return replace(found, problems=(*found.problems, *problems))
+        return replace(found, problems=(*found.problems, *self._index.problems(), *problems))
 
     def holds(self, suspect_or_exhibit_id: str) -> list[Report]:
         """The issued reports that keep this suspect or exhibit from being erased."""

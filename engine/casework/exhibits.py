@@ -100,7 +100,9 @@ class Exhibits:
 
         exhibit, system = self.get(exhibit_id), self._context.system
         voices = [exhibit.speech(voice) for voice in exhibit.voices]
-        return HeardPieces.of(system.extractor, system.likeness, self._context.recording(exhibit), voices, progress)
+        return HeardPieces.of(
+            system.piece_extractor, system.likeness, self._context.recording(exhibit), voices, progress
+        )
 
     def recurring(self, case_id: str, progress: Progress = silent) -> list[Recurrence]:
         """Duplicate files, and audio that analysed exhibits share, such as a bank's menu prompt."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from engine.casework.analysis import analyse
 from engine.casework.context import Context
+from engine.domain.errors import ModelUnavailable
 from engine.domain.progress import Progress
 from engine.store import gallery
 from engine.store.library import Database
@@ -49,7 +51,7 @@ class IndexCache:
             with store.locked() as db:
                 packed = 0
                 while loose and packed < _RECORDINGS_PER_LOCK:
-                    packed += gallery.pack(db, fingerprint, loose.pop())
+                    packed += gallery.pack(db, system, loose.pop())
             progress("Indexing the suspects", total - len(loose), total)
 
     def known(self, db: Database, system: System) -> Known | None:
@@ -58,10 +60,28 @@ class IndexCache:
         with self._lock:
             if stamps != self._stamps:
                 self._stamps = self._known = None  # two large indexes would not fit in memory
-                loaded = gallery.load(db, system.fingerprint)
+                loaded = gallery.load(db, system)
                 self._known = Known(loaded.suspect_ids, system.index(loaded.gallery)) if loaded.gallery else None
                 self._stamps = stamps if len(stamps) == len(gallery.SHARDS) else None
             return self._known
+
+    def problems(self) -> list[str]:
+        """A packed copy is checked by the system that made it. One whose system is gone cannot be searched either."""
+        context = self._context
+        with context.store.reading() as db:
+            if not (packed := gallery.systems(db)):
+                return []
+            from engine.systems.catalogue import installed_systems, load_system
+
+            systems = {}
+            with suppress(ModelUnavailable):
+                systems[context.system.fingerprint] = context.system
+            for card in installed_systems(context.models):
+                if card.fingerprint in packed - systems.keys():
+                    with suppress(ModelUnavailable):
+                        systems[card.fingerprint] = load_system(card.name, context.models)
+            parts = [part for system in systems.values() for part in gallery.altered(db, system)]
+        return [f"The packed copy of the voiceprints was altered (part {part})." for part in parts]
 
     def forget(self) -> None:
         with self._lock:

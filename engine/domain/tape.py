@@ -4,12 +4,15 @@ import mmap
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.domain.arrays import Samples
 from engine.domain.errors import VoxcaseError
+
+Value = TypeVar("Value", bound=np.generic)
 
 _MOST_IN_MEMORY = 16_000_000
 """Samples: about a quarter of an hour."""
@@ -84,7 +87,9 @@ class _InFile(np.ndarray):
         return np.asarray(self)[key]
 
 
-def in_blocks(rows: Samples, size: int = _BLOCK, start: int = 0, end: int = sys.maxsize) -> Iterator[Samples]:
+def in_blocks(
+    rows: NDArray[Value], size: int = _BLOCK, start: int = 0, end: int = sys.maxsize
+) -> Iterator[NDArray[Value]]:
     """A pass over hours of samples goes through this, so that they are never in memory together."""
     return (rows[at : min(at + size, end)] for at in range(start, min(end, len(rows)), size))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.domain.arrays import Floats, Ints
 from engine.domain.errors import SystemMismatch
@@ -69,9 +70,11 @@ class Gallery:
     """One `Conditions.as_row()` per row."""
     owners: Ints
     """Ascending from 0, with no person left out."""
-    sexes: tuple[Sex, ...]
+    sexes: Sequence[Sex] | NDArray[np.str_]
     """One per person."""
     system: str
+    is_prepared: bool = False
+    """True where a system has made each person one row, which only that system's index can read."""
 
     @classmethod
     def of(cls, people: Sequence[Sequence[Voiceprint]], sexes: Sequence[Sex] | None = None) -> Gallery:

@@ -19,8 +19,12 @@ class Extractor(Protocol):
         ...
 
 
-def embed_speech(extractor: Extractor, speech: Samples) -> Floats:
-    """Speech of over a minute is embedded in equal parts and averaged, so that memory stays flat."""
+def embed_parts(extractor: Extractor, speech: Samples) -> Floats:
+    """Speech of over a minute is embedded in equal parts, so that memory stays flat. One row for each."""
     parts = in_blocks(speech, math.ceil(len(speech) / math.ceil(len(speech) / _LONGEST_CLIP)))
-    embedding: Floats = np.mean([extractor.embed([part])[0] for part in parts], axis=0)
+    return np.array([extractor.embed([part])[0] for part in parts])
+
+
+def embed_speech(extractor: Extractor, speech: Samples) -> Floats:
+    embedding: Floats = embed_parts(extractor, speech).mean(axis=0)
     return embedding

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,25 +13,48 @@ from engine.domain.errors import SystemMismatch
 from engine.domain.evidence import ChanceHits, LikelihoodRatio, Validation
 from engine.domain.voiceprints import Gallery, Voiceprint
 from engine.domain.voices import Sex
-from engine.scoring.backend import Bank, pooled
+from engine.runtime.parallel import each
+from engine.scoring.backend import Backend, Bank, pooled
 from engine.scoring.calibration import factors_of, nearer_to_one
 from engine.scoring.fitting import Fit
 from engine.scoring.quality import quality_terms
+from engine.scoring.scorer import ScoreBank
 from engine.scoring.strata import Strata, Stratum, classes_of
 
 _SEX_CODES = {Sex.MALE: 0, Sex.FEMALE: 1, Sex.UNKNOWN: -1}
 FEWEST_FOR_A_MASS = 10
 _MOST_IN_A_MASS = 4000
 MASS_QUANTILE = 0.75
+_BLOCK = 32_768
+"""People calibrated at once, so that their arrays stay in the processor's cache."""
+
+
+def prepared(fit: Fit, gallery: Gallery) -> Gallery:
+    """The part of indexing that is done for each person alone, and can be kept."""
+    if gallery.is_prepared:
+        return gallery
+    rows, conditions = pooled(gallery.embeddings, gallery.conditions, gallery.owners, fit.backend.merged)
+    if isinstance(fit.backend, Backend):
+        rows = fit.backend.prepared(rows, conditions)
+    return Gallery(rows, conditions, np.arange(len(rows)), gallery.sexes, gallery.system, is_prepared=True)
 
 
 class SuspectIndex:
     def __init__(self, fit: Fit, strata: Strata, gallery: Gallery) -> None:
-        embeddings, conditions = pooled(gallery.embeddings, gallery.conditions, gallery.owners)
-        self.fit, self.strata, self._system = fit, strata, gallery.system
-        self.terms, self.classes = quality_terms(conditions), classes_of(conditions)
-        self._bank = Bank(fit.backend, embeddings, conditions)
-        self.sexes = np.array([_SEX_CODES[sex] for sex in gallery.sexes], np.int8)
+        self.fit, self.strata, self._people = fit, strata, prepared(fit, gallery)
+        self.terms, self.classes = quality_terms(self._people.conditions), classes_of(self._people.conditions)
+        sexes = np.asarray(gallery.sexes, "U1")
+        self.sexes = np.select([sexes == sex.value for sex in _SEX_CODES], list(_SEX_CODES.values())).astype(np.int8)
+
+    def bank(self, people: Ints | slice) -> ScoreBank:
+        backend, rows, conditions = self.fit.backend, self._people.embeddings[people], self._people.conditions[people]
+        if isinstance(backend, Backend):
+            return Bank(backend, rows, conditions, prepared=True)
+        return backend.bank(rows, conditions)
+
+    @cached_property
+    def _bank(self) -> ScoreBank:
+        return self.bank(slice(None))
 
     def compare(self, voiceprints: Sequence[Voiceprint], sex: Sex = Sex.UNKNOWN) -> Scores:
         """Each person's LR, which does not depend on who else is in the index. `voiceprints` are of one speaker.
@@ -38,12 +62,16 @@ class SuspectIndex:
         A known person's sex selects the calibration. Where it is not recorded, the questioned speaker's `sex` does.
         """
         speaker = Gallery.of([voiceprints])
-        if speaker.system != self._system:
+        if speaker.system != self._people.system:
             raise SystemMismatch
-        embedding, conditions = pooled(speaker.embeddings, speaker.conditions, speaker.owners)
+        embedding, conditions = pooled(speaker.embeddings, speaker.conditions, speaker.owners, self.fit.backend.merged)
         raw, terms = self._bank.scores(embedding, conditions)[0], quality_terms(conditions)[0]
         sexes = np.where(self.sexes < 0, np.int8(_SEX_CODES[sex]), self.sexes)
-        log10_lr = self.fit.calibration.against_one(raw, self.terms, terms, sexes)
+
+        def calibrated(rows: slice) -> Floats:
+            return self.fit.calibration.against_one(raw[rows], self.terms[rows], terms, sexes[rows])
+
+        log10_lr = np.concatenate(list(each(calibrated, [slice(at, at + _BLOCK) for at in range(0, len(raw), _BLOCK)])))
         return Scores(self, raw, terms, int(classes_of(conditions)[0]), sexes, log10_lr)
 
     def search(self, voiceprints: Sequence[Voiceprint], sex: Sex = Sex.UNKNOWN) -> Scores:

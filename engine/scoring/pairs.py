@@ -13,7 +13,7 @@ from engine.domain.evidence import ChanceHits
 from engine.domain.progress import Progress
 from engine.domain.voiceprints import Gallery
 from engine.runtime.parallel import each
-from engine.scoring.backend import Bank, uncertainties
+from engine.scoring.backend import Backend, uncertainties
 from engine.scoring.calibration import factors_of, nearer_to_one
 from engine.scoring.index import FEWEST_FOR_A_MASS, MASS_QUANTILE, SuspectIndex, excess_over
 from engine.scoring.strata import Stratum
@@ -33,10 +33,11 @@ class Pairs:
 
     def __init__(self, index: SuspectIndex, gallery: Gallery) -> None:
         self._index, self._gallery = index, gallery
-        backend = index.fit.backend
-        self._vectors = backend.plda.project(backend.vectors(gallery.embeddings, gallery.conditions))
-        levels, self._levels = np.unique(uncertainties(gallery.conditions), return_inverse=True)
-        self._terms = [term.astype(np.float32) for term in backend.plda.terms(levels[:, None], levels[None])]
+        self._backend = backend = index.fit.backend
+        if isinstance(backend, Backend):
+            self._vectors = backend.projected(gallery.embeddings, gallery.conditions)
+            levels, self._levels = np.unique(uncertainties(gallery.conditions), return_inverse=True)
+            self._terms = [term.astype(np.float32) for term in backend.plda.terms(levels[:, None], levels[None])]
         sizes = np.bincount(index.classes).tolist()
         self._counts = {
             (one, other): count
@@ -46,18 +47,24 @@ class Pairs:
         self._chances: dict[int, ChanceHits] = {}
 
     def __len__(self) -> int:
-        return len(self._vectors)
+        return len(self._index.sexes)
 
     def log10_lr(self, first: Ints, second: Ints) -> Floats:
         """Unbounded, for each listed pair."""
-        index, x, y = self._index, self._vectors[first], self._vectors[second]
-        own, other, cross, constant = (term[self._levels[first], self._levels[second]] for term in self._terms)
-        raw = (own * x * x + other * y * y + cross * x * y).sum(axis=1) + constant
+        index, raw = self._index, self._raw(first, second)
         sexes = np.maximum(index.sexes[first], index.sexes[second])
         factors = factors_of(index.terms[first], index.terms[second], sexes > 0)
         stated = index.fit.calibration.log10_lr(raw, factors)
         factors[:, -1] = sexes != 0
         return nearer_to_one(stated, index.fit.calibration.log10_lr(raw, factors))
+
+    def _raw(self, first: Ints, second: Ints) -> Floats:
+        if not isinstance(self._backend, Backend):
+            embeddings, conditions = self._gallery.embeddings[second], self._gallery.conditions[second]
+            return self._index.bank(first).scores(embeddings, conditions).diagonal()
+        x, y = self._vectors[first], self._vectors[second]
+        own, other, cross, constant = (term[self._levels[first], self._levels[second]] for term in self._terms)
+        return (own * x * x + other * y * y + cross * x * y).sum(axis=1) + constant
 
     def stratum(self, first: int, second: int) -> Stratum:
         one, other = sorted((int(self._index.classes[first]), int(self._index.classes[second])))
@@ -111,7 +118,7 @@ class Pairs:
     def _against(self, voices: Ints, others: Ints, keep: Callable[[int, Floats], Kept]) -> Iterator[list[Kept]]:
         """In blocks, what is kept of each voice's log10 LRs against the others."""
         index, embeddings, conditions = self._index, self._gallery.embeddings, self._gallery.conditions
-        bank = Bank(index.fit.backend, embeddings[others], conditions[others])
+        bank = index.bank(others)
         terms, sexes, against_one = index.terms[others], index.sexes[others], index.fit.calibration.against_one
 
         def block(rows: Ints) -> list[Kept]:

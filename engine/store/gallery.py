@@ -1,25 +1,24 @@
 """The suspects' voiceprints, packed so that a million load as 256 arrays and not as a million rows.
 
 A shard holds the suspects whose ids start with its two digits. It is a cache: triggers drop it when a row behind it
-changes, so enrolling one person repacks 1/256 of the database.
+changes, so enrolling one person repacks 1/256 of the database. It holds each person as the system prepared them.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.domain.voiceprints import Gallery
-from engine.domain.voices import Role, Sex
+from engine.domain.voices import Role
 from engine.store import codec
 from engine.store.library import Database
 
 SHARDS = tuple(f"{number:02x}" for number in range(256))
-_PERSON = np.dtype([("id", "S16"), ("sex", "u1"), ("recordings", "<u4")])
-_SEXES = tuple(Sex)
+_PERSON = np.dtype([("id", "S16"), ("sex", "<U1")])
 _KNOWN_VOICES = f"""
     FROM suspects JOIN exhibits ON suspect_id = suspects.id
     JOIN voices ON exhibit_id = exhibits.id AND role = '{Role.TARGET}'
@@ -28,11 +27,18 @@ _KNOWN_VOICES = f"""
 """
 
 
+class Preparer(Protocol):
+    @property
+    def fingerprint(self) -> str: ...
+
+    def prepared(self, gallery: Gallery) -> Gallery: ...
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Loaded:
     suspect_ids: NDArray[np.bytes_]
     gallery: Gallery | None
-    """In the order of the ids. None where nobody has a voiceprint."""
+    """In the order of the ids, which is by net speech. None where nobody has a voiceprint."""
 
 
 def stamps(db: Database, system: str) -> dict[str, str]:
@@ -48,58 +54,88 @@ def lacking(db: Database, system: str, shard: str) -> list[str]:
     return [exhibit_id for (exhibit_id,) in rows]
 
 
-def pack(db: Database, system: str, shard: str) -> int:
+def pack(db: Database, system: Preparer, shard: str) -> int:
     """Stores the shard unless it lacks a voiceprint, and returns how many recordings it has."""
-    if lacking(db, system, shard):
+    if lacking(db, system.fingerprint, shard):
         return 0
     packed = _packed(db, system, shard)
-    db.execute("INSERT OR IGNORE INTO gallery VALUES (?, ?, ?, ?, ?, ?, ?)", [shard, system, codec.new_id(), *packed])
+    values = [shard, system.fingerprint, codec.new_id(), *packed]
+    db.execute("INSERT OR IGNORE INTO gallery VALUES (?, ?, ?, ?, ?, ?, ?)", values)
     return packed[0]
 
 
-def load(db: Database, system: str) -> Loaded:
-    """Shards that are not packed are read from their rows."""
-    sizes = dict(db.execute("SELECT shard, recordings FROM gallery WHERE system = ?", [system]).fetchall())
-    loose = {shard: _packed(db, system, shard) for shard in SHARDS if shard not in sizes}
-    total = sum(sizes.values()) + sum(packed[0] for packed in loose.values())
-    if not total:
-        return Loaded(np.empty(0, _PERSON["id"]), None)
-    people, start = [], 0
-    arrays: list[NDArray[Any]] = []
-    for shard in SHARDS:
-        count, persons, *data = loose.get(shard) or _stored(db, system, shard)
-        if count:
-            parts = [np.frombuffer(*pair).reshape(count, -1) for pair in zip(data, ("<f8", "<f4"), strict=True)]
-            arrays = arrays or [np.empty((total, part.shape[1]), part.dtype) for part in parts]
-            for array, part in zip(arrays, parts, strict=True):
-                array[start : start + count] = part
-            people.append(np.frombuffer(persons, _PERSON))
+def systems(db: Database) -> set[str]:
+    return {system for (system,) in db.execute("SELECT DISTINCT system FROM gallery")}
+
+
+def clear(db: Database) -> None:
+    db.execute("DELETE FROM gallery")
+
+
+def load(db: Database, system: Preparer) -> Loaded:
+    """Shards that are not packed are read from their rows. Only one shard's rows are ever in memory twice."""
+    query = "SELECT shard, rowid, people, conditions FROM gallery WHERE system = ?"
+    stored = {shard: rest for shard, *rest in db.execute(query, [system.fingerprint])}
+    loose = {shard: _packed(db, system, shard) for shard in SHARDS if shard not in stored}
+    heads = [stored[shard][1:] if shard in stored else loose[shard][1:3] for shard in SHARDS]
+    people = np.frombuffer(b"".join(persons for persons, _ in heads), _PERSON)
+    if not len(people):
+        return Loaded(people["id"], None)
+    conditions = np.frombuffer(b"".join(measured for _, measured in heads), "<f8").reshape(len(people), -1)
+    order = np.argsort(conditions[:, 0])
+    places, rows, start = np.empty_like(order), None, 0
+    places[order] = np.arange(len(order))
+    for shard, (persons, _) in zip(SHARDS, heads, strict=True):
+        if count := len(persons) // _PERSON.itemsize:
+            part = np.frombuffer(loose[shard][3] if shard in loose else _rows(db, stored[shard][0]), "<f4")
+            rows = np.empty((len(people), len(part) // count), np.float32) if rows is None else rows
+            rows[places[start : start + count]] = part.reshape(count, -1)
             start += count
-    everyone = np.concatenate(people)
-    owners = np.repeat(np.arange(len(everyone)), everyone["recordings"])
-    sexes = tuple(np.array(_SEXES, object)[everyone["sex"]].tolist())
-    return Loaded(everyone["id"], Gallery(arrays[1], arrays[0], owners, sexes, system))
+    assert rows is not None
+    people, conditions = people.take(order), conditions.take(order, axis=0)
+    owners = np.arange(len(people))
+    return Loaded(people["id"], Gallery(rows, conditions, owners, people["sex"], system.fingerprint, is_prepared=True))
 
 
-def altered(db: Database) -> list[tuple[str, str]]:
-    """The system and shard of each packed copy that differs from its rows."""
-    packed = db.execute("SELECT system, shard FROM gallery").fetchall()
-    return [(system, shard) for system, shard in packed if _stored(db, system, shard) != _packed(db, system, shard)]
+def altered(db: Database, system: Preparer) -> Iterator[str]:
+    """Each packed shard that differs from its rows, by more than another processor's rounding."""
+    for shard in stamps(db, system.fingerprint):
+        query = "SELECT recordings, people, conditions, embeddings FROM gallery WHERE shard = ? AND system = ?"
+        stored, due = db.execute(query, [shard, system.fingerprint]).fetchone(), _packed(db, system, shard)
+        if stored[:2] != due[:2] or not (_close(stored[2], due[2], "<f8") and _close(stored[3], due[3], "<f4")):
+            yield shard
 
 
-def _stored(db: Database, system: str, shard: str) -> Sequence[Any]:
-    row: Sequence[Any] = db.execute(
-        "SELECT recordings, people, conditions, embeddings FROM gallery WHERE shard = ? AND system = ?", [shard, system]
-    ).fetchone()
-    return row
+def _close(stored: bytes, due: bytes, kind: str) -> bool:
+    return len(stored) == len(due) and np.allclose(np.frombuffer(stored, kind), np.frombuffer(due, kind), 1e-4, 1e-4)
 
 
-def _packed(db: Database, system: str, shard: str) -> tuple[int, bytes, bytes, bytes]:
+def _rows(db: Database, rowid: int) -> bytes:
+    """A query would copy them once more."""
+    with db.conn.blobopen("gallery", "embeddings", rowid, readonly=True) as blob:
+        data: bytes = blob.read()
+    return data
+
+
+def _packed(db: Database, system: Preparer, shard: str) -> tuple[int, bytes, bytes, bytes]:
     rows = db.execute(
         f"""SELECT suspects.id, suspects.sex, conditions, embedding {_KNOWN_VOICES} AND embedding IS NOT NULL
             ORDER BY suspects.id, exhibits.id""",
-        {"system": system, "shard": shard},
+        {"system": system.fingerprint, "shard": shard},
     ).fetchall()
-    people = Counter((suspect_id, sex) for suspect_id, sex, _, _ in rows)
-    persons = np.array([(key, _SEXES.index(sex), count) for (key, sex), count in people.items()], _PERSON)
-    return len(rows), persons.tobytes(), b"".join(row[2] for row in rows), b"".join(row[3] for row in rows)
+    if not rows:
+        return 0, b"", b"", b""
+    recordings = Counter(row[:2] for row in rows)
+    people = np.array(list(recordings), _PERSON)
+    conditions, embeddings = (
+        np.frombuffer(b"".join(row[column] for row in rows), kind).reshape(len(rows), -1)
+        for column, kind in ((2, "<f8"), (3, "<f4"))
+    )
+    owners = np.repeat(np.arange(len(people)), list(recordings.values()))
+    ready = system.prepared(Gallery(embeddings, conditions, owners, people["sex"], system.fingerprint))
+    return (
+        len(rows),
+        people.tobytes(),
+        ready.conditions.astype("<f8").tobytes(),
+        ready.embeddings.astype("<f4").tobytes(),
+    )

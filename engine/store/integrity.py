@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from engine.domain.progress import Progress
 from engine.runtime.files import sha256_of
 from engine.runtime.parallel import each
-from engine.store import audit, gallery
+from engine.store import audit
 from engine.store.files import Shelf, is_wanted
 from engine.store.library import Database
 from engine.store.seals import every_seal
@@ -45,9 +45,6 @@ def verify(store: Store, heads: Collection[str], progress: Progress) -> Verifica
         damage = [text for (text,) in db.execute("PRAGMA integrity_check(5)") if text != "ok"]
         problems = [f"The database is damaged: {text}" for text in damage]
         problems += log_problems(db, heads, progress)
-        problems += [
-            f"The packed copy of the voiceprints was altered (part {part})." for _, part in gallery.altered(db)
-        ]
         entries, head = audit.head(db)
         named = {shelf: db.execute(query).fetchall() for shelf, query in _NAMED_FILES.items()}
     for shelf, files in named.items():

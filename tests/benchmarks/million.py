@@ -3,43 +3,38 @@
 import resource
 import sys
 import time
-from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
 from engine.casework.ranking import best_first
 from engine.domain.voiceprints import Conditions, Voiceprint
 from engine.systems.catalogue import load_system
-from tests.benchmarks.drawn_gallery import drawn_gallery
+from tests.benchmarks.drawn_gallery import drawn_conditions, drawn_gallery
 
-SEARCHES = 10
-
-
-@contextmanager
-def timed(what, times=1):
-    wall, cpu = time.perf_counter(), time.process_time()
-    yield
-    wall, cpu = (time.perf_counter() - wall) / times, (time.process_time() - cpu) / times
-    print(f"{what:24} {1000 * wall:7.0f} ms, {1000 * cpu:7.0f} ms of CPU", flush=True)
+SEARCHES, BLOCK = 20, 50_000
 
 
 def main(count):
-    system = load_system()
-    gallery = drawn_gallery(system, np.arange(count), np.random.default_rng(0))
-    questioned = Voiceprint(gallery.embeddings[7].copy(), Conditions(*gallery.conditions[7]), system.fingerprint)
-    with timed("Building the index"):
-        index = system.index(gallery)
-
-    def search():
-        assert best_first(index.search([questioned]).unbounded_log10)[0] == 7
-
-    with timed("The first search"):
-        search()
-    with timed("Each later search", SEARCHES):
-        for _ in range(SEARCHES):
-            search()
-    peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(f"{count:,} voiceprints, {system.card.name}: {peak_gb:.2f} GB at the peak")
+    """People are prepared, and in order of net speech, as a workspace loads them."""
+    system, rng, rows = load_system(), np.random.default_rng(0), None
+    conditions = drawn_conditions(system, count, rng)
+    conditions = conditions[np.argsort(conditions[:, 0])]
+    for start in range(0, count, BLOCK):
+        drawn = drawn_gallery(system, np.arange(len(own := conditions[start : start + BLOCK])), rng, own)
+        part = system.prepared(drawn)
+        rows = np.empty((count, part.embeddings.shape[1]), np.float32) if rows is None else rows
+        rows[start : start + BLOCK] = part.embeddings
+    everyone = replace(part, embeddings=rows, conditions=conditions, owners=np.arange(count), sexes=np.full(count, ""))
+    index, times = system.index(everyone), []
+    last = Voiceprint(drawn.embeddings[-1], Conditions(*conditions[-1]), system.fingerprint)
+    for _ in range(SEARCHES):
+        wall, cpu = time.perf_counter(), time.process_time()
+        assert best_first(index.search([last]).unbounded_log10)[0] == count - 1
+        times.append((time.perf_counter() - wall, time.process_time() - cpu))
+    wall_ms, cpu_ms = 1000 * np.median(times, axis=0)
+    peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    print(f"{count:,} voiceprints, {system.card.name}: {wall_ms:.0f} ms, {cpu_ms:.0f} ms of CPU, {peak_gb:.2f} GB")
 
 
 if __name__ == "__main__":

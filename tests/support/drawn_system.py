@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.scoring.backend import Backend
 from engine.scoring.fitting import calibrate
-from engine.scoring.index import SuspectIndex
+from engine.scoring.index import SuspectIndex, prepared
 from engine.scoring.strata import Strata
 from tests.support.drawn import WIDTH, drawn_views
 from tests.support.pitch_system import ANN, BEN, CY, DEE, EVE, PitchSystem
@@ -30,6 +30,9 @@ class DrawnSystem(PitchSystem):
         noise = np.random.default_rng(zlib.crc32(heard.embedding.tobytes())).normal(size=WIDTH)
         embedding = 1 + _PEOPLE[np.abs(_PITCHES - heard.embedding[0]).argmin()] + 0.3 * noise
         return replace(heard, embedding=embedding.astype(np.float32))
+
+    def prepared(self, gallery):
+        return prepared(drawn_scoring()[0], gallery)
 
     def index(self, gallery):
         return SuspectIndex(*drawn_scoring(), gallery)

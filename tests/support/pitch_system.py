@@ -12,6 +12,7 @@ from engine.domain.recording import RATE
 from engine.domain.spans import Spans
 from engine.domain.voiceprints import Conditions, Voiceprint
 from engine.domain.voices import Diarization, Marks, Voice
+from engine.scoring.plda import sums_by
 from tests.support.audio_files import talker
 from tests.support.reports import CARD, validation
 
@@ -74,11 +75,22 @@ class PitchSystem:
         embedding = np.array([_log_pitch(samples), *samples[RATE : RATE + 7]], np.float32)  # the tail makes it unique
         return Voiceprint(embedding, Conditions(len(samples) / RATE, 30.0, 3400.0, 0.0), self.fingerprint)
 
+    def prepared(self, gallery):
+        return replace(gallery, is_prepared=True, owners=np.arange(len(gallery.sexes)), **_means(gallery))
+
     def index(self, gallery):
         self.indexed += 1
         if gallery.system != self.fingerprint:
             raise SystemMismatch
         return _Index(np.bincount(gallery.owners, gallery.embeddings[:, 0]) / np.bincount(gallery.owners), self)
+
+
+def _means(gallery):
+    owners = gallery.owners
+    return {
+        name: sums_by(owners, getattr(gallery, name)) / np.bincount(owners)[:, None]
+        for name in ("embeddings", "conditions")
+    }
 
 
 @dataclass
