@@ -6,7 +6,7 @@ import numpy as np
 from reportlab.pdfgen.canvas import Canvas
 
 from engine.domain.arrays import Floats
-from engine.domain.figures import Axis, Figure, Ink, Series, Shape
+from engine.domain.figures import PERSON, Axis, Crowd, Figure, Ink, Series, Shape
 from engine.domain.spans import Spans
 from engine.domain.wording import clock
 from engine.report.text import Style, draw_line, printable, wrap
@@ -25,11 +25,14 @@ _PENS: dict[Ink, tuple[tuple[float, float, float], list[float], float]] = {
     Ink.BEST: (_ORANGE, [4, 2], 1.3),
     Ink.REFERENCE: ((0.35, 0.35, 0.35), [1, 2], 0.8),
 }
+_VARIANT_COLOURS = (_BLUE, _ORANGE, (0.0, 0.5, 0.37), (0.65, 0.25, 0.5), (0.25, 0.6, 0.85))
+_VARIANT_DASHES: tuple[list[float], ...] = ([], [5, 2], [1.2, 1.6], [6, 1.6, 1.2, 1.6])
+_BYSTANDER = (0.78, 0.78, 0.78)
 _TICK_STEPS_S = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600)
 
 
-def draw_figure(canvas: Canvas, top: float, figure: Figure, width: float) -> None:
-    wide, high = width - _LEFT - _LEGEND, FIGURE_HEIGHT - _BELOW - _ABOVE
+def draw_figure(canvas: Canvas, top: float, figure: Figure, width: float, height: float = FIGURE_HEIGHT) -> None:
+    wide, high = width - _LEFT - _LEGEND, height - _BELOW - _ABOVE
     canvas.saveState()
     canvas.translate(_LEFT, top - _ABOVE - high)
     canvas.setFillGray(_SHADE)
@@ -44,6 +47,39 @@ def draw_figure(canvas: Canvas, top: float, figure: Figure, width: float) -> Non
         _draw_mark(canvas, x, None if mark.y is None else _along(figure.y, np.array(mark.y), high).item(), high)
     canvas.translate(wide + 12, high - 10)
     _draw_legend(canvas, figure)
+    canvas.restoreState()
+
+
+def draw_crowd(canvas: Canvas, top: float, crowd: Crowd, width: float, height: float) -> None:
+    """The caller's group is the darkest, and stands in a ring."""
+    x, y, size = crowd.places(width - _LEGEND, height - _ABOVE, 40)
+    canvas.saveState()
+    canvas.translate(0, top - _ABOVE / 2)
+    for group, (_, ink) in enumerate(crowd.groups):
+        _draw_people(canvas, x[crowd.people == group], -y[crowd.people == group], size, ink)
+    canvas.translate(width - _LEGEND + 12, -10)
+    for text, ink in crowd.groups:
+        _draw_people(canvas, np.array([10.0]), np.array([2.5]), 11, ink)
+        _draw_legend_text(canvas, text)
+        canvas.translate(0, -3)
+    canvas.restoreState()
+
+
+def _draw_people(canvas: Canvas, x: Floats, y: Floats, size: float, ink: Ink) -> None:
+    if not canvas.hasForm("person"):
+        canvas.beginForm("person", -1, -1, 1, 1)
+        for left, top, wide, high, radius in PERSON:
+            canvas.roundRect(left, -top - high, wide, high, radius, stroke=0, fill=1)
+        canvas.endForm()
+    canvas.saveState()
+    canvas.setFillColorRGB(*(_BYSTANDER if ink is Ink.REFERENCE else _PENS[ink][0]))
+    canvas.setStrokeColorRGB(*_BLUE)
+    for across, up in zip(x.tolist(), y.tolist(), strict=True):
+        if ink is Ink.SAME:
+            canvas.circle(across, up, max(0.56 * size, 5))
+        canvas.addLiteral(f"q {size:.2f} 0 0 {size:.2f} {across:.2f} {up:.2f} cm")
+        canvas.doForm("person")
+        canvas.addLiteral("Q")
     canvas.restoreState()
 
 
@@ -94,13 +130,18 @@ def _draw_series(canvas: Canvas, series: Series, x: Floats, y: Floats) -> None:
     if not len(x):
         return
     colour, dash, thickness = _PENS[series.ink]
+    if series.variant is not None:
+        colour = _VARIANT_COLOURS[series.variant % len(_VARIANT_COLOURS)]
+        dash, thickness = _VARIANT_DASHES[series.variant % len(_VARIANT_DASHES)], 0.9
+    if series.bold:
+        dash, thickness = [], 2.8
     canvas.saveState()
     canvas.setStrokeColorRGB(*colour)
     canvas.setFillColorRGB(*colour, alpha=0.16)
     if series.shape is Shape.POINTS:
         canvas.setLineWidth(0.6)
         for point in zip(x.tolist(), y.tolist(), strict=True):
-            canvas.circle(*point, 1.9, fill=1)
+            canvas.circle(*point, 3.6 if series.bold else 1.9, fill=1)
     else:
         canvas.setLineWidth(thickness)
         canvas.setLineJoin(1)
@@ -127,22 +168,23 @@ def _draw_mark(canvas: Canvas, x: float, y: float | None, high: float) -> None:
     canvas.drawPath(diamond, stroke=0, fill=1)
 
 
-def _draw_legend(canvas: Canvas, figure: Figure) -> None:
-    def label(text: str) -> None:
-        for line in wrap(text, _LABEL, _LEGEND - 38):
-            draw_line(canvas, line, _LABEL, 25, 0)
-            canvas.translate(0, -_LABEL.leading)
-        canvas.translate(0, -5)
+def _draw_legend_text(canvas: Canvas, text: str) -> None:
+    for line in wrap(text, _LABEL, _LEGEND - 38):
+        draw_line(canvas, line, _LABEL, 25, 0)
+        canvas.translate(0, -_LABEL.leading)
+    canvas.translate(0, -5)
 
-    for series in figure.series:
+
+def _draw_legend(canvas: Canvas, figure: Figure) -> None:
+    for series in (each for each in figure.series if each.label):
         x = np.array([10.0] if series.shape is Shape.POINTS else [0.0, 20.0])
         _draw_series(canvas, series, x, np.full_like(x, 5 if series.shape is Shape.AREA else 2.5))
-        label(series.label)
+        _draw_legend_text(canvas, series.label)
     if figure.mark:
         _draw_mark(canvas, 10, 2.5, 0)
-        label(figure.mark.label)
+        _draw_legend_text(canvas, figure.mark.label)
     if figure.shading:
         canvas.setFillGray(_SHADE)
         canvas.setLineWidth(0.3)
         canvas.rect(0, -1.5, 20, 8, fill=1)
-        label(figure.shading.label)
+        _draw_legend_text(canvas, figure.shading.label)

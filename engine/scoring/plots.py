@@ -101,13 +101,13 @@ def zoo_figure(zoo: curves.Zoo, names: Sequence[str], say: Wording = ENGLISH) ->
     return Figure(say("plot.zoo"), x, y, (points,))
 
 
-def _round_step(least: float) -> float:
+def round_step(least: float) -> float:
     power = 10.0 ** math.floor(math.log10(least))
     return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
 
 
 def _linear_axis(label: str, highest: float) -> Axis:
-    step = _round_step(highest / 5)
+    step = round_step(highest / 5)
     ticks = tuple((index * step, f"{index * step:g}") for index in range(math.ceil(highest / step) + 1))
     return Axis(label, 0.0, ticks[-1][0], ticks)
 
@@ -117,11 +117,11 @@ def _lr_axis(label: str, log10_values: Floats, case: float | None = None) -> Axi
     held = np.append(log10_values, [] if case is None else [case - 0.1, case + 0.1]).round(9)
     least, most = (float(held.min()), float(held.max())) if len(held) else (-1.0, 1.0)
     if most - least < 1.5 and abs(least) < 2:  # such as raw similarity scores, which whole decades would squeeze
-        step = _round_step(max(most - least, 0.05) / 5)
+        step = round_step(max(most - least, 0.05) / 5)
         places = [index * step for index in range(math.floor(least / step), math.floor(most / step) + 2)]
         return Axis(label, places[0], places[-1], tuple((place, f"{float(f'{10**place:.3g}'):g}") for place in places))
     low, high = math.floor(least), max(math.ceil(most), math.floor(least) + 1)
-    decades = int(_round_step(max((high - low) / 8, 1)))
+    decades = int(round_step(max((high - low) / 8, 1)))
     powers = range(-(-low // decades) * decades, high + 1, decades)
     texts = (f"{10.0**power:g}" if abs(power) < 4 else f"10{str(power).translate(_SUPERSCRIPT)}" for power in powers)
     return Axis(label, low, high, tuple(zip(powers, texts, strict=True)))

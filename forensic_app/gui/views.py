@@ -27,6 +27,7 @@ VIEWS = {
     "populations": (tr("Populations"), "forensic_app.gui.populations.view:PopulationsView"),
     "systems": (tr("Systems"), "forensic_app.gui.records.systems_view:SystemsView"),
     "audit": (tr("Audit log"), "forensic_app.gui.records.audit_view:AuditView"),
+    "classroom": (tr("Classroom"), "forensic_app.gui.classroom.view:ClassroomView"),
 }
 """Each view's title and class, in the sidebar's order. A view is imported and built when it is first shown."""
 

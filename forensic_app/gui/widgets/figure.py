@@ -4,30 +4,40 @@ import html
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QMouseEvent, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPen
 
 from engine.domain.figures import Figure, Ink, Series, Shape
 from forensic_app.gui.text import tooltip
-from forensic_app.gui.theme import colours, tint
+from forensic_app.gui.theme import colours, tint, voice_colour
 
 _Style = Qt.PenStyle
+_VARIANT_STYLES = (_Style.SolidLine, _Style.DashLine, _Style.DotLine, _Style.DashDotLine)
 
 
-def _pen(ink: Ink) -> QPen:
+def ink_colour(ink: Ink) -> str:
     theme = colours()
-    colour, style, width = {
-        Ink.SAME: (theme.accent, _Style.SolidLine, 2),
-        Ink.SYSTEM: (theme.accent, _Style.SolidLine, 2),
-        Ink.DIFFERENT: (theme.contrast, _Style.DashLine, 2),
-        Ink.BEST: (theme.contrast, _Style.DashLine, 2),
-        Ink.REFERENCE: (theme.muted, _Style.DotLine, 1),
-    }[ink]
-    pen: QPen = pg.mkPen(colour, width=width, style=style)
+    return {Ink.SAME: theme.accent, Ink.SYSTEM: theme.accent, Ink.REFERENCE: theme.muted}.get(ink, theme.contrast)
+
+
+def _pen(series: Series, weight: float) -> QPen:
+    colour, width = QColor(ink_colour(series.ink)), 1 if series.ink is Ink.REFERENCE else 2
+    style = {Ink.SAME: _Style.SolidLine, Ink.SYSTEM: _Style.SolidLine, Ink.REFERENCE: _Style.DotLine}.get(
+        series.ink, _Style.DashLine
+    )
+    if series.variant is not None:
+        colour, style = voice_colour(series.variant), _VARIANT_STYLES[series.variant % len(_VARIANT_STYLES)]
+    if series.bold:
+        width, style = 5, _Style.SolidLine
+    pen: QPen = pg.mkPen(colour, width=width * weight, style=style)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap if series.bold else pen.capStyle())
     return pen
 
 
 class FigurePlot(pg.PlotWidget):
     """The wheel zooms, a drag pans, and a double click shows it all again."""
+
+    weight = 1.0
+    """Scales every line and symbol."""
 
     def __init__(self, figure: Figure | None = None) -> None:
         self.figure: Figure | None = None
@@ -66,9 +76,10 @@ class FigurePlot(pg.PlotWidget):
         self._show_all()
 
     def _series(self, series: Series, floor: float) -> pg.GraphicsObject:
-        pen = _pen(series.ink)
+        pen = _pen(series, self.weight)
         if series.shape == Shape.POINTS:
-            points = pg.ScatterPlotItem(series.x, series.y, pen=pen.color(), brush=tint(pen.color(), 110), size=8)
+            brush, size = tint(pen.color(), 255 if series.bold else 110), (12 if series.bold else 8) * self.weight
+            points = pg.ScatterPlotItem(series.x, series.y, pen=pen.color(), brush=brush, size=size)
             if series.names:
                 points.setPointData(series.names)
                 points.opts.update(hoverable=True, tip=lambda x, y, data: tooltip(data))
@@ -88,13 +99,19 @@ class FigurePlot(pg.PlotWidget):
             return
         ink = colours().text
         if mark.y is None:
-            item = pg.PlotDataItem([mark.x] * 2, [figure.y.low, figure.y.high], pen=pg.mkPen(ink, width=2))
+            item = pg.PlotDataItem(
+                [mark.x] * 2, [figure.y.low, figure.y.high], pen=pg.mkPen(ink, width=2 * self.weight)
+            )
         else:
-            item = pg.ScatterPlotItem(pos=[QPointF(mark.x, mark.y)], symbol="d", size=14, pen=None, brush=ink)
+            item = pg.ScatterPlotItem(
+                pos=[QPointF(mark.x, mark.y)], symbol="d", size=14 * self.weight, pen=None, brush=ink
+            )
         self._add(item, mark.label)
 
     def _add(self, item: pg.GraphicsObject, name: str) -> None:
         self.plotItem.addItem(item)
+        if not name:
+            return
         is_line = isinstance(item, pg.PlotDataItem)  # whose filling would spill out of the legend's row
         self._legend.addItem(pg.PlotDataItem(pen=item.opts["pen"]) if is_line else item, html.escape(name))
 

@@ -1,0 +1,49 @@
+"""The entrance to the classroom, for the window and the command line."""
+
+from pathlib import Path
+
+from engine.domain.progress import Progress, silent
+from engine.lessons.handout import render_handout
+from engine.lessons.material import Material
+from engine.lessons.room import Room
+from engine.lessons.scene import Scene, Settings
+from engine.lessons.syllabus import LESSONS
+from engine.report.templates import Template, template_of
+from engine.runtime.files import write_atomically
+from engine.systems.system import System
+
+
+class Course:
+    """Lessons are numbered from 0. What was computed is kept until the system or the recordings change."""
+
+    def __init__(self, template: Template | Path | str = "handout") -> None:
+        self._template = template_of(template, "handout")
+        self.material = Material.demonstration()
+        self._room: Room | None = None
+
+    @property
+    def contents(self) -> list[tuple[str, str]]:
+        """Each lesson's title and aim."""
+        say = self._template.say
+        return [(lesson.title(say), say(f"{lesson.key}.aim")) for lesson in LESSONS]
+
+    def use(self, system: System, own: Material | None, progress: Progress = silent) -> None:
+        """None is the demonstration. Nothing changes unless every recording can be used."""
+        room = Room(system, own or Material.demonstration())
+        if own:
+            room.check(progress)
+        self._room, self.material = room, room.material
+
+    def scene(self, system: System, lesson: int, settings: Settings) -> Scene:
+        return LESSONS[lesson].scene(self._room_with(system), settings, self._template.say)
+
+    def handout_name(self, lesson: int) -> str:
+        return f"lesson-{lesson + 1}-{LESSONS[lesson].key}"
+
+    def save_handout(self, system: System, lesson: int, settings: Settings, path: Path) -> None:
+        write_atomically(path, render_handout(self._room_with(system), LESSONS[lesson], settings, self._template))
+
+    def _room_with(self, system: System) -> Room:
+        if self._room is None or self._room.system.fingerprint != system.fingerprint:
+            self._room = Room(system, self.material)
+        return self._room

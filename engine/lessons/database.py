@@ -1,0 +1,56 @@
+"""Lesson 5. Searching a large database: chance hits grow with it."""
+
+import math
+
+import numpy as np
+
+from engine.domain.figures import Axis, Crowd, Figure, Ink, Mark, Series
+from engine.domain.searches import LEAD_LOG10_LR, MAX_CHANCE_HITS
+from engine.domain.wording import chance_hits_text, percent
+from engine.lessons.charts import counted
+from engine.lessons.room import Room
+from engine.lessons.scene import Panel, Scene
+from engine.lessons.speakers import Speakers, stratum_of
+
+_SIZES = (*(step * 10**power for power in range(1, 6) for step in (1, 2, 5)), 1_000_000)
+_HIT_LRS = (10, 30, 100, 300, 1000, 3000, 10_000)
+_MOST_DRAWN = 5000
+
+
+def scene(room: Room, panel: Panel) -> Scene:
+    say = panel.say
+    size = panel.slider("size", {size: f"{size:,}" for size in _SIZES}, 1000)
+    stratum = room.once(stratum_of, Speakers.chosen(room, panel))
+    stated = [lr for lr in _HIT_LRS if math.log10(lr) <= max(stratum.log10_bounds[1], LEAD_LOG10_LR)]
+    least = math.log10(panel.choice("hit", {lr: say("hit", lr=f"{lr:,}") for lr in stated}, _HIT_LRS[0]))
+    hits = stratum.chance_hits(least, size)
+    rate = hits.expected / size
+    panel.state(
+        lr=f"{10**least:,.0f}",
+        hits=chance_hits_text(hits) if hits.modelled else counted(hits.expected),
+        one_in=f"{float(f'{1 / rate:.2g}'):,.0f}",
+        any=percent(min(-math.expm1(size * math.log1p(-rate)), 0.999)),
+        found=percent(float(np.mean(stratum.validation.same_log10_lr >= least))),
+        limit=f"{MAX_CHANCE_HITS:g}",
+    )
+    if hits.expected > 7:
+        panel.state(any=panel.wording("amount.over", amount=panel.facts["any"]))
+    drawn = min(round(hits.expected), _MOST_DRAWN)
+    people = np.roll(np.append(0, np.ones(drawn, int)), drawn * 3 // 5)
+    groups = (say("caller"), Ink.SAME), (say("innocent"), Ink.DIFFERENT)
+    crowd = Crowd(say("list" if drawn < _MOST_DRAWN else "part_of_list", drawn=f"{drawn:,}"), groups, people)
+    readouts = {"hits": Ink.DIFFERENT, "any": Ink.DIFFERENT, "found": Ink.SAME}
+    headline = "few" if hits.expected < MAX_CHANCE_HITS else "many"
+    return panel.scene(headline, readouts, [_growth(panel, rate, size), crowd])
+
+
+def _growth(panel: Panel, rate: float, size: int) -> Figure:
+    x = Axis(panel.say("x"), 1, 6, tuple((power, f"{10**power:,}") for power in range(1, 7)))
+    y = Axis(panel.say("y"), -3, 5, tuple((power, counted(10.0**power)) for power in range(-3, 6)))
+    sizes = np.linspace(x.low, x.high, 51)
+    hits = np.clip(np.append(sizes, math.log10(size)) + math.log10(rate), y.low, y.high)
+    series = (
+        Series(panel.say("curve"), sizes, hits[:-1], Ink.DIFFERENT),
+        Series(panel.say("limit"), sizes[[0, -1]], np.full(2, math.log10(MAX_CHANCE_HITS)), Ink.REFERENCE),
+    )
+    return Figure(panel.say("figure"), x, y, series, Mark(panel.say("mark"), math.log10(size), float(hits[-1])))

@@ -1,0 +1,124 @@
+"""A lesson's handout: the idea, worked examples, questions, and their answers on a page of their own."""
+
+import math
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import partial
+
+from engine import __version__
+from engine.domain.figures import Crowd
+from engine.domain.wording import Wording
+from engine.lessons.room import Room
+from engine.lessons.scene import Ballot, Scene, Settings
+from engine.lessons.syllabus import Lesson
+from engine.report import drawing
+from engine.report.document import Identity, render
+from engine.report.layout import BODY, FINE, SMALL, STRONG, Flow, Strip
+from engine.report.parts import phrases
+from engine.report.templates import Template
+from engine.report.text import Style
+
+_LESSON_TITLE = Style(15, bold=True)
+_CROWD_HEIGHT, _SMALL_CROWD_HEIGHT, _SMALL_CROWD = 165.0, 62.0, 40
+_TALL_HEIGHT, _MANY_SERIES = 215.0, 6
+_ROOM_TO_WRITE = 30.0
+
+
+def render_handout(room: Room, lesson: Lesson, settings: Settings, template: Template) -> bytes:
+    """Every figure in it is computed now, with the room's system and recordings."""
+    say, key, card = template.say, lesson.key, room.system.card
+    scenes = {letter: lesson.scene(room, {**settings, **example}, say) for letter, example in lesson.examples.items()}
+    facts = {f"{letter}_{name}": text for letter, scene in scenes.items() for name, text in scene.facts.items()}
+    questions = [name for name in say.phrases if name.startswith(f"{key}.question.")]
+    title = lesson.title(say)
+    first = next(iter(scenes.values()))
+
+    def front(flow: Flow) -> None:
+        flow.paragraph(title, _LESSON_TITLE, 12)
+        flow.paragraph(say(f"{key}.aim"), BODY, 2)
+
+    def examples(flow: Flow) -> None:
+        if first.ballot:  # its scene would give the answers away
+            _answer_sheet(flow, say, first.ballot)
+        else:
+            _examples(flow, say, scenes)
+
+    def asked(flow: Flow) -> None:
+        for number, name in enumerate(questions, 1):
+            flow.paragraph(say(name, **facts), BODY, 6, keep=True, bullet=f"{number}.")
+            flow.strips.append(_gap(_ROOM_TO_WRITE))
+        flow.strips.append(_gap(0, space_before=math.inf))  # so that the answers can be held back
+
+    def answers(flow: Flow) -> None:
+        if first.ballot:
+            _readouts(flow, first)
+            _pictures(flow, first)
+        for number, name in enumerate(questions, 1):
+            flow.paragraph(say(name, **facts), STRONG, 9, keep=True, bullet=f"{number}.")
+            flow.paragraph(say(name.replace(".question.", ".reply."), **facts), BODY, 2, bullet=" ")
+
+    def sources(flow: Flow) -> None:
+        own = say(
+            "sources.system", software=software, name=card.name, fingerprint=card.fingerprint[:12], speech=card.speech
+        )
+        recordings = say("sources.synthetic" if room.material.synthetic else "sources.own")
+        for text in (own, recordings, say("sources.flatters")):
+            flow.paragraph(text, SMALL)
+
+    sections = {
+        "idea": lambda flow: flow.paragraphs(phrases(say, f"{key}.idea")),
+        "examples": examples,
+        "questions": asked,
+        "answers": answers,
+        "sources": sources,
+    }
+    software = f"Voxcase {__version__}"
+    return render(
+        template,
+        Identity(say("front.reference", name=card.name), title, "", datetime.now(UTC), software),
+        front,
+        sections,
+    )
+
+
+def _examples(flow: Flow, say: Wording, scenes: Mapping[str, Scene]) -> None:
+    for letter, scene in scenes.items():
+        settings = " · ".join(f"{control.label}: {control.options[control.value]}" for control in scene.controls)
+        flow.label(say("example.label", letter=letter.upper()))
+        flow.paragraph(settings, FINE, 1, keep=True)
+        flow.box(scene.headline)
+        flow.keep_with_next()
+        _readouts(flow, scene)
+        _pictures(flow, scene)
+    flow.paragraph(next(iter(scenes.values())).note, SMALL, 6)
+
+
+def _readouts(flow: Flow, scene: Scene) -> None:
+    if scene.readouts:
+        flow.table((), [(each.value, each.label) for each in scene.readouts], (1, 4))
+    if grid := scene.grid:
+        shares = [max(map(len, column)) + 4 for column in zip(grid.header, *grid.rows, strict=True)]
+        flow.table(grid.header, grid.rows, shares, () if grid.bold is None else (grid.bold,))
+
+
+def _pictures(flow: Flow, scene: Scene) -> None:
+    for picture in scene.pictures:
+        flow.paragraph(picture.title, SMALL, 7, keep=True)
+        if isinstance(picture, Crowd):
+            height = _CROWD_HEIGHT if len(picture.people) > _SMALL_CROWD else _SMALL_CROWD_HEIGHT
+            draw = partial(drawing.draw_crowd, crowd=picture, width=flow.width, height=height)
+        else:
+            height = _TALL_HEIGHT if len(picture.series) > _MANY_SERIES else drawing.FIGURE_HEIGHT
+            draw = partial(drawing.draw_figure, figure=picture, width=flow.width, height=height)
+        flow.strips.append(Strip(height, draw))
+
+
+def _answer_sheet(flow: Flow, say: Wording, ballot: Ballot) -> None:
+    flow.paragraph(say("example.sheet"))
+    header = [say("quiz.column.pair"), *(f"{words} ({lr})" for words, lr in ballot.answers)]
+    rows = [[str(pair + 1), *["○"] * len(ballot.answers)] for pair in range(len(ballot.hands))]
+    flow.table(header, rows, [1, *[2] * len(ballot.answers)])
+
+
+def _gap(height: float, space_before: float = 0.0) -> Strip:
+    return Strip(height, lambda canvas, top: None, space_before)

@@ -1,0 +1,133 @@
+"""The recordings that lessons run on: the demonstration's, or a trainer's own. They are only ever read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from pathlib import Path
+
+from engine.audio.decode import decode
+from engine.casework.analysis import with_voices
+from engine.casework.intake import facts_of
+from engine.casework.known_voice import as_known
+from engine.domain.arrays import Samples
+from engine.domain.errors import BadInput, Refusal, VoxcaseError
+from engine.domain.recording import RATE, Recording, SourceFormat
+from engine.domain.spans import Spans
+from engine.domain.voiceprints import Voiceprint
+from engine.domain.voices import Sex
+from engine.domain.workspace import Exhibit
+from engine.lessons.scene import Settings
+from engine.runtime.folders import RESOURCES
+from engine.systems.system import System
+from engine.tables.reading import Row, read_table
+
+LONGEST_S = 30
+"""Of each recording's speech. More would only slow the lessons down."""
+_MOST_RECORDINGS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One speaker in one file."""
+
+    speaker: str
+    sex: Sex
+    path: Path
+    voice: str = ""
+    """Which voice, as in a list of suspects. Empty where the file holds only this one."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.speaker} ({self.path.name})"
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    entries: tuple[Entry, ...]
+    synthetic: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.pairs:
+            raise VoxcaseError("The lessons need at least two recordings of speakers of one sex, or of one speaker.")
+        if len(self.entries) > _MOST_RECORDINGS:
+            raise VoxcaseError(f"The lessons take at most {_MOST_RECORDINGS} recordings.")
+        sexes = {entry.speaker: entry.sex for entry in self.entries}
+        for entry in self.entries:
+            if entry.sex != sexes[entry.speaker]:
+                raise BadInput(entry.path, f"the speaker {entry.speaker} has another sex in another recording.")
+
+    @classmethod
+    def demonstration(cls) -> Material:
+        return cls(_entries(RESOURCES / "demo/classroom.csv"), synthetic=True)
+
+    @classmethod
+    def listed(cls, path: Path) -> Material:
+        """From a list with the columns `speaker`, `file`, `sex` and optionally `voice`."""
+        entries = _entries(path)
+        try:
+            return cls(entries)
+        except VoxcaseError as error:
+            raise BadInput(path, str(error)) from error
+
+    @property
+    def pairs(self) -> Sequence[tuple[Entry, Entry]]:
+        """Each suspect and caller that can be compared, those of one speaker first. Calibration is for one sex."""
+        fair = [(suspect, caller) for suspect, caller in permutations(self.entries, 2) if suspect.sex == caller.sex]
+        return sorted(fair, key=lambda pair: pair[0].speaker != pair[1].speaker)
+
+    def pair(self, settings: Settings) -> tuple[Entry, Entry]:
+        """The suspect and the caller: those that are set, as far as they can be compared."""
+        suspect, caller = settings.get("suspect"), settings.get("caller")
+        return max(self.pairs, key=lambda pair: (pair[1] == caller, pair[0] == suspect))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Heard:
+    samples: Samples
+    """The speaker's turns, end to end."""
+    voiceprint: Voiceprint
+
+
+def hear(system: System, entry: Entry) -> Heard:
+    recording = decode(entry.path)
+    if entry.voice or len(recording.channels) > 1:
+        exhibit = Exhibit("", facts_of(recording, entry.path.name, "", synthetic=False))
+        exhibit = as_known(with_voices(exhibit, system.diarize(recording)), entry.voice, "", str(entry.path))
+        speech = exhibit.speech(exhibit.targets[0])
+    else:
+        speech = system.speech(recording)
+    samples = recording.cut(speech)[: LONGEST_S * RATE].copy()
+    try:
+        return Heard(samples, voiceprint_of(system, samples))
+    except Refusal as refusal:
+        raise BadInput(entry.path, str(refusal)) from refusal
+
+
+def voiceprint_of(system: System, samples: Samples) -> Voiceprint:
+    """Raises a `Refusal` wherever casework would."""
+    return system.voiceprint(*as_recording(samples))
+
+
+def as_recording(samples: Samples) -> tuple[Recording, tuple[Spans, ...]]:
+    """A recording that is all speech."""
+    return Recording((samples,), SourceFormat("memory", "PCM", RATE, 1)), (Spans([(0, len(samples) / RATE)]),)
+
+
+def _entries(path: Path) -> tuple[Entry, ...]:
+    return tuple(map(_entry, read_table(path, ["speaker", "file", "sex"], ["voice"])))
+
+
+def _entry(row: Row) -> Entry:
+    if not row["speaker"]:
+        raise row.fault("the column “speaker” is empty.")
+    try:
+        sex = Sex.parse(row["sex"])
+    except ValueError as error:
+        raise row.fault(f"{error}.") from error
+    if not sex:
+        raise row.fault("the sex is missing. Write F or M, since the lessons pair speakers of one sex.")
+    if not row.path("file").is_file():
+        raise row.fault(f"there is no file {row.path('file')}.")
+    return Entry(row["speaker"], sex, row.path("file"), row["voice"])

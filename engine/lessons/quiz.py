@@ -1,0 +1,165 @@
+"""Lesson 7. Ear against machine: both hear the same clips, and both are scored by Cllr."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+
+import numpy as np
+
+from engine.audio.telephone import Line, at_level, transmit
+from engine.domain.arrays import Floats, Samples
+from engine.domain.errors import Refusal, VoxcaseError
+from engine.domain.figures import Axis, Figure, Ink, Series, Shape
+from engine.domain.wording import cost, lr_number
+from engine.lessons import charts
+from engine.lessons.material import Entry, voiceprint_of
+from engine.lessons.room import Room
+from engine.lessons.scene import Ballot, Grid, Panel, Scene
+from engine.scoring.metrics import bits_lost, cllr
+from engine.systems.simulation import excerpt
+
+PAIRS, QUIZZES = 8, 10
+ANSWERS = np.log10([1 / 300, 1 / 30, 1 / 5, 1, 5, 30, 300])
+"""The middle of the verbal scale's first three steps, each way."""
+_NO_HANDS = ((0,) * len(ANSWERS),) * PAIRS
+_KNOWN_S, _QUESTIONED_S = 8, 5
+_LINE = Line(codec="gsm", snr_db=12)
+_ATTEMPTS = 12
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Pair:
+    known: Samples
+    questioned: Samples
+    same: bool
+    one_recording: bool
+    """True where both clips had to come from one recording, which makes the pair too easy."""
+    log10_lr: float
+    """The machine's, bounded."""
+
+
+@dataclass(frozen=True, slots=True)
+class Marking:
+    """Cllr, over the pairs that the class answered."""
+
+    listener: float
+    """Of one hand picked at random for each pair."""
+    together: float
+    """Of the mean of the hands' log LRs."""
+    machine: float
+
+
+def pairs_of(room: Room, number: int) -> tuple[Pair, ...]:
+    """Quiz `number` is always the same. The class cannot count on half of its pairs being of one speaker."""
+    rng, entries = np.random.default_rng([7, number]), room.material.entries
+    sexes = {entry.speaker: entry.sex for entry in entries}
+    rivalled = [name for name, sex in sexes.items() if list(sexes.values()).count(sex) > 1]
+    if not rivalled:
+        raise VoxcaseError("The quiz needs recordings of at least two speakers of one sex.")
+    truths = rng.permutation(PAIRS) < rng.integers(PAIRS // 2 - 1, PAIRS // 2 + 2)
+    speakers = cycle(rng.permutation(rivalled).tolist())
+
+    def pair(same: bool) -> Pair:
+        for speaker in islice(speakers, _ATTEMPTS):
+            theirs = [entry for entry in entries if entry.speaker == speaker]
+            known = theirs[rng.integers(len(theirs))]
+            rivals = [entry for entry in entries if entry.sex == known.sex and entry.speaker != speaker]
+            callers = ([entry for entry in theirs if entry != known] or theirs) if same else rivals
+            try:
+                return _pair(room, known, callers[rng.integers(len(callers))], rng)
+            except Refusal:
+                continue
+        raise VoxcaseError("These recordings are too short or too noisy for the quiz. Give each 15 s of clear speech.")
+
+    return tuple(pair(bool(same)) for same in truths)
+
+
+def _pair(room: Room, suspect: Entry, caller: Entry, rng: np.random.Generator) -> Pair:
+    first, second = room.heard(suspect).samples, room.heard(caller).samples
+    if suspect == caller:
+        first, second = np.array_split(first, 2)
+    known = np.clip(at_level(excerpt(first, _KNOWN_S, rng), 0.05), -1, 1)
+    questioned = transmit(excerpt(second, _QUESTIONED_S, rng), _LINE, rng)
+    scores = room.compare(voiceprint_of(room.system, known), voiceprint_of(room.system, questioned), suspect.sex)
+    return Pair(known, questioned, suspect.speaker == caller.speaker, suspect == caller, scores.bounded_log10(0))
+
+
+def marking(same: Sequence[bool], hands: Sequence[Sequence[int]], machine_log10_lr: Sequence[float]) -> Marking | None:
+    """None until pairs of both kinds have been answered. Each pair weighs the same, however many hands went up."""
+    truth, machine = np.array(same, bool), np.array(machine_log10_lr)
+    if truth.all() or not truth.any():
+        return None
+    shares = np.array(hands) / np.sum(hands, axis=1, keepdims=True)
+    lost, pooled = (shares * bits_lost(np.where(truth[:, None], ANSWERS, -ANSWERS))).sum(axis=1), shares @ ANSWERS
+    listener = float(lost[truth].mean() + lost[~truth].mean()) / 2
+    return Marking(listener, cllr(pooled[truth], pooled[~truth]), cllr(machine[truth], machine[~truth]))
+
+
+def scene(room: Room, panel: Panel) -> Scene:
+    say = panel.say
+    number = panel.choice("quiz", {number: str(number) for number in range(1, QUIZZES + 1)}, 1)
+    answers = tuple((say(f"answer.{step}"), lr_number(value)) for step, value in enumerate(ANSWERS))
+    blank = Ballot(f"ballot {number}", answers, _NO_HANDS)
+    ballot: Ballot = panel.settings.get(blank.key, blank)
+    pairs, place, hands = room.once(pairs_of, number), ballot.pair, ballot.hands
+    revealed = range(PAIRS) if panel.settings.get("reveal_all") else sorted(ballot.revealed)
+    pooled = {at: float(np.average(ANSWERS, weights=counts)) for at, counts in enumerate(hands) if any(counts)}
+    marked = [at for at in revealed if at in pooled]
+    marks = marking(
+        [pairs[at].same for at in marked], [hands[at] for at in marked], [pairs[at].log10_lr for at in marked]
+    )
+    pair, waiting = pairs[place], say("waiting")
+    panel.state(
+        pair=str(place + 1),
+        pairs=str(PAIRS),
+        truth=_truth(panel, pair),
+        machine_lr=lr_number(pair.log10_lr),
+        class_lr=lr_number(pooled.get(place, 0)),
+        listener=cost(marks.listener) if marks else waiting,
+        together=cost(marks.together) if marks else waiting,
+        machine=cost(marks.machine) if marks else waiting,
+        machine_on_all=cost(
+            cllr(*(np.array([each.log10_lr for each in pairs if each.same == kind]) for kind in (1, 0)))
+        ),
+        voices=say("synthetic" if room.material.synthetic else "own"),
+    )
+    rows = (
+        (
+            str(at + 1),
+            _truth(panel, pairs[at]),
+            lr_number(pairs[at].log10_lr),
+            lr_number(pooled[at]) if at in pooled else waiting,
+        )
+        for at in revealed
+    )
+    return panel.scene(
+        "listen" if place not in revealed else "answered" if place in pooled else "unanswered",
+        {"listener": Ink.DIFFERENT, "together": Ink.DIFFERENT, "machine": Ink.SAME},
+        [_figure(panel, {at: pairs[at] for at in revealed}, {at: pooled[at] for at in marked})],
+        sounds={say("hear_suspect"): pair.known, say("hear_caller"): pair.questioned},
+        ballot=ballot,
+        grid=Grid(tuple(say(f"column.{key}") for key in ("pair", "truth", "machine", "class")), tuple(rows)),
+    )
+
+
+def _truth(panel: Panel, pair: Pair) -> str:
+    return panel.say("truth.one_recording" if pair.one_recording else "truth.same" if pair.same else "truth.different")
+
+
+def _figure(panel: Panel, revealed: Mapping[int, Pair], pooled: Mapping[int, float]) -> Figure:
+    """A bar up or down from an LR of 1, for each answer."""
+    say, machine = panel.say, {at: pair.log10_lr for at, pair in revealed.items()}
+    kinds = {at: say("tick.same" if pair.same else "tick.different", pair=at + 1) for at, pair in revealed.items()}
+    x = Axis(say("x"), -0.5, PAIRS - 0.5, tuple((at, kinds.get(at, str(at + 1))) for at in range(PAIRS)))
+    reach = max(3, *(math.ceil(abs(value)) for value in machine.values()), 3)
+    series = [Series("", np.array([x.low, x.high]), np.zeros(2), Ink.REFERENCE)]
+    for name, answers, ink, aside in (("class", pooled, Ink.DIFFERENT, -0.1), ("machine", machine, Ink.SAME, 0.1)):
+        places: Floats = np.array(list(answers), float) + aside
+        values = np.array(list(answers.values()), float)
+        series += [
+            Series("", np.full(2, at), np.array([0, top]), ink, bold=True)
+            for at, top in zip(places, values, strict=True)
+        ]
+        series.append(Series(say(f"column.{name}"), places, values, ink, Shape.POINTS, bold=True))
+    return Figure(say("figure"), x, charts.lr_axis(panel.wording("plot.lr"), -reach, reach), tuple(series))

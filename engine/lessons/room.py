@@ -1,0 +1,59 @@
+"""What the lessons share: a system, the recordings, and whatever has been computed from them so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from engine.domain.errors import BadInput
+from engine.domain.progress import Progress, silent
+from engine.domain.voiceprints import Gallery, Voiceprint
+from engine.domain.voices import Sex
+from engine.lessons.material import Entry, Heard, Material, hear
+from engine.lessons.scene import Settings
+from engine.runtime.parallel import each
+from engine.scoring.index import Scores
+from engine.speech.recurrence import RecurrenceIndex, landmarks
+from engine.systems.system import System
+
+Result = TypeVar("Result")
+
+
+class Room:
+    """It has no workspace, so a lesson cannot leave a trace in casework. Use it from one thread at a time."""
+
+    def __init__(self, system: System, material: Material) -> None:
+        self.system, self.material = system, material
+        self._kept: dict[Hashable, Any] = {}
+
+    def once(self, work: Callable[..., Result], *arguments: Hashable) -> Result:
+        """`work(room, *arguments)`, computed at the first asking."""
+        if (key := (work, *arguments)) not in self._kept:
+            self._kept[key] = work(self, *arguments)
+        result: Result = self._kept[key]
+        return result
+
+    def heard(self, entry: Entry) -> Heard:
+        return self.once(_heard, entry)
+
+    def check(self, progress: Progress = silent) -> None:
+        """Hears every recording now, so that a bad one is named before the class begins."""
+        self.system.load()
+        entries = self.material.entries
+        marks = list(each(lambda entry: landmarks(self.heard(entry).samples), entries, progress, "Listening"))
+        index = RecurrenceIndex(marks)
+        for place, entry in enumerate(entries):
+            for other in sorted(index.matches(marks[place]).keys() & range(place)):
+                raise BadInput(entry.path, f"it holds the same audio as {entries[other].path.name}. Keep one of them.")
+
+    def compare(self, known: Voiceprint, questioned: Voiceprint, sex: Sex) -> Scores:
+        """Exactly as casework compares them. The known speaker is person 0."""
+        return self.system.index(Gallery.of([[known]], [sex])).compare([questioned])
+
+    def case(self, settings: Settings) -> Scores:
+        suspect, caller = self.material.pair(settings)
+        return self.compare(self.heard(suspect).voiceprint, self.heard(caller).voiceprint, suspect.sex)
+
+
+def _heard(room: Room, entry: Entry) -> Heard:
+    return hear(room.system, entry)

@@ -1,0 +1,56 @@
+"""The eight lessons, in teaching order."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from engine.domain.wording import Wording
+from engine.lessons import database, fallacy, generations, population, quiz, score, thresholds, worse
+from engine.lessons.room import Room
+from engine.lessons.scene import Panel, Scene, Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    key: str
+    """Its phrases are under this name in the handout's wording."""
+    staging: Callable[[Room, Panel], Scene]
+    examples: Mapping[str, Settings]
+    """The scenes that its handout prints, by letter. They keep whatever else the trainer has set."""
+
+    def title(self, say: Wording) -> str:
+        return say("front.lesson", number=LESSONS.index(self) + 1, title=say(f"{self.key}.title"))
+
+    def scene(self, room: Room, settings: Settings, wording: Wording) -> Scene:
+        return self.staging(room, Panel(self.key, settings, wording))
+
+
+LESSONS = (
+    Lesson(
+        "score",
+        score.scene,
+        {"a": {"score": None, "start_log10_lr": 1.01}, "b": {"score": None, "start_log10_lr": -0.7}},
+    ),
+    Lesson(
+        "thresholds",
+        thresholds.scene,
+        {"a": {"threshold": 0.0, "stakes": "equal"}, "b": {"threshold": 1.0, "stakes": "acceptance_10"}},
+    ),
+    Lesson(
+        "worse",
+        worse.scene,
+        {
+            "a": {"length": None, "noise": None, "codec": "alaw"},
+            "b": {"length": 4, "noise": 5, "codec": "gsm"},
+            "c": {"length": 1.5, "noise": None, "codec": "alaw"},
+        },
+    ),
+    Lesson("fallacy", fallacy.scene, {"a": {"others": 1000, "lr": 100}, "b": {"others": 10, "lr": None}}),
+    Lesson("database", database.scene, {"a": {"size": 100, "hit": 10}, "b": {"size": 100_000, "hit": 10}}),
+    Lesson(
+        "population",
+        population.scene,
+        {letter: {"way": way} for letter, way in zip("abcd", population.WAYS, strict=True)},
+    ),
+    Lesson("quiz", quiz.scene, {"a": {"reveal_all": True}}),
+    Lesson("generations", generations.scene, {"a": {"duration": "16 s or more"}, "b": {"duration": "2 to 4 s"}}),
+)

@@ -1,0 +1,83 @@
+"""Lesson 3. Worse evidence: the call is shortened, drowned and coded, and then compared afresh."""
+
+import math
+
+import numpy as np
+
+from engine.audio.noise import coloured_noise
+from engine.audio.telephone import Line, transmit
+from engine.domain.arrays import Samples
+from engine.domain.errors import Refusal
+from engine.domain.figures import Ink, Mark, Shading
+from engine.domain.recording import RATE
+from engine.domain.wording import cost, lr_number, lr_range, seconds
+from engine.lessons import charts
+from engine.lessons.material import LONGEST_S, Entry, voiceprint_of
+from engine.lessons.room import Room
+from engine.lessons.scene import Panel, Scene
+from engine.scoring.index import Scores
+from engine.scoring.metrics import Tally
+
+_LENGTHS_S = (1.5, 2.5, 3, 4, 6, 8, 12, 16)
+_LONGEST_S = 20
+_NOISES_DB = (None, 25, 20, 15, 10, 5, 0, -5)
+_CODECS = ("alaw", "gsm", "g723.1", "opus", "mp3")
+
+
+def scene(room: Room, panel: Panel) -> Scene:
+    say, (suspect, caller) = panel.say, room.material.pair(panel.settings)
+    whole_s = min(math.floor(len(room.heard(caller).samples) / RATE * 10) / 10, _LONGEST_S)
+    lengths = {length: f"{length:g} s" for length in (*(each for each in _LENGTHS_S if each < whole_s), whole_s)}
+    noises = {db: say("quiet") if db is None else say("noise", db=str(db).replace("-", "−")) for db in _NOISES_DB}
+    length_s, snr_db = panel.slider("length", lengths, whole_s), panel.slider("noise", noises, None)
+    codec = panel.choice("codec", {codec: say(f"codec.{codec.replace('.', '_')}") for codec in _CODECS}, "alaw")
+    call = degraded(room, caller, length_s, snr_db, codec)
+    sounds = {say("hear_call"): call, say("hear_suspect"): room.heard(suspect).samples}
+    best = room.once(_at_best, suspect, caller, whole_s)
+    panel.state(
+        best=lr_number(best.bounded_log10(0)),
+        best_cllr=cost(best.validation(0).metrics.cllr),
+        truth=say("one_speaker" if suspect.speaker == caller.speaker else "two_speakers"),
+    )
+    try:
+        questioned = voiceprint_of(room.system, call)
+    except Refusal as refusal:
+        nothing = say("nothing")
+        panel.state(reason=str(refusal), lr=nothing, cllr=nothing, bounds=nothing)
+        faint = charts.tippett(None, _tally(best), say("before"), panel.wording)
+        return panel.scene("refused", {"lr": None, "best": Ink.REFERENCE, "cllr": None}, [faint], sounds=sounds)
+    scores = room.compare(room.heard(suspect).voiceprint, questioned, suspect.sex)
+    stated, validation = scores.bounded_log10(0), scores.validation(0)
+    low, high = validation.log10_bounds
+    panel.state(
+        lr=lr_number(stated),
+        cllr=cost(validation.metrics.cllr),
+        bounds=lr_range(validation.log10_bounds),
+        speech=seconds(questioned.conditions.net_speech_s),
+        snr=f"{questioned.conditions.snr_db:.0f}",
+    )
+    marks = Mark(say("mark"), stated), Shading(panel.wording("plot.bounds"), ((-5, low), (high, 5)))
+    figure = charts.tippett(_tally(scores), _tally(best), say("before"), panel.wording, *marks)
+    is_misleading = stated != 0 and (stated > 0) != (suspect.speaker == caller.speaker)
+    headline = "misleading" if is_misleading else "lr" if low < stated < high else "bounded"
+    return panel.scene(headline, {"lr": None, "best": Ink.REFERENCE, "cllr": None}, [figure], sounds=sounds)
+
+
+def degraded(room: Room, caller: Entry, length_s: float, snr_db: float | None, codec: str) -> Samples:
+    """The same settings always give the same sound."""
+    samples = room.heard(caller).samples[: round(length_s * RATE)]
+    return transmit(samples, Line(codec=codec, snr_db=snr_db), np.random.default_rng(0), room.once(_noise))
+
+
+def _noise(_: Room) -> Samples:
+    return coloured_noise(LONGEST_S * RATE, np.random.default_rng(1))
+
+
+def _at_best(room: Room, suspect: Entry, caller: Entry, whole_s: float) -> Scores:
+    questioned = voiceprint_of(room.system, degraded(room, caller, whole_s, None, _CODECS[0]))
+    return room.compare(room.heard(suspect).voiceprint, questioned, suspect.sex)
+
+
+def _tally(scores: Scores) -> Tally:
+    validation = scores.validation(0)
+    return Tally.of(validation.same_log10_lr, validation.different_log10_lr)

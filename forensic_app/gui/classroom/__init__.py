@@ -1,0 +1,1 @@
+"""The classroom: lessons for a trainer to show."""

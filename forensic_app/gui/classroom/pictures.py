@@ -1,0 +1,166 @@
+"""A lesson's figures and crowds, drawn at whatever size its text has."""
+
+import html
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from engine.domain.figures import FIGURE_WIDTH, PERSON, Crowd, Figure, Ink
+from forensic_app.gui.theme import colours, tint
+from forensic_app.gui.widgets.figure import FigurePlot, ink_colour
+
+_USUAL_TEXT_PX = 14
+_KEY_STEPS = 100
+
+
+class LessonPlot(FigurePlot):
+    """It neither pans nor zooms. Where it is `draggable`, the mouse and the arrow keys move its mark."""
+
+    dragged = Signal(float)
+
+    def __init__(self) -> None:
+        self.draggable = False
+        super().__init__()
+        self.setMinimumSize(200, 150)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def offer_handle(self, draggable: bool) -> None:
+        self.draggable = draggable
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if draggable else Qt.FocusPolicy.NoFocus)
+        self.viewport().setCursor(Qt.CursorShape.SizeHorCursor if draggable else Qt.CursorShape.ArrowCursor)
+
+    def show_figure(self, figure: Figure | None) -> None:
+        pixels, theme, plot = self.fontInfo().pixelSize(), colours(), self.plotItem
+        size, self.weight = f"{pixels}px", max(pixels / _USUAL_TEXT_PX, 1)
+        self._legend.opts["labelTextSize"] = f"{round(0.92 * pixels)}px"
+        super().show_figure(figure)
+        if figure is None:
+            return
+        plot.setTitle(html.escape(figure.title), color=theme.text, bold=True, size=size)
+        plot.titleLabel.setMaximumHeight(2 * pixels)
+        plot.layout.setRowFixedHeight(0, 2 * pixels)
+        plot.layout.setContentsMargins(4, 4, 2.4 * pixels, 4)
+        for side, axis in (("bottom", figure.x), ("left", figure.y)):
+            item = plot.getAxis(side)
+            item.setTickFont(self.font())
+            item.setLabel(html.escape(axis.label), color=theme.muted, **{"font-size": size})
+        widest = max((self.fontMetrics().horizontalAdvance(text) for _, text in figure.y.ticks), default=0)
+        plot.getAxis("left").setWidth(widest + 2.2 * pixels)
+        plot.getAxis("bottom").setHeight(3.1 * pixels)
+        self._fit_legend()
+        if self.draggable and figure.mark:
+            place = [QPointF(figure.mark.x, figure.y.low + 0.93 * (figure.y.high - figure.y.low))]
+            plot.addItem(pg.ScatterPlotItem(pos=place, size=20 * self.weight, pen=theme.panel, brush=theme.text))
+
+    def _fit_legend(self) -> None:
+        """In as many columns as there is room for."""
+        widths = [label.itemRect().width() + 40 for _, label in self._legend.items]
+        room, columns = self.width() - self.plotItem.getAxis("left").minimumWidth() - 50, len(widths)
+        while columns > 1 and sum(max(widths[column::columns]) for column in range(columns)) > room:
+            columns -= 1
+        self._legend.setColumnCount(max(columns, 1))
+        self._legend.layout.setVerticalSpacing(-4)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.draggable and event.buttons() & Qt.MouseButton.LeftButton:
+            self.dragged.emit(self.plotItem.vb.mapSceneToView(self.mapToScene(event.position().toPoint())).x())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        way = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
+        if way and (figure := self.figure) and figure.mark:
+            step = (figure.x.high - figure.x.low) / _KEY_STEPS
+            self.dragged.emit((round(figure.mark.x / step) + way) * step)
+        else:
+            event.ignore()
+
+    def event(self, event: QEvent) -> bool:
+        handled: bool = super().event(event)
+        if event.type() in (QEvent.Type.FontChange, QEvent.Type.Resize) and self.figure:
+            self.show_figure(self.figure)
+        return handled
+
+
+class CrowdPicture(QWidget):
+    """The caller stands in a ring, so that colour is not the only sign."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.crowd: Crowd | None = None
+        self.setMinimumSize(200, 150)
+
+    def show_crowd(self, crowd: Crowd) -> None:
+        self.crowd = crowd
+        self.setAccessibleName(crowd.title)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (crowd := self.crowd):
+            return
+        line, theme = self.fontMetrics().height(), colours()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(self.rect(), QColor(theme.panel))
+            bottom = self._draw_legend(painter, crowd)
+            area = QRectF(line / 2, 2 * line, self.width() - line, bottom - 2.5 * line)
+            x, y, size = crowd.places(area.width(), area.height(), 5 * line)
+            for group, (_, ink) in reversed(list(enumerate(crowd.groups))):
+                chosen = crowd.people == group
+                self._draw_people(
+                    painter, np.column_stack([x + area.left(), y + area.top()])[chosen].tolist(), size, ink
+                )
+            bold = QFont(self.font())
+            bold.setBold(True)
+            painter.setFont(bold)
+            painter.setPen(QColor(theme.text))
+            painter.drawText(QRectF(0, 0, self.width(), 1.8 * line), Qt.AlignmentFlag.AlignCenter, crowd.title)
+
+    def _draw_legend(self, painter: QPainter, crowd: Crowd) -> float:
+        """Along the bottom, or one above another where that is too wide. Returns its top."""
+        line = self.fontMetrics().height()
+        widths = [self.fontMetrics().horizontalAdvance(text) + 2.2 * line for text, _ in crowd.groups]
+        fits = sum(widths) < self.width()
+        top = self.height() - 1.2 * line * (1 if fits else len(widths)) - line / 4
+        left, y = (self.width() - (sum(widths) if fits else max(widths))) / 2, top
+        for (text, ink), width in zip(crowd.groups, widths, strict=True):
+            self._draw_people(painter, [[left + line, y + 0.6 * line]], line, ink)
+            painter.setPen(QColor(colours().text))
+            painter.drawText(QRectF(left + 1.8 * line, y, width, 1.2 * line), Qt.AlignmentFlag.AlignVCenter, text)
+            left, y = (left + width, y) if fits else (left, y + 1.2 * line)
+        return top
+
+    def _draw_people(self, painter: QPainter, places: list[list[float]], size: float, ink: Ink) -> None:
+        colour = tint(colours().faint, 130) if ink is Ink.REFERENCE else QColor(ink_colour(ink))
+        person = self._person(size, colour)
+        painter.setPen(QPen(colour, max(self.fontMetrics().height() / 9, 2)))
+        for x, y in places:
+            if ink is Ink.SAME:
+                radius = max(0.56 * size, self.fontMetrics().height() / 2)
+                painter.drawEllipse(QPointF(x, y), radius, radius)
+            painter.drawPixmap(QPointF(x - size * FIGURE_WIDTH / 2, y - size / 2), person)
+
+    def _person(self, size: float, colour: QColor) -> QPixmap:
+        ratio = self.devicePixelRatioF()
+        person = QPixmap(int(size * FIGURE_WIDTH * ratio) + 1, int(size * ratio) + 1)
+        person.setDevicePixelRatio(ratio)
+        person.fill(Qt.GlobalColor.transparent)
+        with QPainter(person) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour)
+            painter.translate(size * FIGURE_WIDTH / 2, size / 2)
+            painter.scale(size, size)
+            for *box, radius in PERSON:
+                painter.drawRoundedRect(QRectF(*box), radius, radius)
+        return person

@@ -1,0 +1,205 @@
+"""Shows any lesson's scene, in the window or on a projector."""
+
+from string import Template
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QLabel, QSizePolicy, QWidget
+
+from engine.domain.figures import Crowd, Ink
+from engine.lessons.scene import Grid, Readout, Scene
+from forensic_app.gui.classroom.knobs import HearButton, Knob, ShowOfHands
+from forensic_app.gui.classroom.pictures import CrowdPicture, LessonPlot
+from forensic_app.gui.desk import Desk
+from forensic_app.gui.theme import colours
+from forensic_app.gui.widgets.controls import column, frame, label, row
+from forensic_app.gui.widgets.figure import ink_colour
+
+_STYLE = Template("""
+QWidget { font-size: ${text}px; }
+QLabel[kind=headline] { font-size: ${headline}px; font-weight: 600; }
+QLabel[kind=number] { font-size: ${number}px; font-weight: 600; }
+QLabel[kind=long_number], QSpinBox { font-size: ${headline}px; font-weight: 600; }
+QLabel[kind=note] { font-size: ${note}px; color: $muted; }
+QLabel[kind=cell], QLabel[kind=chosen_cell], QLabel[kind=head_cell] { padding: ${gap}px ${gap2}px; }
+QLabel[kind=chosen_cell] { background: $chosen; font-weight: 600; }
+QLabel[kind=head_cell] { color: $muted; border-bottom: 1px solid $line; }
+QLabel[ink=same] { color: $same; }
+QLabel[ink=different] { color: $different; }
+QLabel[ink=reference] { color: $muted; }
+QSlider { min-height: ${slider}px; }
+QSlider::groove { height: ${gap2}px; background: $line; border-radius: ${gap}px; }
+QSlider::handle { width: ${handle}px; margin: -${overhang}px 0; border-radius: ${radius}px; background: $same; }
+QSlider::handle:focus { background: $ink; }
+""")
+_LONGEST_NUMBER = 10
+_READOUTS_EMS = 14.5
+
+
+class Stage(QWidget):
+    """Its parts are rebuilt only when a scene has other parts than the last, so a drag is never interrupted."""
+
+    changed = Signal(str, object)
+    """A setting's key and its new value."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.scene: Scene | None = None
+        self._desk, self._text_px = desk, 0
+        self._headline, self._note = label(kind="headline"), label(kind="note")
+        self._headline.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self._body = QWidget()
+        self._parts: object = None
+        self._layout = column(self._headline, self._body, self._note)
+        self._layout.setStretch(1, 1)
+        self.setLayout(self._layout)
+        self.set_text_size()
+
+    def set_text_size(self, pixels: int = 0) -> None:
+        """By default, a little larger than the window's."""
+        self._text_px = text = pixels or round(1.08 * QApplication.font().pointSizeF() * self.logicalDpiY() / 72)
+        theme, gap, radius = colours(), max(text // 5, 2), round(0.75 * text)
+        style = _STYLE.substitute(
+            {"text": text, "headline": round(1.45 * text), "number": round(2.1 * text), "note": round(0.88 * text)},
+            **{"gap": gap, "gap2": 2 * gap, "radius": radius, "handle": 2 * radius, "overhang": radius - gap},
+            **{"slider": 2 * radius + 4, "same": ink_colour(Ink.SAME), "different": ink_colour(Ink.DIFFERENT)},
+            **{"muted": theme.muted, "line": theme.line, "chosen": theme.chosen, "ink": theme.text},
+        )
+        if style != self.styleSheet():
+            self.setStyleSheet(style)
+            self._headline.ensurePolished()
+            self._headline.setMinimumHeight(2 * self._headline.fontMetrics().lineSpacing() + 2)  # so that nothing jumps
+            self._parts = None
+            if self.scene:
+                self.show_scene(self.scene)
+
+    def say(self, text: str, keep_controls: bool = False) -> None:
+        """In place of a scene."""
+        self._headline.setText(text)
+        self._note.clear()
+        if keep_controls and self.scene:
+            self._top.hide()
+        else:
+            self.scene = self._parts = None
+            self._replace_body(QWidget())
+
+    def show_scene(self, scene: Scene, settled: bool = True) -> None:
+        """A scene is not `settled` while newer settings wait, and then the controls stay as the user has them."""
+        self.scene = scene
+        parts = (
+            [(control.key, control.options) for control in scene.controls],
+            *(len(scene.readouts), [type(each) for each in scene.pictures], list(scene.sounds)),
+            scene.grid and not scene.ballot and (scene.grid.header, len(scene.grid.rows)),
+        )
+        if parts != self._parts:
+            self._parts = parts
+            self._build(scene)
+        self._top.show()
+        self._headline.setText(scene.headline)
+        self._note.setText(scene.note)
+        for widget, picture in zip(self._pictures, scene.pictures, strict=True):
+            widget.show_crowd(picture) if isinstance(picture, Crowd) else widget.show_figure(picture)
+        for labels, readout in zip(self._readouts, scene.readouts, strict=True):
+            _show_readout(*labels, readout)
+        for button, samples in zip(self._sounds, scene.sounds.values(), strict=True):
+            button.offer_samples(samples, keep_playing=not scene.ballot)
+        if scene.grid and self._cells:
+            _show_grid(self._cells, scene.grid)
+        if settled:
+            for knob, control in zip(self._knobs, scene.controls, strict=True):
+                knob.show_value(control.value)
+            if self._hands and scene.ballot:
+                self._hands.show_ballot(scene.ballot)
+
+    def _build(self, scene: Scene) -> None:
+        self._pictures = [CrowdPicture() if isinstance(each, Crowd) else LessonPlot() for each in scene.pictures]
+        top = row()
+        for place, picture in enumerate(self._pictures):
+            top.addWidget(picture, 2 if place else 3)
+            if isinstance(picture, LessonPlot):
+                picture.offer_handle(bool(scene.handle) and not place)
+                picture.dragged.connect(lambda value: self.changed.emit(scene.handle, value))
+        self._readouts = [(label(kind="number", wrap=False), label()) for _ in scene.readouts]
+        if self._readouts:
+            top.addWidget(self._readout_cards())
+        self._cells: list[list[QLabel]] = []
+        if scene.grid and not scene.ballot:  # the quiz's figure already says what its table does
+            top.addWidget(self._table(scene.grid))
+        self._top = frame(top)
+        self._knobs = [Knob(control) for control in scene.controls]
+        self._sounds = [HearButton(self._desk, name) for name in scene.sounds]
+        self._hands = ShowOfHands(scene.ballot) if scene.ballot else None
+        controls = row()
+        controls.setSpacing(self._text_px)
+        for knob in self._knobs:
+            controls.addWidget(knob, 26 if knob.control.slides else max(map(len, knob.control.options.values())) + 6)
+            knob.turned.connect(self.changed)
+        for button in self._sounds:
+            controls.addWidget(button, 30 if self._hands else 0, Qt.AlignmentFlag.AlignBottom)
+        whole = column(self._top, controls, *filter(None, [self._hands]))
+        whole.setStretch(0, 1)
+        whole.insertStretch(1, 0)
+        if self._hands:
+            self._hands.changed.connect(self.changed)
+        self._replace_body(frame(whole))
+
+    def _readout_cards(self) -> QFrame:
+        cards = column()
+        for value, name in self._readouts:
+            lines = column(None, value, name, None)
+            lines.setSpacing(0)
+            card = frame(lines, "card")
+            lines.setContentsMargins(self._text_px * 2 // 3, 0, self._text_px // 2, 2)
+            cards.addWidget(card, 1)
+        made = frame(cards)
+        made.setFixedWidth(round(_READOUTS_EMS * self._text_px))
+        made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+        return made
+
+    def _table(self, grid: Grid) -> QFrame:
+        layout = QGridLayout()
+        layout.setSpacing(0)
+        self._cells = [[label(wrap=False) for _ in grid.header] for _ in (grid.header, *grid.rows)]
+        for down, cells in enumerate(self._cells):
+            for across, cell in enumerate(cells):
+                cell.setAlignment(
+                    (Qt.AlignmentFlag.AlignRight if across else Qt.AlignmentFlag.AlignLeft)
+                    | Qt.AlignmentFlag.AlignVCenter
+                )
+                cell.setMaximumHeight(3 * self._text_px)
+                layout.addWidget(cell, down, across)
+        made = frame(layout, "card", self._text_px // 2)
+        made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        return made
+
+    def _replace_body(self, body: QWidget) -> None:
+        self._layout.replaceWidget(self._body, body)
+        self._body.hide()
+        self._body.deleteLater()
+        self._body = body
+        body.show()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self._text_px:
+            self.set_text_size(self._text_px)
+
+
+def _show_readout(value: QLabel, name: QLabel, readout: Readout) -> None:
+    value.setText(readout.value)
+    name.setText(readout.label)
+    _restyle(value, kind="number" if len(readout.value) <= _LONGEST_NUMBER else "long_number", ink=str(readout.ink))
+
+
+def _show_grid(cells: list[list[QLabel]], grid: Grid) -> None:
+    for down, (labels, texts) in enumerate(zip(cells, (grid.header, *grid.rows), strict=True), -1):
+        for cell, text in zip(labels, texts, strict=True):
+            cell.setText(text)
+            _restyle(cell, kind="head_cell" if down < 0 else "chosen_cell" if down == grid.bold else "cell")
+
+
+def _restyle(widget: QWidget, **properties: str) -> None:
+    if any(widget.property(name) != value for name, value in properties.items()):
+        for name, value in properties.items():
+            widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
