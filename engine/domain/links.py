@@ -69,6 +69,8 @@ class Linking:
     """By voice, why it has no voiceprint."""
     copies: dict[str, str]
     """By voice, the earlier one that holds the same audio and stands for it."""
+    chance_scale: float = 1.0
+    """The factor on validation's rate of chance pairs, from how often the case's unlinked voices score high."""
 
 
 @dataclass(frozen=True, slots=True)

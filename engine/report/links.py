@@ -85,6 +85,7 @@ def _summary(flow: Flow, say: Wording, found: CaseLinks) -> None:
     if linking.chance_pairs:
         chance = chance_hits_text(linking.chance_pairs, say)
         flow.paragraph(say("summary.threshold", chance=chance, share=percent(linking.chance_share)))
+        flow.paragraph(say("summary.chance_scale", scale=f"{linking.chance_scale:.2f}"))
     flow.paragraph(say("summary.pulled_back", count=f"{linking.pulled_back:,}") if linking.pulled_back else "")
     if found.callers:
         rows = [

@@ -14,6 +14,10 @@ from engine.domain.searches import LEAD_LOG10_LR
 from engine.scoring.grouping import Groups
 from engine.scoring.pairs import STEPS_PER_DECADE, Pairs
 
+LEAST_CHANCE_SCALE = 0.25
+"""However unlike a case's strangers are, its chance pairs are never put below this share of validation's."""
+_ROUNDS = 3
+"""Each link that a round adds takes a true pair out of the strangers, so the next round's scale is nearer."""
 _WITNESSES = 8
 """Of each group, the most voices that are heard before two groups are joined."""
 
@@ -25,6 +29,7 @@ class Joined:
     """The others, strongest first."""
     chance_pairs: ChanceHits | None
     pulled_back: int
+    chance_scale: float
 
 
 class Linker:
@@ -37,10 +42,7 @@ class Linker:
         from scipy.sparse.csgraph import connected_components
 
         self._pairs, self._share, self._confirmed, self._progress = pairs, chance_share, confirmed, progress
-        levels = (LEAD_LOG10_LR + step / STEPS_PER_DECADE for step in count())
-        most_allowed = chance_share * (len(pairs) - 1)  # were every voice linked
-        self._floor = next(level for level in levels if pairs.chance_pairs(level).expected <= most_allowed)
-        self._first, self._second, self._log10_lr = pairs.reaching(self._floor, progress)
+        self._first, self._second, self._log10_lr = pairs.reaching(self._floor(LEAST_CHANCE_SCALE), progress)
         ends = np.hstack([[self._first, self._second], np.array(confirmed, int).reshape(-1, 2).T])
         graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), (len(pairs), len(pairs)))
         self._families: Ints = connected_components(graph, directed=False)[1]
@@ -58,25 +60,45 @@ class Linker:
         """Keeps the longest run of links whose expected chance pairs stay within their share (Benjamini-Hochberg).
 
         A first grouping says which voices may be a voice's own, and so are no part of the mass that pulls it back.
+        Later ones, from validation's rates on, say which are strangers. How often those score high scales the rates.
         """
         self._pull_backs = np.zeros(len(self._pairs))
-        self._grow(trial := new_groups(), set_aside)
+        self._grow(trial := new_groups(), set_aside, self._floor(1.0))
         self._pull_backs = self._pairs.pull_backs(self._paired, np.array(trial.labels))
-        made, found = self._grow(new_groups(), set_aside)
-        confirmed = [self._link(first, second, self._mean([first], [second])) for first, second in made]
-        links = [self._link(*link) for link in found]
-        while links and links[-1][2].chance_pairs.expected > self._share * len(links):
-            links.pop()
+        made, found = self._grow(new_groups(), set_aside, self._floor(LEAST_CHANCE_SCALE))
+        scale, allowed = 1.0, -1
+        for _round in range(_ROUNDS):
+            if (more := self._allowed(found, scale)) <= allowed:
+                break
+            groups, allowed = new_groups(), more
+            for first, second, *_ in [*made, *found[:allowed]]:
+                groups.join(first, second)
+            people = [voice for voice, label in enumerate(groups.labels) if voice == label and voice not in set_aside]
+            scale = max(self._pairs.chance_scale(np.array(people), self._pull_backs), LEAST_CHANCE_SCALE)
+        confirmed = [self._link(first, second, self._mean([first], [second]), scale) for first, second in made]
+        links = [self._link(*link, scale) for link in found[: self._allowed(found, scale)]]
         at_threshold = links[-1][2].chance_pairs if links else None
-        return Joined(confirmed, links, at_threshold, int(np.count_nonzero(self._pull_backs)))
+        return Joined(confirmed, links, at_threshold, int(np.count_nonzero(self._pull_backs)), scale)
+
+    def _floor(self, scale: float) -> float:
+        """Below this no link could be made, even were every voice linked."""
+        levels = (LEAD_LOG10_LR + step / STEPS_PER_DECADE for step in count())
+        most_allowed = self._share * (len(self._pairs) - 1)
+        return next(level for level in levels if scale * self._pairs.chance_pairs(level).expected <= most_allowed)
+
+    def _allowed(self, found: Sequence[tuple[int, int, float]], scale: float) -> int:
+        """How many of the links, which are strongest first."""
+        chance = scale * np.array([self._pairs.chance_pairs(log10_lr).expected for _, _, log10_lr in found])
+        numbers = np.arange(1, len(found) + 1)
+        return int(numbers[chance <= self._share * numbers].max(initial=0))
 
     def _grow(
-        self, groups: Groups, set_aside: Collection[int]
+        self, groups: Groups, set_aside: Collection[int], floor: float
     ) -> tuple[list[tuple[int, int]], list[tuple[int, int, float]]]:
         """The confirmed pairs that it joined, and then the others, down to the floor."""
         made = [pair for pair in self._confirmed if not any(end in set_aside for end in pair) and groups.join(*pair)]
         log10_lr = self._log10_lr - np.maximum(self._pull_backs[self._first], self._pull_backs[self._second])
-        order = np.argsort(-log10_lr, kind="stable")[: np.count_nonzero(log10_lr >= self._floor)]
+        order = np.argsort(-log10_lr, kind="stable")[: np.count_nonzero(log10_lr >= floor)]
         links, unlike = [], set()
         for done, (first, second) in enumerate(np.column_stack([self._first, self._second])[order].tolist()):
             if done % 4096 == 0:
@@ -100,6 +122,7 @@ class Linker:
         pull_backs = np.maximum(self._pull_backs[first], self._pull_backs[second])
         return float((self._pairs.log10_lr(first, second) - pull_backs).mean())
 
-    def _link(self, first: int, second: int, log10_lr: float) -> tuple[int, int, Strength]:
+    def _link(self, first: int, second: int, log10_lr: float, scale: float) -> tuple[int, int, Strength]:
         bounds = self._pairs.stratum(first, second).log10_bounds
-        return first, second, Strength(log10_lr, bounds, self._pairs.chance_pairs(log10_lr))
+        chance = self._pairs.chance_pairs(log10_lr)
+        return first, second, Strength(log10_lr, bounds, ChanceHits(scale * chance.expected, chance.modelled))

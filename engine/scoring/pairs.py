@@ -11,6 +11,7 @@ import numpy as np
 from engine.domain.arrays import Floats, Ints
 from engine.domain.evidence import ChanceHits
 from engine.domain.progress import Progress
+from engine.domain.searches import LEAD_LOG10_LR
 from engine.domain.voiceprints import Gallery
 from engine.runtime.parallel import each
 from engine.scoring.backend import Backend, uncertainties
@@ -26,6 +27,9 @@ _ROWS, _COLUMNS = 256, 16_384
 _PARTNERS = 20
 """Kept for each voice in each tile, or a caller with 5,000 calls would make 12 million pairs."""
 _MOST_IN_A_MASS = 1000
+_MOST_STRANGERS, _COUNTED = 4000, 50
+_TRUSTED = 10
+"""Validation's rate weighs as much as this many pairs of the case's own, so a small case keeps to it."""
 
 
 class Pairs:
@@ -38,12 +42,7 @@ class Pairs:
             self._vectors = backend.projected(gallery.embeddings, gallery.conditions)
             levels, self._levels = np.unique(uncertainties(gallery.conditions), return_inverse=True)
             self._terms = [term.astype(np.float32) for term in backend.plda.terms(levels[:, None], levels[None])]
-        sizes = np.bincount(index.classes).tolist()
-        self._counts = {
-            (one, other): count
-            for one, other in combinations_with_replacement(range(len(sizes)), 2)
-            if (count := math.comb(sizes[one], 2) if one == other else sizes[one] * sizes[other])
-        }
+        self._counts = _pairs_by_class(index.classes)
         self._chances: dict[int, ChanceHits] = {}
 
     def __len__(self) -> int:
@@ -72,11 +71,8 @@ class Pairs:
 
     def chance_pairs(self, log10_lr: float) -> ChanceHits:
         """How many pairs would score this high if every voice were another person's, each in its own conditions."""
-        step = math.floor(log10_lr * STEPS_PER_DECADE + 1e-9)
-        if step not in self._chances:
-            strata, level = self._index.strata, step / STEPS_PER_DECADE
-            parts = [strata[classes].chance_hits(level, count) for classes, count in self._counts.items()]
-            self._chances[step] = ChanceHits(sum(one.expected for one in parts), any(one.modelled for one in parts))
+        if (step := _step(log10_lr)) not in self._chances:
+            self._chances[step] = self._expected(self._counts, step / STEPS_PER_DECADE)
         return self._chances[step]
 
     def reaching(self, log10_floor: float, progress: Progress) -> tuple[Ints, Ints, Floats]:
@@ -115,6 +111,26 @@ class Pairs:
         pull_backs[voices] = [value for block in self._against(voices, mass, pull_back) for value in block]
         return pull_backs
 
+    def chance_scale(self, people: Ints, pull_backs: Floats) -> float:
+        """How much more often than validation predicts these voices score high with each other (an empirical null).
+
+        It is counted as far out in the tail as there are pairs to count. A true pair among them can only raise it.
+        """
+        people = people[:: 1 + len(people) // _MOST_STRANGERS]
+
+        def highest(voice: int, log10_lr: Floats) -> Floats:
+            log10_lr = (log10_lr - np.maximum(pull_backs[people], pull_backs[voice]))[people < voice]
+            return log10_lr[log10_lr >= LEAD_LOG10_LR]
+
+        high = np.sort(np.concatenate([row for block in self._against(people, people, highest) for row in block]))
+        level = _step(high[-_COUNTED]) / STEPS_PER_DECADE if len(high) >= _COUNTED else LEAD_LOG10_LR
+        expected = self._expected(_pairs_by_class(self._index.classes[people]), level).expected
+        return (np.count_nonzero(high >= level) + _TRUSTED) / (expected + _TRUSTED)
+
+    def _expected(self, counts: dict[tuple[int, int], int], log10_lr: float) -> ChanceHits:
+        parts = [self._index.strata[classes].chance_hits(log10_lr, count) for classes, count in counts.items()]
+        return ChanceHits(sum(one.expected for one in parts), any(one.modelled for one in parts))
+
     def _against(self, voices: Ints, others: Ints, keep: Callable[[int, Floats], Kept]) -> Iterator[list[Kept]]:
         """In blocks, what is kept of each voice's log10 LRs against the others."""
         index, embeddings, conditions = self._index, self._gallery.embeddings, self._gallery.conditions
@@ -128,3 +144,16 @@ class Pairs:
             ]
 
         return each(block, [voices[start : start + _ROWS] for start in range(0, len(voices), _ROWS)])
+
+
+def _step(log10_lr: float) -> int:
+    return math.floor(log10_lr * STEPS_PER_DECADE + 1e-9)
+
+
+def _pairs_by_class(classes: Ints) -> dict[tuple[int, int], int]:
+    sizes = np.bincount(classes).tolist()
+    return {
+        (one, other): count
+        for one, other in combinations_with_replacement(range(len(sizes)), 2)
+        if (count := math.comb(sizes[one], 2) if one == other else sizes[one] * sizes[other])
+    }

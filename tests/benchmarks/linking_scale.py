@@ -1,37 +1,66 @@
-"""Time and memory to compare and group many voices: python -m tests.benchmarks.linking_scale [50000]
+"""Time and memory of a whole `voxcase link`: python -m tests.benchmarks.linking_scale [50000]
 
-Voiceprints are drawn from the system's own PLDA, in the conditions of its validation recordings. Half of them are
-callers', with about ten calls each and one with a twentieth of all calls. The rest appear once.
+Each call has two voices, with voiceprints drawn from the system's own PLDA, and a real call's landmarks at random
+frequencies. Half of the voices are callers', with about ten calls each and one with a twentieth of all calls. The rest
+appear once.
 """
 
-import resource
 import sys
-import time
+import tempfile
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from engine.domain.links import CHANCE_SHARE
-from engine.scoring.grouping import Groups
-from engine.scoring.linking import Linker
-from engine.scoring.pairs import Pairs
+from engine.audio.decode import decode
+from engine.casework.analysis import with_voices
+from engine.casework.intake import facts_of
+from engine.casework.workspace import Workspace
+from engine.domain.spans import Spans
+from engine.domain.voiceprints import Conditions, Voiceprint
+from engine.domain.voices import Diarization, Marks, Voice
+from engine.domain.workspace import Exhibit
+from engine.speech.recurrence import landmarks
+from engine.store import codec, exhibits, links, voiceprints
+from engine.store.store import Store
 from engine.systems.catalogue import load_system
+from tests.benchmarks.common import SHARED, measured
 from tests.benchmarks.drawn_gallery import drawn_gallery
 
 
-def main(count):
+def fill(home, case_id, gallery, rng):
+    """Returns the voices' ids. Nothing is written to the audit log."""
+    recording, ids = decode(min((SHARED / "data/real-calls/calls").glob("*.wav"))), []
+    heard, starts = landmarks(recording.channels[0]), np.arange(0, recording.duration_s, 8)
+    voices = tuple(Voice(f"V{party + 1}", (Spans((at, at + 3.5) for at in starts + 4 * party),)) for party in (0, 1))
+    with closing(Store(home, "benchmark")) as store, store.reading() as db:
+        for call in range(len(gallery.owners) // 2):
+            exhibit = Exhibit(codec.new_id(), facts_of(recording, f"{call}.wav", f"{call:064x}", False), case_id)
+            exhibits.save(db, exhibit := with_voices(exhibit, Diarization(voices, (Marks(),))))
+            exhibits.save_landmarks(db, exhibit.id, [replace(heard, steps=rng.permutation(heard.steps)).to_bytes()])
+            for row, voice in enumerate(exhibit.voices, 2 * call):
+                drawn = Voiceprint(gallery.embeddings[row], Conditions(*gallery.conditions[row]), gallery.system)
+                voiceprints.save(db, voice.id, exhibits.basis(exhibit, voice), gallery.system, drawn)
+                ids.append(voice.id)
+    return ids
+
+
+def main(home, count):
     system, rng = load_system(), np.random.default_rng(0)
     people, calls = np.arange(count), count // 2
     people[1::2] = 2 * rng.integers(calls // 10, size=calls) * (rng.random(calls) > 0.05) + 1
-    gallery = drawn_gallery(system, people, rng)
-    wall, cpu = time.perf_counter(), time.process_time()
-    linker = Linker(Pairs(system.index(gallery), gallery), CHANCE_SHARE)
-    links = linker.join(lambda: Groups((np.arange(count) // 2).tolist(), gallery.sexes)).links
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    false = sum(people[first] != people[second] for first, second, _ in links)
-    print(f"{count:,} voices, {system.card.name}: {wall:.1f} s, {cpu:.1f} s of CPU, {peak_gb:.2f} GB")
-    print(f"{len(links):,} links of {count - len(set(people)):,} possible, {false} of them false")
+    with Workspace(home) as workspace:
+        case = workspace.cases.create("Large")
+    person = dict(zip(fill(home, case.id, drawn_gallery(system, people, rng), rng), people, strict=True))
+    wall_s, cpu_s, peak_gb = measured("link", "Large", "--home", home)
+    with closing(Store(home, "benchmark")) as store, store.reading() as db:
+        made = [link.voice_ids for link in links.latest(db, case.id)[0].links]
+    false = sum(person[first] != person[second] for first, second in made)
+    print(f"{count:,} voices, {system.card.name}: {wall_s:.1f} s, {cpu_s:.1f} s of CPU, {peak_gb:.2f} GB")
+    print(f"{len(made):,} links of {count - len(set(people)):,} possible, {false} of them false")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 50_000)
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 50_000)

@@ -53,6 +53,7 @@ def measure(db: Database, system: System, case_id: str, chance_share: float, pro
         pairs=math.comb(len(usable), 2),
         chance_share=chance_share,
         chance_pairs=joined.chance_pairs,
+        chance_scale=joined.chance_scale,
         pulled_back=joined.pulled_back,
         links=(*named(joined.confirmed, Verdict.CONFIRMED), *named(joined.links, Verdict.PROPOSED)),
         refused=refused,
