@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.runtime.folders import RESOURCES
 from forensic_app.gui.libraries import check_desktop
 from forensic_app.gui.text import tr
 
@@ -32,6 +33,7 @@ def start(
     home: Path | None, models: Path | None, system_name: str | None, demo: bool = False, diarizer: str | None = None
 ) -> Window:
     from PySide6.QtCore import QSettings, QtMsgType, qInstallMessageHandler
+    from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
     from forensic_app.gui.desk import Desk
@@ -46,6 +48,8 @@ def start(
     qInstallMessageHandler(explain)
     QApplication(["Voxcase"])
     qInstallMessageHandler(None)
+    QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    QApplication.setDesktopFileName("voxcase")
     settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "voxcase", "window")
     window = Window(Desk(home, models, system_name, settings, diarizer))
     window.begin(demo)

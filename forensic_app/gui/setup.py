@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress
+from engine.runtime.left_out import lacks
 from forensic_app.gui.desk import Desk, Tone
 from forensic_app.gui.jobs import Lane
 from forensic_app.gui.text import tr
@@ -50,7 +51,27 @@ def install_model_from_folder(parent: QWidget, desk: Desk) -> None:
     pick_folder(parent, tr("Folder with the segmentation model"), lambda folder: install_model(desk, folder))
 
 
+def import_system_from_file(parent: QWidget, desk: Desk) -> None:
+    def load(path: Path) -> SystemCard:
+        from engine.systems.transfer import import_system
+
+        return import_system(path, desk.models).card
+
+    def chosen(path: Path) -> None:
+        desk.run(tr("Importing a system"), lambda *_: load(path), lambda card: _offer_to_use(desk, card), Lane.INSTALL)
+
+    pick_file(parent, tr("Exported system"), chosen, tr("Exported systems (*.zip)"))
+
+
 def ask_for_recommended(parent: QWidget, desk: Desk) -> None:
+    if lacks("torch"):
+        text = tr(
+            "The packaged application leaves out PyTorch, which fitting campplus needs. Install campplus where Voxcase "
+            "is installed with Python, write it to a file with “voxcase system export”, and import that file here."
+        )
+        form = Form(parent, tr("Install campplus"), text, tr("Import a system…"))
+        form.ask(lambda: import_system_from_file(parent, desk))
+        return
     Form(parent, tr("Install campplus"), _about_recommended(), tr("Download and install")).ask(
         lambda: _install_recommended(desk)
     )
@@ -71,12 +92,13 @@ def _install_recommended(desk: Desk, model: Path | None = None, speech: Path | N
 
         return install_system(RECOMMENDED, desk.models, model, speech, progress)
 
-    def installed(card: SystemCard) -> None:
-        desk.system_changed.emit()
-        use = tr("Use it now"), lambda: desk.use_system(card.name)
-        desk.notify(tr("The system {name} is installed.", name=card.name), Tone.NOTICE, use)
+    desk.run(tr("Installing {name}", name=RECOMMENDED), install, lambda card: _offer_to_use(desk, card), Lane.INSTALL)
 
-    desk.run(tr("Installing {name}", name=RECOMMENDED), install, installed, Lane.INSTALL)
+
+def _offer_to_use(desk: Desk, card: SystemCard) -> None:
+    desk.system_changed.emit()
+    use = tr("Use it now"), lambda: desk.use_system(card.name)
+    desk.notify(tr("The system {name} is installed.", name=card.name), Tone.NOTICE, use)
 
 
 def _welcome(parent: QWidget, desk: Desk, has_system: bool) -> None:

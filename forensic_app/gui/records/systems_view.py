@@ -45,6 +45,7 @@ class SystemsView(View):
         use = self.command_on(unused, tr("Use this system"), lambda card: desk.use_system(card.name), hint=hint)
         get = self.command(tr("Install campplus…"), partial(setup.ask_for_recommended, self, desk), when=lacks_system)
         more = [
+            self.command(tr("Import a system…"), partial(setup.import_system_from_file, self, desk)),
             self.command(tr("Install campplus from files…"), partial(setup.install_recommended_from_files, self, desk)),
             *(
                 self.command(text, run, when=lambda: not self._has_model)
