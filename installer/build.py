@@ -15,6 +15,7 @@ from engine.systems.catalogue import BUILTIN
 from engine.systems.models import SEGMENTATION, install_segmentation, read_segmentation
 from engine.systems.transfer import files_of_system
 from installer.bootstrap import ROOT
+from installer.contents import wrongly_excluded
 from installer.ffmpeg import SoundOnlyPyAV
 from installer.linux.debian import build_deb
 
@@ -66,6 +67,8 @@ def _freeze(pyav: SoundOnlyPyAV, work: Path, out: Path) -> Path:
     command = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--clean", "--log-level=WARN"]
     places = [f"--workpath={work / 'pyinstaller'}", f"--distpath={out}", "installer/voxcase.spec"]
     subprocess.run(command + places, cwd=ROOT, env={**pyav.environment, "VOXCASE_BUILD": str(work)}, check=True)
+    if names := wrongly_excluded((work / "pyinstaller/voxcase/warn-voxcase.txt").read_text(encoding="utf-8")):
+        sys.exit(f"Voxcase imports {', '.join(names)}. Take it off EXCLUDED, or add it to LEFT_OUT.")
     if sys.platform == "darwin":
         return out / "Voxcase.app"
     for name in ("docs", "licences"):  # where a user will find them
@@ -104,5 +107,5 @@ if __name__ == "__main__":
         main()
     except VoxcaseError as error:
         sys.exit(str(error))
-    except subprocess.CalledProcessError as error:
-        sys.exit(f"{Path(error.cmd[0]).name} failed, for the reason above.")
+    except subprocess.CalledProcessError:
+        sys.exit("The build stopped, for the reason above.")

@@ -13,19 +13,20 @@ EXCLUDED = [
     # Under the GPL, or linked to a library that is.
     *("readline", "_gdbm", "_dbm"),
     # Extras that our libraries take if they find them, and that Voxcase never calls for.
-    *("aiohttp", "bokeh", "curses", "fontTools", "fsspec", "grpc", "h5py", "hypothesis", "IPython", "joblib.test"),
+    *("aiohttp", "bokeh", "cuda", "curses", "fontTools", "fsspec", "grpc", "h5py", "hypothesis", "IPython"),
     *("llvmlite", "matplotlib", "mypy", "numba", "pandas", "pip", "pygments", "pytest", "_pytest", "rich"),
     *("setuptools", "sqlalchemy", "sympy", "tkinter", "PIL._avif", "PIL.AvifImagePlugin", "lxml.isoschematron"),
     *("dask.array", "dask.dataframe", "distributed.dashboard", "pyqtgraph.examples", "pyqtgraph.opengl"),
 ]
 UNSEEN = ["_cffi_backend"]
 """Imported from compiled code."""
-REPLACEABLE = ["bidi", "soxr", "certifi", "tqdm"]
+REPLACEABLE = ["bidi", "certifi", "PySide6", "shiboken6", "soxr", "tqdm"]
 """Under the LGPL or the MPL, so kept as source files that a user can read and replace."""
 _QT_PLUGINS = re.compile(
     r"q(xcb|wayland.*|offscreen|windows|cocoa|xdgdesktopportal|svg|svgicon|jpeg|ico|modernwindowsstyle|macstyle)"
     r"|(compose|ibus)platforminputcontextplugin|xdg-shell|bradient"
 )
+_LIBRARY = re.compile(r"(^|/)lib[^/]*\.so[.\d]*$|\.(dylib|dll)$|\.framework/", re.IGNORECASE)
 _NOT_RESOURCES = ("*/__pycache__/*", "*.py", "resources/demo/script.toml")
 
 
@@ -39,7 +40,7 @@ class Item:
     @property
     def is_library(self) -> bool:
         """As opposed to a Python extension, which its package's licence covers."""
-        return bool(re.search(r"(^|/)lib[^/]*\.so[.\d]*$|\.(dylib|dll)$|\.framework/", self.name, re.IGNORECASE))
+        return self.source.suffix != ".py" and bool(_LIBRARY.search(self.name))
 
 
 def own_modules() -> list[str]:
@@ -47,6 +48,12 @@ def own_modules() -> list[str]:
     paths = (path.relative_to(ROOT) for top in ("engine", "forensic_app") for path in (ROOT / top).rglob("*.py"))
     names = {".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths}
     return sorted(names - {"forensic_app.__main__"})
+
+
+def wrongly_excluded(warnings: str) -> list[str]:
+    """From PyInstaller's warnings: what Voxcase itself imports, and would fail on with no explanation."""
+    found = re.findall(r"^excluded module named '?([\w.]+).* (?:engine|forensic_app)\.", warnings, re.MULTILINE)
+    return [name for name in found if name.partition(".")[0] not in LEFT_OUT]
 
 
 def own_files() -> list[Item]:

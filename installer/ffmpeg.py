@@ -38,9 +38,19 @@ _OPTIONS = [
     "--enable-libopus",
     "--enable-libmp3lame",
     "--enable-encoder=libopus,libmp3lame",
-    "--disable-encoder=opus",
+    "--disable-encoder=opus",  # experimental, as sonic is
+    "--disable-decoder=sonic",
+    # Those that allcodecs.c does not list under sound.
+    "--enable-decoder=anull,comfortnoise,dvaudio,eightsvx_exp,eightsvx_fib,libopus,rka,s302m,speex",
 ]
 _ON_WINDOWS = ["--pkg-config-flags=--static", "--extra-ldflags=-static"]  # so that no DLL of MSYS2's is needed
+_LIST_DECODERS = """
+import av, contextlib
+for name in av.codecs_available:
+    with contextlib.suppress(ValueError):
+        if av.Codec(name, "r").type == "audio":
+            print(name)
+"""
 
 
 class SoundOnlyPyAV:
@@ -66,13 +76,15 @@ class SoundOnlyPyAV:
         shutil.rmtree(self.folder, ignore_errors=True)
         self._build_ffmpeg()
         self._build_pyav()
+        if lost := _decoders(dict(os.environ)) - _decoders(self.environment):
+            sys.exit(f"This FFmpeg cannot decode {', '.join(sorted(lost))}, which PyAV's wheel can.")
         stamp.write_bytes(wanted)
 
     def _build_ffmpeg(self) -> None:
         with tarfile.open(self.archive) as archive:
             archive.extractall(self.folder, filter="data")
         source = self.folder / f"ffmpeg-{VERSION}"
-        codecs = sound_codecs((source / "libavcodec" / "allcodecs.c").read_text(encoding="utf-8"))
+        codecs = _sound_codecs((source / "libavcodec" / "allcodecs.c").read_text(encoding="utf-8"))
         options = [f"--prefix={self.prefix.as_posix()}", *codecs, *_OPTIONS, *(_ON_WINDOWS if os.name == "nt" else [])]
         subprocess.run(["sh", "configure", "--disable-everything", *options], cwd=source, check=True)
         subprocess.run(["make", "--silent", f"--jobs={cores()}", "install"], cwd=source, check=True)
@@ -91,7 +103,11 @@ class SoundOnlyPyAV:
             shutil.copy(library, self.site / "av")
 
 
-def sound_codecs(register: str) -> list[str]:
+def _decoders(environment: dict[str, str]) -> set[str]:
+    return set(subprocess.check_output([sys.executable, "-c", _LIST_DECODERS], env=environment, text=True).split())
+
+
+def _sound_codecs(register: str) -> list[str]:
     """Options that turn on every codec which FFmpeg's `allcodecs.c` lists as sound."""
     sound = register[register.index("/* audio codecs */") : register.index("/* subtitles */")]
     names = {kind: re.findall(rf"ff_(\w+)_{kind};", sound) for kind in ("decoder", "encoder")}

@@ -7,6 +7,8 @@ from pathlib import Path
 from PyInstaller.utils.hooks import copy_metadata
 from PyInstaller.utils.hooks.qt import pyside6_library_info as qt
 
+sys.path.insert(0, str(Path(SPECPATH).parent))  # this copy of the repository, whichever is installed
+
 from engine import __version__
 from installer import contents
 from installer.contents import ROOT, Item

@@ -15,6 +15,7 @@ DEPENDS = "depends.txt"
 _PACKAGES = {
     "libc6": "ld-linux-x86-64 ld-linux-aarch64 libc libdl libm libmvec libpthread libresolv librt libutil",
     "libdbus-1-3": "libdbus-1",
+    "libdrm2": "libdrm",
     "libegl1": "libEGL",
     "libfontconfig1": "libfontconfig",
     "libfreetype6": "libfreetype",
@@ -30,7 +31,6 @@ _PACKAGES = {
     "libx11-xcb1": "libX11-xcb",
     "libxcb1": "libxcb",
     "libzstd1": "libzstd",
-    "libbrotli1": "libbrotlidec",
     "zlib1g": "libz",
 }
 _PACKAGE_OF = {library: package for package, libraries in _PACKAGES.items() for library in libraries.split()}

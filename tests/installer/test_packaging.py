@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from installer.contents import ROOT, Item, is_wanted_qt_plugin, own_files, own_modules
+from installer.contents import ROOT, Item, is_wanted_qt_plugin, own_files, own_modules, wrongly_excluded
 from installer.licences.inventory import REGISTER, CannotDistribute, components
 from installer.licences.policy import is_allowed
 from installer.linux.desktop import sorted_out
@@ -77,6 +77,15 @@ def test_the_register_names_texts_that_exist():
 
 def test_modules_that_are_imported_by_name_go_in():
     assert {"engine", "forensic_app.cli.commands.window", "forensic_app.gui.links.view"} <= set(own_modules())
+
+
+def test_an_excluded_package_that_voxcase_itself_imports_is_noticed():
+    warnings = (
+        "excluded module named pandas - imported by dask.utils (optional), engine.tables.grids (delayed)\n"
+        "excluded module named torch - imported by engine.embedding.campplus (top-level)\n"
+        "excluded module named matplotlib - imported by networkx.drawing (delayed)\n"
+    )
+    assert wrongly_excluded(warnings) == ["pandas"]
 
 
 def test_qts_plugins_are_chosen_on_every_platform():
