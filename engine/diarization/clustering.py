@@ -1,20 +1,21 @@
-"""Groups pieces into parties: merge the most alike, move each piece to where it fits, and merge again."""
+"""Groups pieces into parties: merge the most alike, let the evidence thin the groups out, and merge again."""
 
 import numpy as np
 
+from engine.diarization.bayesian import refined
 from engine.diarization.likeness import Likeness
 from engine.domain.arrays import Floats, Ints
 from engine.scoring.plda import sums_by, unit
 
 _MOST_CLUSTERED = 1000
 _SURELY_ONE = 0.8
-_PROBABLY_ONE = (0.9, 0.52)
+_PROBABLY_ONE = (0.9, 0.62)
 """Shares of the way from strangers' likeness to one party's own, as the fitted system measured them.
 
 The second runs from an extractor that hears nothing of the speaker to one that hears nothing else, since a weak
 extractor finds more strangers alike.
 """
-_SMALL_GROUP_DOUBT = (0.3, 0.2)
+_SMALL_GROUP_DOUBT = (0.3, 0.15)
 """Over the same range, since a weak extractor also splits more scraps from their speaker."""
 _SAME_TRACK_BONUS = 0.1
 _LEAST_PARTY_S = 0.8
@@ -32,10 +33,16 @@ def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Int
     labels = _merged(vectors[seeds], weights[seeds], np.arange(len(seeds)), level(_SURELY_ONE), speakers or 1)
     strength = likeness.weights(np.array(np.inf))
     share, doubt = (float(np.interp(strength, (0, 1), ends)) for ends in (_PROBABLY_ONE, _SMALL_GROUP_DOUBT))
-    for _ in range(2):
+    if speakers:
         labels = _reassigned(vectors[seeds], weights[seeds], seconds[seeds], tracks[seeds], labels, speakers)
-        threshold = -np.inf if speakers else level(share)
-        labels = _merged(vectors[seeds], weights[seeds], labels, threshold, speakers or 1, doubt)
+    else:
+        projected = likeness.projected(embeddings[seeds], seconds[seeds])
+        seed_tracks = np.unique(tracks[seeds], return_inverse=True)[1]
+        labels = refined(projected, likeness.plda.between, seconds[seeds], seed_tracks, labels)
+    # Given enough speech, the Bayesian model tells one person's manners of speaking apart. Distance does not grow so.
+    labels = _merged(
+        vectors[seeds], weights[seeds], labels, -np.inf if speakers else level(share), speakers or 1, doubt
+    )
     labels = np.argmax(vectors @ unit(sums_by(labels, vectors[seeds] * weights[seeds, None])).T, axis=1)
     return _reassigned(vectors, weights, seconds, tracks, np.unique(labels, return_inverse=True)[1], speakers)
 

@@ -33,9 +33,11 @@ class Likeness:
         plda = Plda.fit(vectors, _parties(training), np.ones(len(seconds))).shrunk(0.2, shrinkage)
         return cls(drift, plda, np.array([1.0, 0.0]), 0.0)._measured_on(held_out)
 
+    def projected(self, embeddings: Floats, seconds: Floats) -> Floats:
+        return self.plda.project(unit(unit(embeddings) - _brevity(seconds) @ self.drift))
+
     def vectors(self, embeddings: Floats, seconds: Floats) -> Floats:
-        projected = self.plda.project(unit(unit(embeddings) - _brevity(seconds) @ self.drift))
-        directions = unit(projected * np.sqrt(self.plda.between / (1 + self.plda.between)))
+        directions = unit(self.projected(embeddings, seconds) * np.sqrt(self.plda.between / (1 + self.plda.between)))
         return directions / np.sqrt(self.weights(seconds))[:, None]
 
     def weights(self, seconds: Floats) -> Floats:

@@ -14,6 +14,8 @@ from engine.runtime.parallel import each
 from engine.speech.segmentation import FIRST_FRAME_S, FRAME_S, Segmentation
 
 _LONGEST_S = 2.0
+_LONGEST_HEARD_S = 1.25
+"""The middle of a piece tells its party nearly as well as all of it, and embedding is most of the work."""
 _SHORTEST_S = 0.25
 _STEP_S = 0.125
 _BATCH_S = 12.0
@@ -36,7 +38,7 @@ class Pieces:
     @property
     def heard_s(self) -> Floats:
         """How much of each piece is embedded. Whole steps give batches of equal length, so nothing is padded."""
-        return np.maximum(self.seconds // _STEP_S * _STEP_S, _SHORTEST_S)
+        return np.clip(self.seconds // _STEP_S * _STEP_S, _SHORTEST_S, _LONGEST_HEARD_S)
 
 
 def tracks_of(segmentation: Segmentation) -> Ints:

@@ -5,6 +5,7 @@ from pyannote.database.util import load_rttm
 from pyannote.metrics.diarization import DiarizationErrorRate
 
 from engine.audio.decode import decode
+from engine.diarization.bayesian import refined
 from engine.diarization.clustering import cluster
 from engine.diarization.likeness import Likeness
 from engine.diarization.rttm import rttm_text
@@ -64,7 +65,8 @@ def test_a_long_recording_keeps_its_parties_beyond_what_is_clustered():
     rng = np.random.default_rng(0)
     truth = rng.integers(3, size=5000)
     embeddings = np.eye(40)[truth] + 0.12 * rng.normal(size=(len(truth), 40))
-    likeness = Likeness(np.zeros((2, 40)), Plda(np.zeros(40), np.eye(40), np.ones(40)), np.array([1.6, 0]), 0.0)
+    plda = Plda.of(np.zeros(40), between=np.eye(40) / 64, within=np.eye(40) * 0.12**2 / 1.6)  # at unit length
+    likeness = Likeness(np.zeros((2, 40)), plda, np.array([1.6, 0]), 0.0)
     labels = cluster(likeness, embeddings, rng.uniform(0.5, 2, len(truth)), np.arange(len(truth)))
     assert len(set(zip(truth, labels, strict=True))) == labels.max() + 1 == 3
 
@@ -74,3 +76,13 @@ def test_rttm_is_read_back_by_pyannote(tmp_path):
     (tmp_path / "a.rttm").write_text(rttm_text("call 1", voices))
     turns = load_rttm(tmp_path / "a.rttm")["call_1"].itertracks(yield_label=True)
     assert [(turn.start, turn.end, label) for turn, _, label in turns] == [(0.5, 2, "the_caller"), (1, 3.25, "V2")]
+
+
+@pytest.mark.parametrize("parties", [1, 2, 4])
+def test_bayesian_clustering_thins_ten_groups_out_to_the_parties_that_were_drawn(parties):
+    rng = np.random.default_rng(parties)
+    between, truth = np.full(30, 2.0), np.arange(80) % parties
+    projected = (np.sqrt(between) * rng.normal(size=(parties, 30)))[truth] + rng.normal(size=(80, 30))
+    scattered = truth + parties * rng.integers(10 // parties, size=80)
+    labels = refined(projected, between, np.ones(80), np.arange(80), scattered)
+    assert len(set(zip(truth, labels, strict=True))) == labels.max() + 1 == parties
