@@ -35,7 +35,7 @@ def grid_on(axis: Axis) -> Floats:
 
 def density(values: Floats, axis: Axis, weights: Floats | None = None) -> Floats:
     """At each point of `grid_on(axis)`, smoothed. What lies beyond the axis is not drawn, and still counts."""
-    step, blur = (axis.high - axis.low) / (_POINTS - 1), 6
+    step, blur = (axis.high - axis.low) / (_POINTS - 1), 7
     edges = axis.low + step * (np.arange(-4 * blur, _POINTS + 4 * blur + 1) - 0.5)
     counts = np.histogram(values, edges, weights=weights)[0] / (len(values) if weights is None else weights.sum())
     smooth: Floats = gaussian_filter1d(counts / step, blur, mode="constant")[4 * blur : -4 * blur]

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.domain.figures import Axis, Crowd, Figure, Ink, Mark, Series
 from engine.domain.searches import LEAD_LOG10_LR, MAX_CHANCE_HITS
-from engine.domain.wording import chance_hits_text, percent
+from engine.domain.wording import percent
 from engine.lessons.charts import counted
 from engine.lessons.room import Room
 from engine.lessons.scene import Panel, Scene
@@ -27,7 +27,8 @@ def scene(room: Room, panel: Panel) -> Scene:
     rate = hits.expected / size
     panel.state(
         lr=f"{10**least:,.0f}",
-        hits=chance_hits_text(hits) if hits.modelled else counted(hits.expected),
+        hits=counted(hits.expected),
+        basis=say("modelled" if hits.modelled else "counted"),
         one_in=f"{float(f'{1 / rate:.2g}'):,.0f}",
         any=percent(min(-math.expm1(size * math.log1p(-rate)), 0.999)),
         found=percent(float(np.mean(stratum.validation.same_log10_lr >= least))),

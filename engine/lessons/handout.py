@@ -1,7 +1,9 @@
 """A lesson's handout: the idea, worked examples, questions, and their answers on a page of their own."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
@@ -19,9 +21,9 @@ from engine.report.templates import Template
 from engine.report.text import Style
 
 _LESSON_TITLE = Style(15, bold=True)
-_CROWD_HEIGHT, _SMALL_CROWD_HEIGHT, _SMALL_CROWD = 165.0, 62.0, 40
-_TALL_HEIGHT, _MANY_SERIES = 215.0, 6
-_ROOM_TO_WRITE = 30.0
+_CROWD_HEIGHT, _SMALL_CROWD_HEIGHT, _SMALL_CROWD = 140.0, 50.0, 40
+_TALL_HEIGHT = 215.0
+_FIGURE_HEIGHT, _ROOM_TO_WRITE = 132.0, 24.0
 
 
 def render_handout(room: Room, lesson: Lesson, settings: Settings, template: Template) -> bytes:
@@ -37,6 +39,10 @@ def render_handout(room: Room, lesson: Lesson, settings: Settings, template: Tem
         flow.paragraph(title, _LESSON_TITLE, 12)
         flow.paragraph(say(f"{key}.aim"), BODY, 2)
 
+    def idea(flow: Flow) -> None:
+        flow.paragraphs(phrases(say, f"{key}.idea"))
+        flow.bullets(phrases(say, f"{key}.about"))
+
     def examples(flow: Flow) -> None:
         if first.ballot:  # its scene would give the answers away
             _answer_sheet(flow, say, first.ballot)
@@ -44,14 +50,16 @@ def render_handout(room: Room, lesson: Lesson, settings: Settings, template: Tem
             _examples(flow, say, scenes)
 
     def asked(flow: Flow) -> None:
-        for number, name in enumerate(questions, 1):
-            flow.paragraph(say(name, **facts), BODY, 6, keep=True, bullet=f"{number}.")
-            flow.strips.append(_gap(_ROOM_TO_WRITE))
+        with _on_one_page(flow):
+            for number, name in enumerate(questions, 1):
+                flow.paragraph(say(name, **facts), BODY, 6, bullet=f"{number}.")
+                flow.strips.append(_gap(_ROOM_TO_WRITE))
         flow.strips.append(_gap(0, space_before=math.inf))  # so that the answers can be held back
 
     def answers(flow: Flow) -> None:
         if first.ballot:
-            _readouts(flow, first)
+            is_marked = first.facts["listener"] != say("quiz.waiting")
+            _readouts(flow, first if is_marked else replace(first, readouts=()))
             _pictures(flow, first)
         for number, name in enumerate(questions, 1):
             flow.paragraph(say(name, **facts), STRONG, 9, keep=True, bullet=f"{number}.")
@@ -66,7 +74,7 @@ def render_handout(room: Room, lesson: Lesson, settings: Settings, template: Tem
             flow.paragraph(text, SMALL)
 
     sections = {
-        "idea": lambda flow: flow.paragraphs(phrases(say, f"{key}.idea")),
+        "idea": idea,
         "examples": examples,
         "questions": asked,
         "answers": answers,
@@ -84,12 +92,13 @@ def render_handout(room: Room, lesson: Lesson, settings: Settings, template: Tem
 def _examples(flow: Flow, say: Wording, scenes: Mapping[str, Scene]) -> None:
     for letter, scene in scenes.items():
         settings = " · ".join(f"{control.label}: {control.options[control.value]}" for control in scene.controls)
-        flow.label(say("example.label", letter=letter.upper()))
-        flow.paragraph(settings, FINE, 1, keep=True)
-        flow.box(scene.headline)
-        flow.keep_with_next()
-        _readouts(flow, scene)
-        _pictures(flow, scene)
+        with _on_one_page(flow):
+            flow.label(say("example.label", letter=letter.upper()))
+            flow.paragraph(settings, FINE, 1)
+            flow.box(scene.headline)
+            _readouts(flow, scene)
+            _pictures(flow, scene)
+    flow.keep_with_next()
     flow.paragraph(next(iter(scenes.values())).note, SMALL, 6)
 
 
@@ -108,7 +117,7 @@ def _pictures(flow: Flow, scene: Scene) -> None:
             height = _CROWD_HEIGHT if len(picture.people) > _SMALL_CROWD else _SMALL_CROWD_HEIGHT
             draw = partial(drawing.draw_crowd, crowd=picture, width=flow.width, height=height)
         else:
-            height = _TALL_HEIGHT if len(picture.series) > _MANY_SERIES else drawing.FIGURE_HEIGHT
+            height = _TALL_HEIGHT if any(each.variant for each in picture.series) else _FIGURE_HEIGHT
             draw = partial(drawing.draw_figure, figure=picture, width=flow.width, height=height)
         flow.strips.append(Strip(height, draw))
 
@@ -118,6 +127,13 @@ def _answer_sheet(flow: Flow, say: Wording, ballot: Ballot) -> None:
     header = [say("quiz.column.pair"), *(f"{words} ({lr})" for words, lr in ballot.answers)]
     rows = [[str(pair + 1), *["○"] * len(ballot.answers)] for pair in range(len(ballot.hands))]
     flow.table(header, rows, [1, *[2] * len(ballot.answers)])
+
+
+@contextmanager
+def _on_one_page(flow: Flow) -> Iterator[None]:
+    first = len(flow.strips)
+    yield
+    flow.strips[first:-1] = [replace(strip, keep_with_next=True) for strip in flow.strips[first:-1]]
 
 
 def _gap(height: float, space_before: float = 0.0) -> Strip:

@@ -55,6 +55,8 @@ class Material:
             raise VoxcaseError(f"The lessons take at most {_MOST_RECORDINGS} recordings.")
         sexes = {entry.speaker: entry.sex for entry in self.entries}
         for entry in self.entries:
+            if self.entries.count(entry) > 1:
+                raise BadInput(entry.path, "it is listed twice.")
             if entry.sex != sexes[entry.speaker]:
                 raise BadInput(entry.path, f"the speaker {entry.speaker} has another sex in another recording.")
 

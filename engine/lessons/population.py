@@ -18,7 +18,7 @@ from engine.scoring.quality import BANDWIDTH
 from engine.scoring.trials import Trials
 
 WAYS = ("right", "other_sex", "studio", "raw")
-_STRONG_LOG10_LR = 2.0
+_TELLING_LOG10_LR = 1.0
 
 
 def scene(room: Room, panel: Panel) -> Scene:
@@ -27,7 +27,7 @@ def scene(room: Room, panel: Panel) -> Scene:
     speakers = Speakers.chosen(room, panel)
     tally, right = (room.once(_tally, speakers, each) for each in (way, "right"))
     for prefix, each in (("", tally), ("right_", right)):
-        misses, false_alarms = each.error_rates_at(np.array([-_STRONG_LOG10_LR, _STRONG_LOG10_LR]))
+        misses, false_alarms = each.error_rates_at(np.array([-_TELLING_LOG10_LR, _TELLING_LOG10_LR]))
         facts = {
             "cllr": cost(each.cross_entropy()),
             "accused": percent(false_alarms[1]),

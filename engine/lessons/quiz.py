@@ -152,7 +152,7 @@ def _figure(panel: Panel, revealed: Mapping[int, Pair], pooled: Mapping[int, flo
     say, machine = panel.say, {at: pair.log10_lr for at, pair in revealed.items()}
     kinds = {at: say("tick.same" if pair.same else "tick.different", pair=at + 1) for at, pair in revealed.items()}
     x = Axis(say("x"), -0.5, PAIRS - 0.5, tuple((at, kinds.get(at, str(at + 1))) for at in range(PAIRS)))
-    reach = max(3, *(math.ceil(abs(value)) for value in machine.values()), 3)
+    reach = max([3, *(math.ceil(abs(value)) for value in machine.values())])
     series = [Series("", np.array([x.low, x.high]), np.zeros(2), Ink.REFERENCE)]
     for name, answers, ink, aside in (("class", pooled, Ink.DIFFERENT, -0.1), ("machine", machine, Ink.SAME, 0.1)):
         places: Floats = np.array(list(answers), float) + aside

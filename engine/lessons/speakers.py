@@ -88,7 +88,8 @@ def held_out(fit: Fit, taught: Trials, tested: Trials) -> Floats:
     taught, log10_lr = taught.thinned(_MOST_TRIALS // 2), np.empty(len(tested.scores))
     folds = np.sort(fit.folds[tested.speakers], axis=1)
     for pair in np.unique(folds, axis=0):
-        offset, slope = line_through(taught[~np.isin(fit.folds[taught.speakers], pair).any(axis=1)])
+        others = np.flatnonzero(~np.isin(fit.folds[taught.speakers], pair).any(axis=1))
+        offset, slope = line_through(taught[others])
         chosen = (folds == pair).all(axis=1)
         log10_lr[chosen] = offset + slope * tested.scores[chosen]
     return log10_lr

@@ -21,7 +21,9 @@ class Lesson:
         return say("front.lesson", number=LESSONS.index(self) + 1, title=say(f"{self.key}.title"))
 
     def scene(self, room: Room, settings: Settings, wording: Wording) -> Scene:
-        return self.staging(room, Panel(self.key, settings, wording))
+        panel = Panel(self.key, settings, wording)
+        panel.state(made=wording("voices.synthetic") if room.material.synthetic else "")
+        return self.staging(room, panel)
 
 
 LESSONS = (

@@ -51,11 +51,17 @@ def scene(room: Room, panel: Panel) -> Scene:
         Series(say("different"), grid, different, Ink.DIFFERENT),
         Series("", grid[below], same[below], Ink.SAME, Shape.AREA),
         Series("", grid[above], different[above], Ink.DIFFERENT, Shape.AREA),
+        charts.upright(say("wisest"), costs.log10_threshold, y.high, Ink.REFERENCE),
     )
     curves = Figure(say("figure"), x, y, series, Mark(say("mark"), threshold))
     det = det_figure(tally, threshold, panel.wording)
     assert det.mark
-    det = replace(det, title=say("det"), mark=replace(det.mark, label=say("mark")))
+    det = replace(
+        det,
+        title=say("det"),
+        series=(replace(det.series[0], label=""), det.series[1]),
+        mark=replace(det.mark, label=say("mark")),
+    )
     readouts = {"acceptances": Ink.DIFFERENT, "rejections": Ink.SAME, "cost": None}
     return panel.scene("errors" if rates[1].item() else "no_acceptance", readouts, [curves, det])
 

@@ -57,7 +57,9 @@ def scene(room: Room, panel: Panel) -> Scene:
         snr=f"{questioned.conditions.snr_db:.0f}",
     )
     marks = Mark(say("mark"), stated), Shading(panel.wording("plot.bounds"), ((-5, low), (high, 5)))
-    figure = charts.tippett(_tally(scores), _tally(best), say("before"), panel.wording, *marks)
+    figure = charts.tippett(
+        _tally(scores), None if validation is best.validation(0) else _tally(best), say("before"), panel.wording, *marks
+    )
     is_misleading = stated != 0 and (stated > 0) != (suspect.speaker == caller.speaker)
     headline = "misleading" if is_misleading else "lr" if low < stated < high else "bounded"
     return panel.scene(headline, {"lr": None, "best": Ink.REFERENCE, "cllr": None}, [figure], sounds=sounds)

@@ -6,7 +6,7 @@ import numpy as np
 from reportlab.pdfgen.canvas import Canvas
 
 from engine.domain.arrays import Floats
-from engine.domain.figures import PERSON, Axis, Crowd, Figure, Ink, Series, Shape
+from engine.domain.figures import FIGURE_WIDTH, PERSON, Axis, Crowd, Figure, Ink, Series, Shape
 from engine.domain.spans import Spans
 from engine.domain.wording import clock
 from engine.report.text import Style, draw_line, printable, wrap
@@ -51,7 +51,7 @@ def draw_figure(canvas: Canvas, top: float, figure: Figure, width: float, height
 
 
 def draw_crowd(canvas: Canvas, top: float, crowd: Crowd, width: float, height: float) -> None:
-    """The caller's group is the darkest, and stands in a ring."""
+    """The caller's group is the darkest, and stands in a frame."""
     x, y, size = crowd.places(width - _LEGEND, height - _ABOVE, 40)
     canvas.saveState()
     canvas.translate(0, top - _ABOVE / 2)
@@ -76,7 +76,8 @@ def _draw_people(canvas: Canvas, x: Floats, y: Floats, size: float, ink: Ink) ->
     canvas.setStrokeColorRGB(*_BLUE)
     for across, up in zip(x.tolist(), y.tolist(), strict=True):
         if ink is Ink.SAME:
-            canvas.circle(across, up, max(0.56 * size, 5))
+            wide, high = max(FIGURE_WIDTH * size, 7), max(size, 10)
+            canvas.roundRect(across - wide / 2, up - high / 2, wide, high, wide / 4)
         canvas.addLiteral(f"q {size:.2f} 0 0 {size:.2f} {across:.2f} {up:.2f} cm")
         canvas.doForm("person")
         canvas.addLiteral("Q")

@@ -33,6 +33,11 @@ def tour(user):
     apply_theme("dark")
     user.click("Validation…")
     photograph(user, "validation")
+    user.dialog.reject()
+    apply_theme("light")
+    user.go("Classroom")
+    user.choose("Lesson", 4)
+    photograph(user, "classroom")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QSlider, QSpinBox, QWidget
 
 from engine.audio.playback import Playlist
@@ -30,7 +31,9 @@ class Knob(QWidget):
         self._value = label("", "heading", wrap=False)
         self._field: QSlider | Choice[Any]
         if control.slides:
-            self._field = QSlider(Qt.Orientation.Horizontal, maximum=len(control.options) - 1, pageStep=1)
+            self._field = QSlider(Qt.Orientation.Horizontal)
+            self._field.setMaximum(len(control.options) - 1)
+            self._field.setPageStep(1)
             self._field.setAccessibleName(control.label)
             self._field.valueChanged.connect(self._turn)
         else:
@@ -40,8 +43,8 @@ class Knob(QWidget):
         self._value.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         names = row(self._name, self._value)
         names.setStretch(1, 1)
-        self.setLayout(column(names, self._field))
-        self.layout().setSpacing(2)  # type: ignore[union-attr]
+        self.setLayout(both := column(names, self._field))
+        both.setSpacing(2)
         self.show_value(control.value)
 
     def show_value(self, value: object) -> None:
@@ -64,6 +67,7 @@ class HearButton(ListenButton):
     def __init__(self, desk: Desk, name: str) -> None:
         super().__init__(desk, name)
         self._samples: Samples | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the cursor among the counts of hands
 
     def offer_samples(self, samples: Samples, keep_playing: bool) -> None:
         """With `keep_playing`, a new sound takes over from one that is being heard."""
@@ -83,6 +87,19 @@ class HearButton(ListenButton):
         super().setText(f"{'■' if self._desk.player.owner is self else '▶'}  {self.accessibleName()}")
 
 
+class _Count(QSpinBox):
+    """What is typed replaces the number, however the cursor got there."""
+
+    def __init__(self) -> None:
+        super().__init__(maximum=_MOST_HANDS)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() == Qt.FocusReason.MouseFocusReason:
+            QTimer.singleShot(0, self, self.selectAll)
+
+
 class ShowOfHands(QWidget):
     """Type each count and press Enter or Tab. After the last, Enter reveals the truth."""
 
@@ -96,11 +113,11 @@ class ShowOfHands(QWidget):
         for place, (words, lr) in enumerate(ballot.answers):
             name = label(words.replace(": ", ":\n"))
             name.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom)
-            count = QSpinBox(maximum=_MOST_HANDS, alignment=Qt.AlignmentFlag.AlignCenter)
+            count = _Count()
             count.setAccessibleName(words)
             count.setToolTip(tr("Hands raised for a likelihood ratio of about {lr}", lr=lr))
             count.valueChanged.connect(self._count)
-            count.lineEdit().returnPressed.connect(self.focusNextChild, Qt.ConnectionType.QueuedConnection)
+            count.lineEdit().returnPressed.connect(self.focusNextChild)
             grid.addWidget(name, 0, place)
             grid.addWidget(count, 1, place)
             grid.setColumnStretch(place, 1)
@@ -112,6 +129,7 @@ class ShowOfHands(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
         self.setLayout(grid)
+        self.setFocusProxy(self._counts[0])
         self.show_ballot(ballot)
 
     def show_ballot(self, ballot: Ballot) -> None:
@@ -137,8 +155,7 @@ class ShowOfHands(QWidget):
 
     def _turn_to(self, way: int) -> None:
         self._change(replace(self._ballot, pair=self._ballot.pair + way))
-        self._counts[0].setFocus()
-        self._counts[0].selectAll()
+        self.setFocus(Qt.FocusReason.TabFocusReason)
 
     def _change(self, ballot: Ballot) -> None:
         self.show_ballot(ballot)

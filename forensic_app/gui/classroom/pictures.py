@@ -12,8 +12,24 @@ from engine.domain.figures import FIGURE_WIDTH, PERSON, Crowd, Figure, Ink
 from forensic_app.gui.theme import colours, tint
 from forensic_app.gui.widgets.figure import FigurePlot, ink_colour
 
-_USUAL_TEXT_PX = 14
+_USUAL_TEXT_PX = 11
 _KEY_STEPS = 100
+
+
+class _Sample(pg.ItemSample):
+    """A legend's line is long enough to show its dashes, however thick it is."""
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(QPointF(), self.size())
+
+    def paint(self, painter: QPainter, *options: object) -> None:
+        middle = self.boundingRect().center()
+        if isinstance(self.item, pg.PlotDataItem):
+            painter.setPen(self.item.opts["pen"])
+            painter.drawLine(QPointF(0, middle.y()), QPointF(2 * middle.x(), middle.y()))
+        else:
+            painter.translate(middle - QPointF(10, 10))  # pyqtgraph draws the symbol about (10, 10)
+            super().paint(painter, *options)
 
 
 class LessonPlot(FigurePlot):
@@ -24,6 +40,7 @@ class LessonPlot(FigurePlot):
     def __init__(self) -> None:
         self.draggable = False
         super().__init__()
+        self._legend.sampleType = _Sample
         self.setMinimumSize(200, 150)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
@@ -42,27 +59,29 @@ class LessonPlot(FigurePlot):
         plot.setTitle(html.escape(figure.title), color=theme.text, bold=True, size=size)
         plot.titleLabel.setMaximumHeight(2 * pixels)
         plot.layout.setRowFixedHeight(0, 2 * pixels)
-        plot.layout.setContentsMargins(4, 4, 2.4 * pixels, 4)
+        plot.layout.setContentsMargins(4, 4, 3 * pixels, 4)
         for side, axis in (("bottom", figure.x), ("left", figure.y)):
             item = plot.getAxis(side)
-            item.setTickFont(self.font())
+            item.setStyle(tickFont=self.font(), hideOverlappingLabels=False, tickTextOffset=pixels // 3)
             item.setLabel(html.escape(axis.label), color=theme.muted, **{"font-size": size})
         widest = max((self.fontMetrics().horizontalAdvance(text) for _, text in figure.y.ticks), default=0)
         plot.getAxis("left").setWidth(widest + 2.2 * pixels)
-        plot.getAxis("bottom").setHeight(3.1 * pixels)
-        self._fit_legend()
+        plot.getAxis("bottom").setHeight(3.3 * pixels)
+        self._fit_legend(pixels)
         if self.draggable and figure.mark:
             place = [QPointF(figure.mark.x, figure.y.low + 0.93 * (figure.y.high - figure.y.low))]
             plot.addItem(pg.ScatterPlotItem(pos=place, size=20 * self.weight, pen=theme.panel, brush=theme.text))
 
-    def _fit_legend(self) -> None:
+    def _fit_legend(self, pixels: int) -> None:
         """In as many columns as there is room for."""
-        widths = [label.itemRect().width() + 40 for _, label in self._legend.items]
+        for sample, _ in self._legend.items:
+            sample.setFixedWidth(2.4 * pixels)
+            sample.setFixedHeight(1.5 * pixels)
+        widths = [sample.minimumWidth() + label.itemRect().width() + 15 for sample, label in self._legend.items]
         room, columns = self.width() - self.plotItem.getAxis("left").minimumWidth() - 50, len(widths)
         while columns > 1 and sum(max(widths[column::columns]) for column in range(columns)) > room:
             columns -= 1
         self._legend.setColumnCount(max(columns, 1))
-        self._legend.layout.setVerticalSpacing(-4)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -93,14 +112,14 @@ class LessonPlot(FigurePlot):
 
 
 class CrowdPicture(QWidget):
-    """The caller stands in a ring, so that colour is not the only sign."""
+    """The caller stands in a frame, so that colour is not the only sign."""
 
     def __init__(self) -> None:
         super().__init__()
         self.crowd: Crowd | None = None
         self.setMinimumSize(200, 150)
 
-    def show_crowd(self, crowd: Crowd) -> None:
+    def show_figure(self, crowd: Crowd) -> None:
         self.crowd = crowd
         self.setAccessibleName(crowd.title)
         self.update()
@@ -146,8 +165,9 @@ class CrowdPicture(QWidget):
         painter.setPen(QPen(colour, max(self.fontMetrics().height() / 9, 2)))
         for x, y in places:
             if ink is Ink.SAME:
-                radius = max(0.56 * size, self.fontMetrics().height() / 2)
-                painter.drawEllipse(QPointF(x, y), radius, radius)
+                high = max(size, self.fontMetrics().height())
+                wide = high * FIGURE_WIDTH * (1 if high == size else 1.3)
+                painter.drawRoundedRect(QRectF(x - wide / 2, y - high / 2, wide, high), wide / 4, wide / 4)
             painter.drawPixmap(QPointF(x - size * FIGURE_WIDTH / 2, y - size / 2), person)
 
     def _person(self, size: float, colour: QColor) -> QPixmap:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QGuiApplication, QResizeEvent
+from PySide6.QtGui import QAction, QCloseEvent, QGuiApplication, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from forensic_app.gui.classroom.stage import Stage
@@ -24,10 +24,14 @@ class Projector(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._stage = stage
         self.title = label(kind="muted", wrap=False)
-        leave = QAction(tr("Leave"), self, shortcuts=["Esc", "F5"])
+        leave = QAction(tr("Leave"), self)
+        leave.setShortcuts([QKeySequence("Esc"), QKeySequence("F5")])
         leave.triggered.connect(self.close)
         self.addActions([*actions, leave])
-        self._layout = column(row(self.title, None, *(button(action, "link") for action in self.actions())), stage)
+        links = [button(action, "link") for action in self.actions()]
+        for link in links:
+            link.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # each has a key
+        self._layout = column(row(self.title, None, *links), stage)
         self._layout.setStretch(1, 1)
         self._layout.setSizeConstraint(self._layout.SizeConstraint.SetNoConstraint)
         self.setLayout(self._layout)

@@ -1,37 +1,33 @@
 """Shows any lesson's scene, in the window or on a projector."""
 
+from dataclasses import asdict
 from string import Template
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QLabel, QSizePolicy, QWidget
 
-from engine.domain.figures import Crowd, Ink
+from engine.domain.figures import Crowd
 from engine.lessons.scene import Grid, Readout, Scene
 from forensic_app.gui.classroom.knobs import HearButton, Knob, ShowOfHands
 from forensic_app.gui.classroom.pictures import CrowdPicture, LessonPlot
 from forensic_app.gui.desk import Desk
+from forensic_app.gui.text import tr
 from forensic_app.gui.theme import colours
 from forensic_app.gui.widgets.controls import column, frame, label, row
 from forensic_app.gui.widgets.figure import ink_colour
 
 _STYLE = Template("""
-QWidget { font-size: ${text}px; }
+QWidget { font-size: ${size}px; }
 QLabel[kind=headline] { font-size: ${headline}px; font-weight: 600; }
-QLabel[kind=number] { font-size: ${number}px; font-weight: 600; }
-QLabel[kind=long_number], QSpinBox { font-size: ${headline}px; font-weight: 600; }
+QSpinBox { font-size: ${headline}px; font-weight: 600; }
 QLabel[kind=note] { font-size: ${note}px; color: $muted; }
-QLabel[kind=cell], QLabel[kind=chosen_cell], QLabel[kind=head_cell] { padding: ${gap}px ${gap2}px; }
-QLabel[kind=chosen_cell] { background: $chosen; font-weight: 600; }
-QLabel[kind=head_cell] { color: $muted; border-bottom: 1px solid $line; }
-QLabel[ink=same] { color: $same; }
-QLabel[ink=different] { color: $different; }
-QLabel[ink=reference] { color: $muted; }
-QSlider { min-height: ${slider}px; }
-QSlider::groove { height: ${gap2}px; background: $line; border-radius: ${gap}px; }
-QSlider::handle { width: ${handle}px; margin: -${overhang}px 0; border-radius: ${radius}px; background: $same; }
-QSlider::handle:focus { background: $ink; }
+QSlider { min-height: ${handle}px; }
+QSlider::groove { height: ${groove}px; background: $line; border-radius: ${gap}px; }
+QSlider::handle { width: ${handle}px; margin: -${overhang}px 0; border-radius: ${radius}px; background: $accent; }
+QSlider::handle:focus { background: $text; }
 """)
-_LONGEST_NUMBER = 10
+_LONGEST_NUMBER = 7
 _READOUTS_EMS = 14.5
 
 
@@ -57,12 +53,17 @@ class Stage(QWidget):
     def set_text_size(self, pixels: int = 0) -> None:
         """By default, a little larger than the window's."""
         self._text_px = text = pixels or round(1.08 * QApplication.font().pointSizeF() * self.logicalDpiY() / 72)
-        theme, gap, radius = colours(), max(text // 5, 2), round(0.75 * text)
+        gap, radius = max(text // 5, 2), round(0.75 * text)
         style = _STYLE.substitute(
-            {"text": text, "headline": round(1.45 * text), "number": round(2.1 * text), "note": round(0.88 * text)},
-            **{"gap": gap, "gap2": 2 * gap, "radius": radius, "handle": 2 * radius, "overhang": radius - gap},
-            **{"slider": 2 * radius + 4, "same": ink_colour(Ink.SAME), "different": ink_colour(Ink.DIFFERENT)},
-            **{"muted": theme.muted, "line": theme.line, "chosen": theme.chosen, "ink": theme.text},
+            asdict(colours()),
+            size=text,
+            headline=round(1.45 * text),
+            note=round(0.88 * text),
+            gap=gap,
+            groove=2 * gap,
+            radius=radius,
+            handle=2 * radius,
+            overhang=radius - gap,
         )
         if style != self.styleSheet():
             self.setStyleSheet(style)
@@ -95,11 +96,11 @@ class Stage(QWidget):
             self._build(scene)
         self._top.show()
         self._headline.setText(scene.headline)
-        self._note.setText(scene.note)
+        self._note.setText(tr("Drag the black line. {note}", note=scene.note) if scene.handle else scene.note)
         for widget, picture in zip(self._pictures, scene.pictures, strict=True):
-            widget.show_crowd(picture) if isinstance(picture, Crowd) else widget.show_figure(picture)
+            widget.show_figure(picture)
         for labels, readout in zip(self._readouts, scene.readouts, strict=True):
-            _show_readout(*labels, readout)
+            _show_readout(*labels, readout, self._text_px)
         for button, samples in zip(self._sounds, scene.sounds.values(), strict=True):
             button.offer_samples(samples, keep_playing=not scene.ballot)
         if scene.grid and self._cells:
@@ -111,14 +112,16 @@ class Stage(QWidget):
                 self._hands.show_ballot(scene.ballot)
 
     def _build(self, scene: Scene) -> None:
-        self._pictures = [CrowdPicture() if isinstance(each, Crowd) else LessonPlot() for each in scene.pictures]
+        self._pictures: list[Any] = [
+            CrowdPicture() if isinstance(each, Crowd) else LessonPlot() for each in scene.pictures
+        ]
         top = row()
         for place, picture in enumerate(self._pictures):
             top.addWidget(picture, 2 if place else 3)
             if isinstance(picture, LessonPlot):
                 picture.offer_handle(bool(scene.handle) and not place)
                 picture.dragged.connect(lambda value: self.changed.emit(scene.handle, value))
-        self._readouts = [(label(kind="number", wrap=False), label()) for _ in scene.readouts]
+        self._readouts = [(label(kind="heading", wrap=False), label()) for _ in scene.readouts]
         if self._readouts:
             top.addWidget(self._readout_cards())
         self._cells: list[list[QLabel]] = []
@@ -141,6 +144,10 @@ class Stage(QWidget):
         if self._hands:
             self._hands.changed.connect(self.changed)
         self._replace_body(frame(whole))
+        if self._hands:
+            self._hands.setFocus(Qt.FocusReason.TabFocusReason)
+        elif self.window().focusWidget() is None:  # on the projector
+            self.focusNextChild()
 
     def _readout_cards(self) -> QFrame:
         cards = column()
@@ -165,14 +172,16 @@ class Stage(QWidget):
                     (Qt.AlignmentFlag.AlignRight if across else Qt.AlignmentFlag.AlignLeft)
                     | Qt.AlignmentFlag.AlignVCenter
                 )
-                cell.setMaximumHeight(3 * self._text_px)
+                cell.setMaximumHeight(round(2.6 * self._text_px))
+                cell.setContentsMargins(self._text_px // 2, 0, self._text_px // 2, 0)
                 layout.addWidget(cell, down, across)
         made = frame(layout, "card", self._text_px // 2)
         made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         return made
 
     def _replace_body(self, body: QWidget) -> None:
-        self._layout.replaceWidget(self._body, body)
+        self._layout.removeWidget(self._body)
+        self._layout.insertWidget(1, body, 1)
         self._body.hide()
         self._body.deleteLater()
         self._body = body
@@ -184,22 +193,16 @@ class Stage(QWidget):
             self.set_text_size(self._text_px)
 
 
-def _show_readout(value: QLabel, name: QLabel, readout: Readout) -> None:
+def _show_readout(value: QLabel, name: QLabel, readout: Readout, text_px: int) -> None:
+    size = round(text_px * (2.4 if len(readout.value) <= _LONGEST_NUMBER else 1.6))
+    value.setStyleSheet(f"font-size: {size}px; color: {ink_colour(readout.ink) if readout.ink else colours().text}")
     value.setText(readout.value)
     name.setText(readout.label)
-    _restyle(value, kind="number" if len(readout.value) <= _LONGEST_NUMBER else "long_number", ink=str(readout.ink))
 
 
 def _show_grid(cells: list[list[QLabel]], grid: Grid) -> None:
+    styles = {-1: f"color: {colours().muted}", grid.bold: f"background: {colours().chosen}"}
     for down, (labels, texts) in enumerate(zip(cells, (grid.header, *grid.rows), strict=True), -1):
         for cell, text in zip(labels, texts, strict=True):
+            cell.setStyleSheet(styles.get(down, ""))
             cell.setText(text)
-            _restyle(cell, kind="head_cell" if down < 0 else "chosen_cell" if down == grid.bold else "cell")
-
-
-def _restyle(widget: QWidget, **properties: str) -> None:
-    if any(widget.property(name) != value for name, value in properties.items()):
-        for name, value in properties.items():
-            widget.setProperty(name, value)
-        widget.style().unpolish(widget)
-        widget.style().polish(widget)

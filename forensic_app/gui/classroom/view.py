@@ -41,7 +41,7 @@ class ClassroomView(View):
         self.stage = Stage(desk)
         self.stage.changed.connect(self._set)
         self._lesson: Choice[int] = Choice(tr("Lesson"), {_INDEX: tr("All lessons")})
-        self._lesson.setMinimumContentsLength(30)
+        self._lesson.setMinimumContentsLength(38)
         self._lesson.currentIndexChanged.connect(self._open)
         self._cards, self._pages = QGridLayout(), QStackedWidget()
         about = tr(

@@ -20,15 +20,15 @@ def ink_colour(ink: Ink) -> str:
 
 
 def _pen(series: Series, weight: float) -> QPen:
-    colour, width = QColor(ink_colour(series.ink)), 1 if series.ink is Ink.REFERENCE else 2
+    colour, width = QColor(ink_colour(series.ink)), 2 * weight - (series.ink is Ink.REFERENCE)
     style = {Ink.SAME: _Style.SolidLine, Ink.SYSTEM: _Style.SolidLine, Ink.REFERENCE: _Style.DotLine}.get(
         series.ink, _Style.DashLine
     )
     if series.variant is not None:
         colour, style = voice_colour(series.variant), _VARIANT_STYLES[series.variant % len(_VARIANT_STYLES)]
     if series.bold:
-        width, style = 5, _Style.SolidLine
-    pen: QPen = pg.mkPen(colour, width=width * weight, style=style)
+        width, style = 4.5 * weight, _Style.SolidLine
+    pen: QPen = pg.mkPen(colour, width=width, style=style)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap if series.bold else pen.capStyle())
     return pen
 

@@ -1,0 +1,14 @@
+import pytest
+
+from engine.lessons.course import Course
+
+
+@pytest.fixture(scope="session")
+def course():
+    return Course()
+
+
+@pytest.fixture(scope="session")
+def show(course, system):
+    """A lesson's scene, by its number, with the shipped system and the demonstration."""
+    return lambda number, **settings: course.scene(system, number - 1, settings)
