@@ -1,19 +1,38 @@
 """Any ONNX network that takes (batch, frames, 80) Kaldi filter banks with their mean removed."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from engine.domain.arrays import Floats, Samples
+from engine.domain.errors import ModelUnavailable
 from engine.embedding.features import mel_filters, telephone_log_mel
 from engine.runtime.networks import Network
 
+_MOST_GPU_ERROR = 1e-4
+
 
 class NeuralExtractor:
+    """With `VOXCASE_GPU=1` it runs on a CUDA GPU."""
+
     def __init__(self, model: bytes, window: str = "povey") -> None:
-        self._network = Network(model)
+        self._network = checked_on("cuda", model) if os.environ.get("VOXCASE_GPU") == "1" else Network(model)
         self._window = window
 
     def embed(self, clips: Sequence[Samples]) -> Floats:
         banks = np.stack([telephone_log_mel(clip, mel_filters(), self._window) for clip in clips])
         return self._network(banks - banks.mean(axis=1, keepdims=True)).reshape(len(clips), -1)
+
+
+def checked_on(device: str, model: bytes) -> Callable[[Floats], Floats]:
+    """The network on one of torch's devices, once it has given there what it gives where it was validated."""
+    from engine.runtime.torch_network import TorchNetwork
+
+    network, probe = TorchNetwork(model, device), np.random.default_rng(0).standard_normal((2, 250, 80), np.float32)
+    expected = Network(model)(probe)
+    if not np.linalg.norm(network(probe) - expected) <= _MOST_GPU_ERROR * np.linalg.norm(expected):
+        raise ModelUnavailable(
+            "This network gives other embeddings on the GPU. Unset VOXCASE_GPU to use the processor."
+        )
+    return network

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+_MARGIN_RADIANS = 0.15
+
 
 class Softmax(nn.Module):
     """Name the speaker."""
@@ -28,12 +30,21 @@ class Centre(Softmax):
 
 
 class Angular(Softmax):
-    """Name the speaker by angle alone, with a margin that grows to 0.2 radians in the first half of training."""
+    """Name the speaker by angle alone, with a margin, and pick the speaker's other crop out of the batch.
+
+    A sharp scale or a margin from the start collapses all embeddings onto a line, so both grow with `progress`.
+    The second task teaches from the first step, while the speakers' own directions are still random.
+    """
 
     def forward(self, embeddings: Tensor, speakers: Tensor, progress: float) -> Tensor:
-        cosines = functional.normalize(embeddings) @ functional.normalize(self.classes.weight).T
-        own = cosines.gather(1, speakers[:, None]).clamp(-0.999, 0.999).acos() + 0.2 * min(2 * progress, 1)
-        return functional.cross_entropy(30 * cosines.scatter(1, speakers[:, None], own.cos()), speakers)
+        directions = functional.normalize(embeddings)
+        cosines = directions @ functional.normalize(self.classes.weight).T
+        margin = _MARGIN_RADIANS * min(max(2 * progress - 0.5, 0), 1)
+        own = (cosines.gather(1, speakers[:, None]).clamp(-0.999, 0.999).acos() + margin).cos()
+        naming = functional.cross_entropy((12 + 12 * progress) * cosines.scatter(1, speakers[:, None], own), speakers)
+        anchors, partners = directions.chunk(2)
+        places = torch.arange(len(anchors), device=speakers.device)
+        return naming + functional.cross_entropy(10 * anchors @ partners.T, places)
 
 
 class Triplet(nn.Module):

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from engine.domain.errors import ModelUnavailable
+from engine.embedding.neural import NeuralExtractor, checked_on
+from engine.embedding.training.design import ARCHITECTURES, LOSSES, POOLINGS, Design
+from engine.runtime.networks import Network
+from engine.scoring.plda import unit
+
+SPEAKERS = 6
+
+
+def voices(frames, rng):
+    """Filter banks in which each speaker's sounds move their own four bands together, under noise as strong."""
+    banks = rng.normal(size=(SPEAKERS, frames, 80))
+    for speaker in range(SPEAKERS):
+        banks[speaker, :, 6 + 8 * speaker :][:, :4] += rng.normal(size=(frames // 10, 1)).repeat(10, axis=0)
+    return banks.astype(np.float32)
+
+
+def exported(design):
+    from engine.embedding.export import to_onnx
+    from engine.embedding.training.trainer import train_network
+
+    return to_onnx(train_network(list(voices(3000, np.random.default_rng(0))), np.arange(SPEAKERS), design))
+
+
+def share_recognised(model):
+    rng, network = np.random.default_rng(1), Network(model)
+    known, *questioned = (unit(network(voices(300, rng))) for _ in range(6))
+    return np.mean([(each @ known.T).argmax(axis=1) == np.arange(SPEAKERS) for each in questioned])
+
+
+@pytest.mark.parametrize(("pooling", "loss"), list(zip(POOLINGS, LOSSES, strict=True)))
+def test_each_pooling_and_loss_learns_to_recognise_new_speech(pooling, loss):
+    assert share_recognised(exported(Design("tdnn", pooling, loss, 2, 16, steps=150, batch=24))) >= 0.9
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("pooling", POOLINGS)
+def test_torch_runs_an_exported_network_as_onnx_runtime_does_at_any_length(architecture, pooling):
+    model, banks = (
+        exported(Design(architecture, pooling, width=2, steps=2, batch=4)),
+        voices(330, np.random.default_rng(2)),
+    )
+    assert checked_on("cpu", model)(banks) == pytest.approx(Network(model)(banks), abs=1e-4)
+
+
+def test_torch_runs_campplus_as_onnx_runtime_does(campplus_checkpoint):
+    from engine.embedding.campplus import load_campplus
+    from engine.embedding.export import to_onnx
+
+    model, banks = to_onnx(load_campplus(campplus_checkpoint.read_bytes())), voices(470, np.random.default_rng(2))[:1]
+    assert checked_on("cpu", model)(banks) == pytest.approx(Network(model)(banks), abs=1e-4)
+
+
+def test_asking_for_a_gpu_that_is_not_there_is_refused(monkeypatch):
+    monkeypatch.setenv("VOXCASE_GPU", "1")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    with pytest.raises(ModelUnavailable, match="no CUDA GPU"):
+        NeuralExtractor(b"")
