@@ -88,14 +88,16 @@ def _packed(application: Path, work: Path, out: Path) -> list[Path]:
     if sys.platform == "darwin":
         subprocess.run(["ditto", "-c", "-k", "--keepParent", application, f"{stem}.zip"], check=True)
         return [Path(f"{stem}.zip")]
-    archive = Path(shutil.make_archive(str(stem), "zip" if os.name == "nt" else "gztar", out, application.name))
     if os.name == "nt":
+        archive = Path(shutil.make_archive(str(stem), "zip", out, application.name))
         script = ROOT / "installer" / "windows" / "voxcase.iss"
         subprocess.run(
             ["iscc", f"/DVersion={__version__}", f"/DApplication={application}", f"/O{out}", script], check=True
         )
         return [archive, out / f"voxcase-{__version__}-setup.exe"]
-    return [archive, build_deb(application, work, out)]
+    tar = ["tar", "--create", "--owner=0", "--group=0", "--use-compress-program=gzip -3", f"--file={stem}.tar.gz"]
+    subprocess.run([*tar, application.name], cwd=out, check=True)
+    return [Path(f"{stem}.tar.gz"), build_deb(application, work, out)]
 
 
 def _megabytes(path: Path) -> float:

@@ -4,11 +4,10 @@ import json
 import platform
 import re
 import subprocess
-import sys
 import sysconfig
 import tomllib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.metadata import Distribution, distributions
@@ -29,6 +28,7 @@ _CLASSIFIERS = {
     "Apache Software License": "Apache-2.0",
     "ISC License (ISCL)": "ISC",
 }
+_DEBIAN_DOCS = Path("/usr/share/doc")
 _NOTICE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _NEEDS_A_CREDIT = {".flac", ".mp3", ".npz", ".ogg", ".onnx", ".opus", ".otf", ".ttf", ".wav"}
 """Of Voxcase's own resources, those that could hold another's work."""
@@ -113,9 +113,9 @@ def _is_ours(item: Item, work: Path) -> bool:
 def _registered(item: Item) -> Iterator[Component]:
     for part in REGISTER["part"]:
         if any(fnmatchcase(f"/{item.name}", f"*/{pattern}") for pattern in part["files"]):
-            version, texts = _as_debian_has_it(item.source) if is_from_system(item.source) else ("", ())
-            texts += tuple(ROOT / text for text in part.get("texts", ()))
-            yield Component(part["name"], part["licence"], version, part["credit"], part.get("source", ""), texts)
+            texts = tuple(ROOT / text for text in part.get("texts", ()))
+            found = Component(part["name"], part["licence"], "", part["credit"], part.get("source", ""), texts)
+            yield _as_debian_has_it(found, item.source) if is_from_system(item.source) else found
 
 
 def _packaged(item: Item) -> Iterator[Component]:
@@ -164,11 +164,8 @@ def _compiled_in(package: str) -> Iterator[Component]:
                     yield Component(f"{package}: {crate['name']}", terms[0], crate["version"], crate.get("author", ""))
 
 
-@cache
-def _as_debian_has_it(library: Path) -> tuple[str, tuple[Path, ...]]:
-    """The version and the copyright file of the package that a system library came from."""
-    if sys.platform != "linux":
-        return "", ()
+def _as_debian_has_it(part: Component, library: Path) -> Component:
+    """With the name, version and copyright file of the package that a system library came from."""
     owner = subprocess.check_output(["dpkg-query", "--search", f"*/{library.resolve().name}"], text=True).split(":")[0]
     version = subprocess.check_output(["dpkg-query", "--show", "--showformat=${Version} ", owner], text=True).split()[0]
-    return version, (Path("/usr/share/doc", owner, "copyright"),)
+    return replace(part, name=f"{part.name} ({owner})", version=version, texts=(_DEBIAN_DOCS / owner / "copyright",))

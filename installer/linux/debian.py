@@ -39,7 +39,7 @@ def build_deb(application: Path, work: Path, out: Path) -> Path:
         (root / "DEBIAN").mkdir()
         (root / "DEBIAN" / "control").write_text(control, encoding="utf-8")
         subprocess.run(["chmod", "-R", "u=rwX,go=rX", root], check=True)
-        subprocess.run(["dpkg-deb", "--root-owner-group", "-Zxz", "-z1", "--build", root, package], check=True)
+        subprocess.run(["dpkg-deb", "--root-owner-group", "-Zzstd", "-z3", "--build", root, package], check=True)
     return package
 
 
