@@ -73,5 +73,5 @@ def share(value: float, say: Wording) -> str:
 
 
 def counted(expected: float) -> str:
-    """A number of people on average, which may be less than one."""
-    return f"{expected:,.0f}" if expected >= 9.95 else f"{float(f'{expected:.2g}'):f}".rstrip("0").rstrip(".")
+    """A number of people on average, which may be less than one, to two figures."""
+    return f"{float(f'{expected:.2g}'):,f}".rstrip("0").rstrip(".")

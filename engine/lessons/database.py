@@ -29,7 +29,7 @@ def scene(room: Room, panel: Panel) -> Scene:
         lr=f"{10**least:,.0f}",
         hits=counted(hits.expected),
         basis=say("modelled" if hits.modelled else "counted"),
-        one_in=f"{float(f'{1 / rate:.2g}'):,.0f}",
+        one_in=counted(1 / rate),
         any=percent(min(-math.expm1(size * math.log1p(-rate)), 0.999)),
         found=percent(float(np.mean(stratum.validation.same_log10_lr >= least))),
         limit=f"{MAX_CHANCE_HITS:g}",
@@ -46,12 +46,12 @@ def scene(room: Room, panel: Panel) -> Scene:
 
 
 def _growth(panel: Panel, rate: float, size: int) -> Figure:
-    x = Axis(panel.say("x"), 1, 6, tuple((power, f"{10**power:,}") for power in range(1, 7)))
+    x = Axis(panel.say("x"), 0.7, 6.5, tuple((power, f"{10**power:,}") for power in range(1, 7)))
     y = Axis(panel.say("y"), -3, 5, tuple((power, counted(10.0**power)) for power in range(-3, 6)))
-    sizes = np.linspace(x.low, x.high, 51)
+    sizes = np.linspace(1, 6, 51)
     hits = np.clip(np.append(sizes, math.log10(size)) + math.log10(rate), y.low, y.high)
     series = (
         Series(panel.say("curve"), sizes, hits[:-1], Ink.DIFFERENT),
-        Series(panel.say("limit"), sizes[[0, -1]], np.full(2, math.log10(MAX_CHANCE_HITS)), Ink.REFERENCE),
+        Series(panel.say("limit"), np.array([x.low, x.high]), np.full(2, math.log10(MAX_CHANCE_HITS)), Ink.REFERENCE),
     )
     return Figure(panel.say("figure"), x, y, series, Mark(panel.say("mark"), math.log10(size), float(hits[-1])))

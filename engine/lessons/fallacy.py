@@ -34,6 +34,6 @@ def scene(room: Room, panel: Panel) -> Scene:
     people = np.repeat([_CALLER, _ALIKE, _REST], [1, round(alike), others - round(alike)])
     people = people[np.random.default_rng(4).permutation(len(people))]
     before = Crowd(say("before"), groups, people)
-    after = Crowd(say("after"), groups[:_REST], people[people != _REST])
+    after = Crowd(say("after" if round(alike) else "after_alone"), groups[:_REST], people[people != _REST])
     readouts = {"prior": Ink.REFERENCE, "lr": None, "posterior": Ink.SAME, "fallacy": Ink.DIFFERENT}
     return panel.scene("even" if others == 1 else "crowd" if round(alike) else "alone", readouts, [before, after])

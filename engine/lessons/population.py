@@ -69,7 +69,9 @@ def _tally(room: Room, speakers: Speakers, way: str) -> Tally:
 
 def _taught_figure(room: Room, panel: Panel, speakers: Speakers, way: str) -> Figure:
     say, real, told = panel.say, room.once(trials_of, speakers), room.once(taught, speakers, way)
-    x = charts.plain_axis(say("x"), *np.quantile(np.r_[real.scores, told.scores], [0.002, 0.9998]).tolist())
+    low = min(float(np.quantile(each.scores[~each.same], 0.005)) for each in (real, told))
+    high = max(float(np.quantile(each.scores[each.same], 0.999)) for each in (real, told))
+    x = charts.plain_axis(say("x"), low, high + 0.06 * (high - low))
 
     def curves(trials: Trials) -> list[Floats]:
         return [charts.density(trials.scores[kind], x) for kind in (trials.same, ~trials.same)]

@@ -54,5 +54,9 @@ LESSONS = (
         {letter: {"way": way} for letter, way in zip("abcd", population.WAYS, strict=True)},
     ),
     Lesson("quiz", quiz.scene, {"a": {"reveal_all": True}}),
-    Lesson("generations", generations.scene, {"a": {"duration": "16 s or more"}, "b": {"duration": "2 to 4 s"}}),
+    Lesson(
+        "generations",
+        generations.scene,
+        {"a": {"duration": "16 s or more"}, "b": {"duration": "2 to 4 s", "method": "ivector"}},
+    ),
 )

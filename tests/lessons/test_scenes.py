@@ -125,7 +125,7 @@ def test_a_crowd_fits_its_area_with_nobody_on_top_of_another(show, others):
 def test_chance_hits_are_the_size_times_the_rate_in_validation(show, long_calls_of_men):
     same, different = long_calls_of_men
     scene, expected = show(5, size=100_000, hit=10), 100_000 * np.mean(different >= 1)
-    assert number(scene.facts["hits"]) == pytest.approx(expected, rel=0.02)
+    assert number(scene.facts["hits"]) == pytest.approx(expected, rel=0.05)  # it is stated to two figures
     assert len(scene.pictures[1].people) == pytest.approx(expected + 1, rel=0.02)
     assert number(scene.facts["found"]) == pytest.approx(100 * np.mean(same >= 1), abs=0.6)
     assert "too many" in scene.headline

@@ -32,7 +32,6 @@ class Knob(QWidget):
         self._field: QSlider | Choice[Any]
         if control.slides:
             self._field = QSlider(Qt.Orientation.Horizontal)
-            self._field.setMaximum(len(control.options) - 1)
             self._field.setPageStep(1)
             self._field.setAccessibleName(control.label)
             self._field.valueChanged.connect(self._turn)
@@ -45,20 +44,22 @@ class Knob(QWidget):
         names.setStretch(1, 1)
         self.setLayout(both := column(names, self._field))
         both.setSpacing(2)
-        self.show_value(control.value)
+        self.show_control(control)
 
-    def show_value(self, value: object) -> None:
-        place = list(self.control.options).index(value)
+    def show_control(self, control: Control) -> None:
+        self.control, place = control, list(control.options).index(control.value)
         with QSignalBlocker(self._field):
             if isinstance(self._field, QSlider):
+                self._field.setMaximum(len(control.options) - 1)
                 self._field.setValue(place)
-                self._value.setText(self.control.options[value])
+                self._value.setText(control.options[control.value])
             else:
+                self._field.offer(control.options)
                 self._field.setCurrentIndex(place)
 
     def _turn(self, place: int) -> None:
-        self.show_value(value := list(self.control.options)[place])
-        self.turned.emit(self.control.key, value)
+        self.show_control(replace(self.control, value=list(self.control.options)[place]))
+        self.turned.emit(self.control.key, self.control.value)
 
 
 class HearButton(ListenButton):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPain
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.domain.figures import FIGURE_WIDTH, PERSON, Crowd, Figure, Ink
-from forensic_app.gui.theme import colours, tint
+from forensic_app.gui.theme import colours
 from forensic_app.gui.widgets.figure import FigurePlot, ink_colour
 
 _USUAL_TEXT_PX = 11
@@ -39,6 +39,7 @@ class LessonPlot(FigurePlot):
 
     def __init__(self) -> None:
         self.draggable = False
+        self._frame: object = None
         super().__init__()
         self._legend.sampleType = _Sample
         self.setMinimumSize(200, 150)
@@ -50,35 +51,64 @@ class LessonPlot(FigurePlot):
         self.viewport().setCursor(Qt.CursorShape.SizeHorCursor if draggable else Qt.CursorShape.ArrowCursor)
 
     def show_figure(self, figure: Figure | None) -> None:
+        """While only the data change, as in a drag, nothing is built again."""
+        frame = figure and (
+            *(figure.title, figure.x, figure.y, figure.shading, figure.mark and figure.mark.label),
+            [(each.label, each.ink, each.shape, each.bold, each.variant) for each in figure.series],
+            *(self.width(), self.fontInfo().pixelSize(), colours()),
+        )
+        if frame != self._frame or figure is None:
+            self._frame = frame
+            self._build(figure)
+        if figure:
+            self._move(figure)
+
+    def _move(self, figure: Figure) -> None:
+        self.figure, items = figure, list(self.plotItem.items)
+        for item, series in zip(items, figure.series, strict=False):
+            item.setData(series.x, series.y)
+        if mark := figure.mark:
+            if self.draggable:
+                items.pop().setData([mark.x], [figure.y.low + 0.93 * (figure.y.high - figure.y.low)])
+            heights = [figure.y.low, figure.y.high] if mark.y is None else [mark.y]
+            items.pop().setData([mark.x] * len(heights), heights)
+
+    def _build(self, figure: Figure | None) -> None:
         pixels, theme, plot = self.fontInfo().pixelSize(), colours(), self.plotItem
         size, self.weight = f"{pixels}px", max(pixels / _USUAL_TEXT_PX, 1)
         self._legend.opts["labelTextSize"] = f"{round(0.92 * pixels)}px"
         super().show_figure(figure)
         if figure is None:
             return
-        plot.setTitle(html.escape(figure.title), color=theme.text, bold=True, size=size)
-        plot.titleLabel.setMaximumHeight(2 * pixels)
-        plot.layout.setRowFixedHeight(0, 2 * pixels)
         plot.layout.setContentsMargins(4, 4, 3 * pixels, 4)
         for side, axis in (("bottom", figure.x), ("left", figure.y)):
             item = plot.getAxis(side)
-            item.setStyle(tickFont=self.font(), hideOverlappingLabels=False, tickTextOffset=pixels // 3)
+            item.setStyle(tickFont=self.font(), tickTextOffset=pixels // 3)
             item.setLabel(html.escape(axis.label), color=theme.muted, **{"font-size": size})
         widest = max((self.fontMetrics().horizontalAdvance(text) for _, text in figure.y.ticks), default=0)
         plot.getAxis("left").setWidth(widest + 2.2 * pixels)
         plot.getAxis("bottom").setHeight(3.3 * pixels)
-        self._fit_legend(pixels)
+        top = figure.y.high + 0.04 * (figure.y.high - figure.y.low)  # or the highest tick would lose its text
+        plot.setLimits(yMax=top)
+        plot.setYRange(figure.y.low, top, padding=0)
+        room = self.width() - widest - 5.2 * pixels - 12
+        fitting = min(room / (1.2 * self.fontMetrics().horizontalAdvance(figure.title)), 1)  # bold is wider
+        plot.setTitle(html.escape(figure.title), color=theme.text, bold=True, size=f"{max(int(fitting * pixels), 8)}px")
+        plot.titleLabel.setMaximumHeight(2 * pixels)
+        plot.layout.setRowFixedHeight(0, 2 * pixels)
+        self._fit_legend(pixels, room)
+        plot.layout.invalidate()
+        plot.setGeometry(self.range)  # it grew while the legend was too wide, and would not shrink by itself
         if self.draggable and figure.mark:
-            place = [QPointF(figure.mark.x, figure.y.low + 0.93 * (figure.y.high - figure.y.low))]
-            plot.addItem(pg.ScatterPlotItem(pos=place, size=20 * self.weight, pen=theme.panel, brush=theme.text))
+            plot.addItem(pg.ScatterPlotItem(size=18 * self.weight, pen=theme.panel, brush=theme.text))
 
-    def _fit_legend(self, pixels: int) -> None:
+    def _fit_legend(self, pixels: int, room: float) -> None:
         """In as many columns as there is room for."""
         for sample, _ in self._legend.items:
             sample.setFixedWidth(2.4 * pixels)
             sample.setFixedHeight(1.5 * pixels)
         widths = [sample.minimumWidth() + label.itemRect().width() + 15 for sample, label in self._legend.items]
-        room, columns = self.width() - self.plotItem.getAxis("left").minimumWidth() - 50, len(widths)
+        columns = len(widths)
         while columns > 1 and sum(max(widths[column::columns]) for column in range(columns)) > room:
             columns -= 1
         self._legend.setColumnCount(max(columns, 1))
@@ -160,7 +190,7 @@ class CrowdPicture(QWidget):
         return top
 
     def _draw_people(self, painter: QPainter, places: list[list[float]], size: float, ink: Ink) -> None:
-        colour = tint(colours().faint, 130) if ink is Ink.REFERENCE else QColor(ink_colour(ink))
+        colour = QColor(colours().line if ink is Ink.REFERENCE else ink_colour(ink))
         person = self._person(size, colour)
         painter.setPen(QPen(colour, max(self.fontMetrics().height() / 9, 2)))
         for x, y in places:

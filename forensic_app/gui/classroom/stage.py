@@ -87,7 +87,7 @@ class Stage(QWidget):
         """A scene is not `settled` while newer settings wait, and then the controls stay as the user has them."""
         self.scene = scene
         parts = (
-            [(control.key, control.options) for control in scene.controls],
+            [control.key for control in scene.controls],
             *(len(scene.readouts), [type(each) for each in scene.pictures], list(scene.sounds)),
             scene.grid and not scene.ballot and (scene.grid.header, len(scene.grid.rows)),
         )
@@ -107,7 +107,7 @@ class Stage(QWidget):
             _show_grid(self._cells, scene.grid)
         if settled:
             for knob, control in zip(self._knobs, scene.controls, strict=True):
-                knob.show_value(control.value)
+                knob.show_control(control)
             if self._hands and scene.ballot:
                 self._hands.show_ballot(scene.ballot)
 

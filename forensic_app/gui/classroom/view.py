@@ -48,7 +48,11 @@ class ClassroomView(View):
             "Each lesson runs on the system in use, with real speakers' validation scores. The suspect and the caller "
             "are the demonstration's computer-made voices until you bring your own. Nothing here touches a case."
         )
-        self._pages.addWidget(frame(column(label(about, "muted"), self._cards)))
+        self._loading = label(tr("Loading the lessons…"), "title")
+        self._cards.addWidget(self._loading, 0, 0)
+        index = column(label(about, "muted"), self._cards)
+        index.setStretch(1, 1)
+        self._pages.addWidget(frame(index))
         self._pages.addWidget(self.stage)
         self._pages.addWidget(away := label(tr("The lesson is on the projector."), "muted"))
         away.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -130,6 +134,7 @@ class ClassroomView(View):
 
     def _begin(self, course: Course) -> None:
         self._course = course
+        self._loading.deleteLater()
         for place, (title, aim) in enumerate(course.contents):
             card = push("", partial(self._lesson.setCurrentIndex, place + 1))
             card.setAccessibleName(title)
