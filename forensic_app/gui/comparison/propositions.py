@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from engine.domain.comparisons import Propositions
 from engine.domain.voiceprints import Conditions
 from engine.domain.workspace import NotFound
+from forensic_app.gui.comparison.phrase import PhraseDialog
 from forensic_app.gui.comparison.sides import Heard, SideCard, case_voices, known_voices
 from forensic_app.gui.comparison.steps import DIFFERENT, SAME, Stage, Step, first_unmet
 from forensic_app.gui.desk import Desk
@@ -56,7 +57,10 @@ class PropositionsStep(Step):
             when=lambda: self.work.furthest > Stage.PROPOSITIONS and self.work.is_stated,
         )
         advice = tr("Listen to both voices and confirm them. State the propositions before you see a result.")
-        self.arrange(advice, scrolling(body), None, self._missing, button(onward, "primary"))
+        align = self.command(
+            tr("Align a phrase…"), self._align, when=lambda: self._questioned.current and self._known.current
+        )
+        self.arrange(advice, scrolling(body), button(align), None, self._missing, button(onward, "primary"))
 
     def clear(self) -> None:
         self._show_known(("", [], {}))
@@ -91,6 +95,7 @@ class PropositionsStep(Step):
     def _show_known(self, known: _Known) -> None:
         self._name.setText(known[0])
         self._known.show_voices(*known[1:])
+        self.sync()
 
     def _show_propositions(self, stated: Propositions | None) -> None:
         texts = (stated.same, stated.different, stated.population) if stated else ("", "", "")
@@ -99,6 +104,10 @@ class PropositionsStep(Step):
 
     def _state(self) -> None:
         self.revise(propositions=Propositions(*(box.text for box in self._boxes)))
+
+    def _align(self) -> None:
+        if (questioned := self._questioned.current) and (known := self._known.current):
+            PhraseDialog(self, self.desk, questioned, known).ask()
 
     def _choose_suspect(self) -> None:
         form = Form(self, tr("Choose the suspect"), verb=tr("Choose"))

@@ -1,0 +1,142 @@
+"""Dynamic time warping of one phrase in two recordings. It describes them to an examiner, and enters no result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.domain.arrays import Floats, Ints, Samples
+from engine.domain.errors import VoxcaseError
+from engine.domain.figures import Axis, Figure, Ink, Series, Shape
+from engine.domain.recording import RATE, Recording
+from engine.domain.spans import Span, Spans
+from engine.domain.wording import clock, seconds
+from engine.embedding.cepstra import cepstra
+from engine.embedding.features import FRAME, HOP
+from engine.scoring.plots import round_step
+from engine.speech.display import pitch_hz, spectrogram
+
+SHORTEST_S, LONGEST_S = 0.3, 20.0
+TOP_HZ = 4000.0
+CAUTION = "Description only. Any two sounds can be aligned, so this shows neither the same words nor the same speaker."
+_SPECTRAL = slice(0, 32)
+"""The MFCCs and their slopes. Pitch is left out, so that it can be compared afterwards."""
+_QUIETEST = 1e-4
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Phrase:
+    samples: Samples
+    start_s: float
+
+    @classmethod
+    def marked(cls, name: str, recording: Recording, span: Span, channel: int | None = None) -> Phrase:
+        """`name` is the recording's, for a refusal. The channel counts from 0, and is needed if there are several."""
+        count, (start_s, end_s) = len(recording.channels), span
+        if (channel is None and count > 1) or not 0 <= (channel or 0) < count:
+            which = f"choose one of its {count} channels" if count > 1 else "it has only one channel to choose"
+            raise VoxcaseError(f"{name}: {which}.")
+        if not 0 <= start_s < end_s <= recording.duration_s + 0.01:
+            raise VoxcaseError(f"{name}: the phrase must start before it ends, within {clock(recording.duration_s)}.")
+        if not SHORTEST_S <= round(end_s - start_s, 3) <= LONGEST_S:
+            raise VoxcaseError(f"{name}: mark a phrase of {SHORTEST_S:g} to {LONGEST_S:g} s.")
+        samples = Spans([span]).cut(recording.channels[channel or 0], RATE)
+        if np.ptp(samples) < _QUIETEST:
+            raise VoxcaseError(f"{name}: the marked range is silent.")
+        return cls(samples, start_s)
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.samples) / RATE
+
+    @property
+    def moments_s(self) -> Floats:
+        """The middle of each frame, from the phrase's start."""
+        return (np.arange(0, len(self.samples) - FRAME + 1, HOP) + FRAME / 2) / RATE
+
+    def pitches_hz(self) -> Floats:
+        """Each frame's, and 0 where it is not voiced."""
+        voiced_s, found_hz = pitch_hz(self.samples, self.moments_s)
+        pitches = np.zeros(len(self.moments_s))
+        pitches[np.searchsorted(self.moments_s, voiced_s)] = found_hz
+        return pitches
+
+    def spectrogram(self) -> Floats:
+        """Frames by frequencies up to `TOP_HZ`, from 0 to 1."""
+        return spectrogram(self.samples, self.moments_s, TOP_HZ, float(np.abs(self.samples).max()))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Alignment:
+    questioned: Phrase
+    known: Phrase
+    path: Ints
+    """(steps, 2): frames of the questioned phrase and of the known one that go together, from first to last."""
+
+    @classmethod
+    def of(cls, questioned: Phrase, known: Phrase) -> Alignment:
+        """Sakoe and Chiba's symmetric steps: a diagonal one counts twice, so that no path is cheap for being short."""
+        from librosa.sequence import dtw
+
+        first, second = (cepstra(phrase.samples)[:, _SPECTRAL].T for phrase in (questioned, known))
+        return cls(questioned, known, dtw(first, second, weights_mul=np.array([2.0, 1.0, 1.0]))[1][::-1])
+
+    @property
+    def partners(self) -> Ints:
+        """For each questioned frame, the middle one of the known frames that go with it."""
+        ours, theirs = self.path.T
+        middles: Ints = np.rint(np.bincount(ours, theirs) / np.bincount(ours)).astype(int)
+        return middles
+
+    def spectrograms(self) -> tuple[Floats, Floats]:
+        """Both on the questioned phrase's clock."""
+        return self.questioned.spectrogram(), self.known.spectrogram()[self.partners]
+
+    def pitches_hz(self) -> tuple[Floats, Floats]:
+        """Both on the questioned phrase's clock."""
+        return self.questioned.pitches_hz(), self.known.pitches_hz()[self.partners]
+
+    def rows(self) -> Iterator[tuple[float, float, float | None, float | None]]:
+        """For each questioned frame: its time in its recording, its partner's, and each one's pitch if it has one."""
+        ours = self.questioned.start_s + self.questioned.moments_s
+        theirs = self.known.start_s + self.known.moments_s[self.partners]
+        for first_s, second_s, first_hz, second_hz in np.column_stack([ours, theirs, *self.pitches_hz()]).tolist():
+            yield round(first_s, 3), round(second_s, 3), round(first_hz, 1) or None, round(second_hz, 1) or None
+
+    def summary(self) -> str:
+        ours, theirs = self.pitches_hz()
+        both = (ours > 0) & (theirs > 0)
+        first, second = seconds(self.questioned.duration_s), seconds(self.known.duration_s)
+        lengths = f"The phrase lasts {first} in the questioned recording and {second} in the known one."
+        if not both.any():
+            return f"{lengths} No aligned moment is voiced in both."
+        return (
+            f"{lengths} Over the {seconds(both.sum() * HOP / RATE)} that are voiced in both, "
+            f"the median pitches are {np.median(ours[both]):.0f} Hz and {np.median(theirs[both]):.0f} Hz."
+        )
+
+    def path_figure(self) -> Figure:
+        x, y = _time_axis("Questioned (s)", self.questioned), _time_axis("Known (s)", self.known)
+        ours = self.questioned.start_s + self.questioned.moments_s[self.path[:, 0]]
+        theirs = self.known.start_s + self.known.moments_s[self.path[:, 1]]
+        even = Series("An even pace", np.array([x.low, x.high]), np.array([y.low, y.high]), Ink.REFERENCE)
+        return Figure("Timing (descriptive)", x, y, (even, Series("Alignment", ours, theirs, Ink.SYSTEM)))
+
+    def pitch_figure(self) -> Figure:
+        times_s, pitches = self.questioned.start_s + self.questioned.moments_s, self.pitches_hz()
+        named = zip(("Questioned", "Known, aligned"), pitches, (Ink.SYSTEM, Ink.BEST), strict=True)
+        series = tuple(Series(name, times_s[hz > 0], hz[hz > 0], ink, Shape.POINTS) for name, hz, ink in named)
+        y = _axis("Pitch (Hz)", 0, 100 * (np.max(pitches) // 100 + 1))
+        return Figure("Pitch (descriptive)", _time_axis("Questioned (s)", self.questioned), y, series)
+
+
+def _time_axis(label: str, phrase: Phrase) -> Axis:
+    return _axis(label, phrase.start_s, phrase.start_s + phrase.duration_s)
+
+
+def _axis(label: str, low: float, high: float) -> Axis:
+    step = round_step((high - low) / 6)
+    ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+    return Axis(label, low, high, tuple((tick, f"{tick:.7g}") for tick in ticks.tolist()))

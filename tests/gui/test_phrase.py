@@ -1,0 +1,47 @@
+"""Aligning a phrase, from the first step of a comparison."""
+
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+
+from tests.support.window import LEFT
+
+
+def enter(user, name, value):
+    user.type(name, str(value))
+    QTest.keyClick(user.field(name), Qt.Key.Key_Return)
+    user.wait()
+
+
+def test_marked_phrases_are_aligned_and_nothing_is_stored(user, workspace, speaker):
+    user.go("Comparison")
+    assert not user.button("Align a phrase…").isEnabled()
+    user.choose("Questioned voice", 0)
+    user.click("Choose the suspect…")
+    user.type("Find a suspect", "ben")
+    user.click("Choose")
+    head = workspace.head
+    user.click("Align a phrase…")
+    dialog, plot = user.dialog, user.field("Questioned: waveform")
+    enter(user, "Questioned to", 6)
+    enter(user, "Questioned from", 4)
+    start, end = (plot.mapFromScene(plot.plotItem.vb.mapViewToScene(QPointF(time_s, 0))) for time_s in (6, 5))
+    QTest.mouseMove(plot.viewport(), start)
+    QTest.mousePress(plot.viewport(), LEFT, pos=start)
+    for point in ((start + end) / 2, end):
+        QTest.qWait(30)  # pyqtgraph drops moves that come too fast
+        QTest.mouseMove(plot.viewport(), point)
+    QTest.mouseRelease(plot.viewport(), LEFT, pos=end)
+    assert dialog.markers[0].span == pytest.approx((4, 5), abs=0.05)
+    user.click("Questioned: listen to the phrase")
+    assert speaker.heard().any()
+    user.click("Align")
+    assert "2.0 s in the known one" in user.text
+    ours, theirs = (series.y.mean() for series in dialog.plots[0].figure.series)
+    assert ours == pytest.approx(theirs, rel=0.05)  # both are Ben
+    QTest.keyClick(user.field("Known to"), Qt.Key.Key_Up)
+    assert dialog.plots[0].figure is None
+    enter(user, "Questioned to", 4.1)
+    assert "call.wav: mark a phrase of 0.3 to 20 s." in user.text
+    user.click("Close")
+    assert workspace.head == head
