@@ -53,9 +53,10 @@ def averaged_to_scale(embeddings: Floats, shares: Floats, owners: Ints) -> Float
 def interleaved(frames: Floats, shares: Floats, owners: Ints) -> Floats:
     """From (recordings, frames, features), as many frames for each owner, each recording giving its share."""
     places = np.arange(frames.shape[1])
+    scattered = (np.argsort(places * _GOLDEN % 1) + 0.5) / len(places)
     merged = []
     for rows in np.split(np.arange(len(owners)), np.flatnonzero(np.diff(owners)) + 1):
-        sources = np.searchsorted(np.cumsum(shares[rows[:-1], 0]), places * _GOLDEN % 1)
+        sources = np.searchsorted(np.cumsum(shares[rows[:-1], 0]), scattered)
         merged.append(frames[rows[sources], places])
     return np.array(merged)
 

@@ -34,7 +34,7 @@ class Distortion:
         """Words are in no order, so they are clustered again instead of averaged."""
         books, frames = self._parts(embeddings)
         together = np.split(books, np.flatnonzero(np.diff(owners)) + 1)
-        merged = [codebook_of(np.concatenate(own), len(self.universal)) for own in together]
+        merged = [codebook_of(np.concatenate(own.swapaxes(0, 1)), len(self.universal)) for own in together]
         return with_scale(np.array(merged), interleaved(frames, shares, owners))
 
     def _parts(self, embeddings: Floats) -> list[Floats]:

@@ -1,45 +1,15 @@
 import json
 import shutil
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-import soundfile
 
-from engine.audio.decode import decode
 from engine.domain.errors import Cancelled
-from engine.domain.recording import RATE
 from engine.runtime.folders import RESOURCES
 from engine.systems import install, methods
 from engine.systems import models as published
-from engine.systems.corpus import read_manifest
 from tests.support.reports import text
-
-
-@pytest.fixture(scope="module")
-def manifest(shared, tmp_path_factory):
-    """Eight training speakers, and eight more on two occasions, for seven seconds each."""
-    folder, corpus = tmp_path_factory.mktemp("speech"), read_manifest(shared / "data/speech/manifest.tsv")
-    by_speaker = defaultdict(list)
-    for session in corpus.eval:
-        by_speaker[session.speaker].append(session)
-    twice = [session for pair in [each[:2] for each in by_speaker.values() if len(each) > 1][:8] for session in pair]
-    lines = ["path\tspeaker\tsession\tsex\tsplit"]
-    for split, sessions in ("train", corpus.train[100:300:25]), ("eval", twice):
-        for each in sessions:
-            soundfile.write(folder / f"{each.path.stem}.flac", decode(each.path).channels[0][: 7 * RATE], RATE)
-            lines.append(f"{each.path.stem}.flac\t{each.speaker}\t{each.occasion}\t{each.sex}\t{split}")
-    (folder / "manifest.tsv").write_text("\n".join(lines))
-    return folder / "manifest.tsv"
-
-
-@pytest.fixture
-def own(voxcase, models, monkeypatch):
-    """A folder of models that a test may change."""
-    monkeypatch.setenv("VOXCASE_MODELS", "own")
-    assert "Installed" in voxcase("model", "install", "--from", models).stderr
-    return Path("own")
 
 
 def test_campplus_installs_after_an_interruption_and_becomes_the_default(voxcase, own, manifest, campplus_checkpoint):

@@ -21,6 +21,7 @@ from engine.domain.populations import Adaptation, Member, Population, SavedValid
 from engine.domain.progress import Progress
 from engine.domain.voiceprints import Conditions
 from engine.domain.voices import Sex
+from engine.scoring.adaptation import check_adaptable
 from engine.scoring.calibration import Method
 from engine.scoring.case_fit import CaseData, CaseFit
 from engine.scoring.fitting import FEWEST_SPEAKERS
@@ -49,6 +50,7 @@ class CaseFitting:
             raise VoxcaseError(f"There is no calibration “{plan.calibration}”. Choose {' or '.join(Method)}.")
         if plan.adapt_with and plan.adaptation is Adaptation.NONE:
             raise VoxcaseError("A population is named for the adaptation, but no kind of adaptation is chosen.")
+        check_adaptable(system.fit.backend, plan.adaptation)
         self._context, self._system, self._pair, self._plan, self._progress = context, system, pair, plan, progress
         self._sides, self._options = pair.sides(), (plan.known, plan.questioned)
         sex = self._sides[1].sex

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from forensic_app.cli.casework import print_table
 from forensic_app.cli.output import notice, print_json, progress_bar
 from forensic_app.cli.settings import FILE, Settings, setting_options
 
@@ -172,6 +173,19 @@ def fuse(settings: Settings, name: str, parts: tuple[str, ...], speech: Path, ca
     with progress_bar() as progress:
         card = fuse_systems(name, parts, speech, settings.models, progress, Method(calibration))
     click.echo(_described(card))
+
+
+@system.command()
+@click.argument("names", nargs=-1, required=True)
+@setting_options
+def compare(settings: Settings, names: tuple[str, ...]) -> None:
+    """Show the EER, minDCF, Cllr and speed of systems fitted on one manifest, on the same trials."""
+    from engine.systems.catalogue import load_system
+    from engine.systems.comparison import compare_systems, comparison_table
+
+    with progress_bar() as progress:
+        heading, *rows = comparison_table(compare_systems([load_system(n, settings.models) for n in names], progress))
+    print_table(heading, rows)
 
 
 @system.command()
