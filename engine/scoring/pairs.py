@@ -17,6 +17,7 @@ from engine.runtime.parallel import each
 from engine.scoring.backend import Backend, uncertainties
 from engine.scoring.calibration import factors_of, nearer_to_one
 from engine.scoring.index import FEWEST_FOR_A_MASS, MASS_QUANTILE, SuspectIndex, excess_over
+from engine.scoring.quality import SPEECH
 from engine.scoring.strata import Stratum
 
 Kept = TypeVar("Kept")
@@ -43,6 +44,7 @@ class Pairs:
             levels, self._levels = np.unique(uncertainties(gallery.conditions), return_inverse=True)
             self._terms = [term.astype(np.float32) for term in backend.plda.terms(levels[:, None], levels[None])]
         self._counts = _pairs_by_class(index.classes)
+        list(each(index.strata.__getitem__, list(self._counts)))  # all are needed, so they are made on every core
         self._chances: dict[int, ChanceHits] = {}
 
     def __len__(self) -> int:
@@ -78,15 +80,18 @@ class Pairs:
     def reaching(self, log10_floor: float, progress: Progress) -> tuple[Ints, Ints, Floats]:
         """Each voice's best earlier partners at or above the floor: the later voice, the earlier, and their LR."""
 
-        def best(start: int, voice: int, log10_lr: Floats) -> tuple[Ints, Ints, Floats]:
-            partners = np.flatnonzero(log10_lr[: voice - start] >= log10_floor)
-            partners = partners[np.argsort(-log10_lr[partners], kind="stable")[:_PARTNERS]]
-            return np.full(len(partners), voice), partners + start, log10_lr[partners]
+        def best(others: Ints, voice: int, log10_lr: Floats) -> tuple[Ints, Ints, Floats]:
+            places = np.flatnonzero(log10_lr >= log10_floor)
+            places = places[others[places] < voice]
+            places = places[np.argsort(-log10_lr[places], kind="stable")[:_PARTNERS]]
+            return np.full(len(places), voice), others[places], log10_lr[places]
 
         voices, starts, found = np.arange(len(self)), range(0, len(self), _COLUMNS), []
         total = sum(len(self) - start for start in starts)
         for start in starts:
-            for block in self._against(voices[start:], voices[start : start + _COLUMNS], partial(best, start)):
+            # In order of net speech, a bank's scores need no rearranging.
+            others = start + np.argsort(self._gallery.conditions[start : start + _COLUMNS, SPEECH], kind="stable")
+            for block in self._against(voices[start:], others, partial(best, others)):
                 found += block
                 progress("Comparing the voices", len(found), total)
         later, earlier, values = map(np.concatenate, zip(*found, strict=True))
@@ -125,7 +130,7 @@ class Pairs:
         high = np.sort(np.concatenate([row for block in self._against(people, people, highest) for row in block]))
         level = _step(high[-_COUNTED]) / STEPS_PER_DECADE if len(high) >= _COUNTED else LEAD_LOG10_LR
         expected = self._expected(_pairs_by_class(self._index.classes[people]), level).expected
-        return (np.count_nonzero(high >= level) + _TRUSTED) / (expected + _TRUSTED)
+        return (int(np.count_nonzero(high >= level)) + _TRUSTED) / (expected + _TRUSTED)
 
     def _expected(self, counts: dict[tuple[int, int], int], log10_lr: float) -> ChanceHits:
         parts = [self._index.strata[classes].chance_hits(log10_lr, count) for classes, count in counts.items()]

@@ -60,6 +60,18 @@ def of_case(db: Database, case_id: str) -> list[Exhibit]:
     return _select(db, "case_id = ?", [case_id])
 
 
+def unfinished(db: Database, case_id: str, system: str) -> list[str]:
+    """The ids of a case's exhibits that are not analysed, or have a voice that this system has not been through."""
+    rows = db.execute(
+        """SELECT id FROM exhibits WHERE case_id = ? AND (marks = 'null' OR EXISTS (
+               SELECT 1 FROM voices LEFT JOIN voiceprints ON voice_id = voices.id AND system = ?
+               WHERE exhibit_id = exhibits.id AND role != ? AND voiceprints.id IS NULL
+           )) ORDER BY rowid""",
+        [case_id, system, Role.OTHER_PARTY.value],
+    )
+    return [exhibit_id for (exhibit_id,) in rows]
+
+
 def of_suspect(db: Database, suspect_id: str) -> list[Exhibit]:
     return _select(db, "suspect_id = ?", [suspect_id])
 

@@ -1,8 +1,8 @@
 """Time and memory of a whole `voxcase link`: python -m tests.benchmarks.linking_scale [50000]
 
-Each call has two voices, with voiceprints drawn from the system's own PLDA, and a real call's landmarks at random
-frequencies. Half of the voices are callers', with about ten calls each and one with a twentieth of all calls. The rest
-appear once.
+Each call has two voices, with 8 s or more of telephone speech. Voiceprints are drawn from the system's own PLDA, and
+landmarks are a real call's, shuffled. Half of the voices are callers', with about ten calls each and one with a
+twentieth of all calls. The rest appear once.
 """
 
 import sys
@@ -18,7 +18,7 @@ from engine.casework.analysis import with_voices
 from engine.casework.intake import facts_of
 from engine.casework.workspace import Workspace
 from engine.domain.spans import Spans
-from engine.domain.voiceprints import Conditions, Voiceprint
+from engine.domain.voiceprints import WIDEBAND_HZ, Conditions, Voiceprint
 from engine.domain.voices import Diarization, Marks, Voice
 from engine.domain.workspace import Exhibit
 from engine.speech.recurrence import landmarks
@@ -27,6 +27,11 @@ from engine.store.store import Store
 from engine.systems.catalogue import load_system
 from tests.benchmarks.common import SHARED, measured
 from tests.benchmarks.drawn_gallery import drawn_gallery
+
+
+def shuffled(heard, rng):
+    ticks = np.sort(heard.ticks + rng.integers(100, size=len(heard)))
+    return replace(heard, ticks=ticks, steps=rng.permutation(heard.steps))
 
 
 def fill(home, case_id, gallery, rng):
@@ -38,7 +43,7 @@ def fill(home, case_id, gallery, rng):
         for call in range(len(gallery.owners) // 2):
             exhibit = Exhibit(codec.new_id(), facts_of(recording, f"{call}.wav", f"{call:064x}", False), case_id)
             exhibits.save(db, exhibit := with_voices(exhibit, Diarization(voices, (Marks(),))))
-            exhibits.save_landmarks(db, exhibit.id, [replace(heard, steps=rng.permutation(heard.steps)).to_bytes()])
+            exhibits.save_landmarks(db, exhibit.id, [shuffled(heard, rng).to_bytes()])
             for row, voice in enumerate(exhibit.voices, 2 * call):
                 drawn = Voiceprint(gallery.embeddings[row], Conditions(*gallery.conditions[row]), gallery.system)
                 voiceprints.save(db, voice.id, exhibits.basis(exhibit, voice), gallery.system, drawn)
@@ -52,7 +57,9 @@ def main(home, count):
     people[1::2] = 2 * rng.integers(calls // 10, size=calls) * (rng.random(calls) > 0.05) + 1
     with Workspace(home) as workspace:
         case = workspace.cases.create("Large")
-    person = dict(zip(fill(home, case.id, drawn_gallery(system, people, rng), rng), people, strict=True))
+    conditions = system.fit.views.conditions
+    conditions = rng.choice(conditions[(conditions[:, 0] > 8) & (conditions[:, 2] < WIDEBAND_HZ)], count)
+    person = dict(zip(fill(home, case.id, drawn_gallery(system, people, rng, conditions), rng), people, strict=True))
     wall_s, cpu_s, peak_gb = measured("link", "Large", "--home", home)
     with closing(Store(home, "benchmark")) as store, store.reading() as db:
         made = [link.voice_ids for link in links.latest(db, case.id)[0].links]

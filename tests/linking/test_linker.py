@@ -70,10 +70,26 @@ def test_many_strangers_give_no_link():
 
 
 def test_strangers_who_share_an_accent_are_pulled_back(monkeypatch):
+    monkeypatch.setattr(Pairs, "chance_scale", lambda *_: 1.0)  # which would also hold them back
     views = clear_views(100, seed=6, calls=1, shift=0.8)
     found = joined(views)
+    assert found.pulled_back > 50
     monkeypatch.setattr(pairs_module, "FEWEST_FOR_A_MASS", 1000)
     assert len(found.links) < len(joined(views).links) / 4
+
+
+def test_strangers_like_validations_keep_its_rate_of_chance_pairs():
+    assert 0.5 < joined(drawn_views(300, seed=3, occasions=1, each=1)).chance_scale < 2
+
+
+def test_an_accent_too_rare_to_be_the_mass_raises_the_chance_pairs():
+    views = drawn_views(160, seed=3, occasions=1, each=1).joined(clear_views(40, seed=9, calls=1, shift=1.2))
+    found = joined(views)
+    assert found.pulled_back < 20 and found.chance_scale > 2 and found.links == []
+
+
+def test_a_few_voices_keep_to_validations_rate():
+    assert joined(clear_views(2, seed=4, calls=2)).chance_scale == pytest.approx(1, abs=0.1)
 
 
 def test_one_caller_who_makes_most_of_the_calls_is_not_taken_for_the_mass():

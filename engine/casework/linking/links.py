@@ -42,7 +42,7 @@ class Links:
         system = self._context.system
         with self._store.reading() as db:
             case = get_case(db, case_id)
-            exhibit_ids = [exhibit.id for exhibit in exhibits.of_case(db, case.id)]
+            exhibit_ids = exhibits.unfinished(db, case.id, system.fingerprint)
         analyse(self._context, system, exhibit_ids, progress).all_done()
         with self._store.reading() as db:
             basis, linking = links.basis(db, case.id), measure(db, system, case.id, chance_share, progress)
