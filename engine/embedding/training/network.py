@@ -41,11 +41,11 @@ def _resnet(width: int) -> tuple[nn.Module, int]:
 
 
 def _tdnn(width: int) -> tuple[nn.Module, int]:
+    """It hears 90 ms at a time. A few hours of speech are too few to learn from a wider context."""
     sizes = [_HEIGHT, *4 * [16 * width], 32 * width]
     layers: list[nn.Module] = []
-    for inputs, outputs, taps, spacing in zip(sizes[:-1], sizes[1:], (5, 3, 3, 1, 1), (1, 2, 3, 1, 1), strict=True):
-        convolution = nn.Conv1d(inputs, outputs, taps, padding=taps // 2 * spacing, dilation=spacing)
-        layers += [convolution, nn.ReLU(), nn.BatchNorm1d(outputs)]
+    for inputs, outputs, taps, stride in zip(sizes[:-1], sizes[1:], (3, 1, 3, 1, 1), (2, 1, 1, 1, 1), strict=True):
+        layers += [nn.Conv1d(inputs, outputs, taps, stride, taps // 2), nn.ReLU(), nn.BatchNorm1d(outputs)]
     return nn.Sequential(*layers), sizes[-1]
 
 

@@ -31,7 +31,8 @@ class Statistics(Pooling):
         self.size = 2 * channels
 
     def forward(self, frames: Tensor) -> Tensor:
-        return _moments(frames, torch.zeros_like(frames[:, :1]).softmax(-1))
+        mean = frames.mean(-1)
+        return torch.cat([mean, (frames.square().mean(-1) - mean.square()).relu().add(1e-5).sqrt()], dim=1)
 
 
 class Attentive(Pooling):
