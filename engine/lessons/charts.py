@@ -73,5 +73,5 @@ def share(value: float, say: Wording) -> str:
 
 
 def counted(expected: float) -> str:
-    """A number of people on average, which may be less than one, to two figures."""
+    """To two figures, such as a number of people on average, which may be less than one."""
     return f"{float(f'{expected:.2g}'):,f}".rstrip("0").rstrip(".")

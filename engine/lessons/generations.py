@@ -8,6 +8,7 @@ from engine.domain.errors import VoxcaseError
 from engine.domain.figures import Figure
 from engine.domain.method_scores import DURATIONS, MethodComparison
 from engine.domain.wording import Wording, cost, percent
+from engine.lessons.charts import counted
 from engine.lessons.room import Room
 from engine.lessons.scene import Grid, Panel, Scene
 from engine.scoring.metrics import Costs, Tally, cllr
@@ -52,7 +53,7 @@ def scene(room: Room, panel: Panel) -> Scene:
             percent(each.eer),
             cost(each.min_dcf),
             cost(each.cllr),
-            say("speed", times=f"{method.times_real_time:,.0f}"),
+            say("speed", times=counted(method.times_real_time)),
         )
         for title, each, method in zip(titles, standings, methods, strict=True)
     )

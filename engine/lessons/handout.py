@@ -58,6 +58,7 @@ def render_handout(room: Room, lesson: Lesson, settings: Settings, template: Tem
 
     def answers(flow: Flow) -> None:
         if first.ballot:
+            flow.paragraph(say("example.key", quiz=first.facts["quiz"]), keep=True)
             is_marked = first.facts["listener"] != say("quiz.waiting")
             _readouts(flow, first if is_marked else replace(first, readouts=()))
             _pictures(flow, first)

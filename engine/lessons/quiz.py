@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
 
@@ -26,6 +27,8 @@ _NO_HANDS = ((0,) * len(ANSWERS),) * PAIRS
 _KNOWN_S, _QUESTIONED_S = 8, 5
 _LINE = Line(codec="gsm", snr_db=12)
 _ATTEMPTS = 12
+_FEWEST_SUSPECTS = 3
+"""Where this many speakers have two recordings, the suspects are all among them."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,29 +53,25 @@ class Marking:
     machine: float
 
 
-def pairs_of(room: Room, number: int) -> tuple[Pair, ...]:
-    """Quiz `number` is always the same. The class cannot count on half of its pairs being of one speaker."""
-    rng, entries = np.random.default_rng([7, number]), room.material.entries
+def pair_of(room: Room, quiz: int, place: int) -> Pair:
+    """A quiz is always the same. The class cannot count on half of its pairs being of one speaker."""
+    plan, entries = np.random.default_rng([7, quiz]), room.material.entries
     sexes = {entry.speaker: entry.sex for entry in entries}
     rivalled = [name for name, sex in sexes.items() if list(sexes.values()).count(sex) > 1]
     if not rivalled:
         raise VoxcaseError("The quiz needs recordings of at least two speakers of one sex.")
-    truths = rng.permutation(PAIRS) < rng.integers(PAIRS // 2 - 1, PAIRS // 2 + 2)
-    speakers = cycle(rng.permutation(rivalled).tolist())
-
-    def pair(same: bool) -> Pair:
-        for speaker in islice(speakers, _ATTEMPTS):
-            theirs = [entry for entry in entries if entry.speaker == speaker]
-            known = theirs[rng.integers(len(theirs))]
-            rivals = [entry for entry in entries if entry.sex == known.sex and entry.speaker != speaker]
-            callers = ([entry for entry in theirs if entry != known] or theirs) if same else rivals
-            try:
-                return _pair(room, known, callers[rng.integers(len(callers))], rng)
-            except Refusal:
-                continue
-        raise VoxcaseError("These recordings are too short or too noisy for the quiz. Give each 15 s of clear speech.")
-
-    return tuple(pair(bool(same)) for same in truths)
+    twice = [name for name in rivalled if sum(entry.speaker == name for entry in entries) > 1]
+    same = plan.permutation(PAIRS)[place] < plan.integers(PAIRS // 2 - 1, PAIRS // 2 + 2)
+    suspects = plan.permutation(twice if len(twice) >= _FEWEST_SUSPECTS else rivalled).tolist()
+    rng = np.random.default_rng([quiz, place])
+    for speaker in islice(cycle(suspects), place, place + _ATTEMPTS):
+        theirs = [entry for entry in entries if entry.speaker == speaker]
+        known = theirs[rng.integers(len(theirs))]
+        rivals = [entry for entry in entries if entry.sex == known.sex and entry.speaker != speaker]
+        callers = ([entry for entry in theirs if entry != known] or theirs) if same else rivals
+        with suppress(Refusal):
+            return _pair(room, known, callers[rng.integers(len(callers))], rng)
+    raise VoxcaseError("These recordings are too short or too noisy for the quiz. Give each 15 s of clear speech.")
 
 
 def _pair(room: Room, suspect: Entry, caller: Entry, rng: np.random.Generator) -> Pair:
@@ -102,8 +101,9 @@ def scene(room: Room, panel: Panel) -> Scene:
     answers = tuple((say(f"answer.{step}"), lr_number(value)) for step, value in enumerate(ANSWERS))
     blank = Ballot(f"ballot {number}", answers, _NO_HANDS)
     ballot: Ballot = panel.settings.get(blank.key, blank)
-    pairs, place, hands = room.once(pairs_of, number), ballot.pair, ballot.hands
+    place, hands = ballot.pair, ballot.hands
     revealed = range(PAIRS) if panel.settings.get("reveal_all") else sorted(ballot.revealed)
+    pairs = {at: room.once(pair_of, number, at) for at in (*revealed, place)}
     pooled = {at: float(np.average(ANSWERS, weights=counts)) for at, counts in enumerate(hands) if any(counts)}
     marked = [at for at in revealed if at in pooled]
     marks = marking(
@@ -119,11 +119,11 @@ def scene(room: Room, panel: Panel) -> Scene:
         listener=cost(marks.listener) if marks else waiting,
         together=cost(marks.together) if marks else waiting,
         machine=cost(marks.machine) if marks else waiting,
-        machine_on_all=cost(
-            cllr(*(np.array([each.log10_lr for each in pairs if each.same == kind]) for kind in (1, 0)))
-        ),
         voices=say("synthetic" if room.material.synthetic else "own"),
     )
+    if len(revealed) == PAIRS:
+        by_kind = (np.array([each.log10_lr for each in pairs.values() if each.same == kind]) for kind in (True, False))
+        panel.state(machine_on_all=cost(cllr(*by_kind)))
     rows = (
         (
             str(at + 1),

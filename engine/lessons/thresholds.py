@@ -36,7 +36,6 @@ def scene(room: Room, panel: Panel) -> Scene:
         least_cost=f"{tally.min_dcf(costs):.2f}",
         wisest=lr_number(costs.log10_threshold),
         eer=percent(tally.eer()),
-        same_pairs=f"{tally.same.sum():,}",
         different_pairs=f"{tally.different.sum():,}",
     )
     grid = np.sort(np.append(charts.grid_on(x), threshold))

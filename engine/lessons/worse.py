@@ -10,7 +10,7 @@ from engine.domain.arrays import Samples
 from engine.domain.errors import Refusal
 from engine.domain.figures import Ink, Mark, Shading
 from engine.domain.recording import RATE
-from engine.domain.wording import cost, lr_number, lr_range, seconds
+from engine.domain.wording import cost, lr_number, seconds
 from engine.lessons import charts
 from engine.lessons.material import LONGEST_S, Entry, voiceprint_of
 from engine.lessons.room import Room
@@ -43,7 +43,7 @@ def scene(room: Room, panel: Panel) -> Scene:
         questioned = voiceprint_of(room.system, call)
     except Refusal as refusal:
         nothing = say("nothing")
-        panel.state(reason=str(refusal), lr=nothing, cllr=nothing, bounds=nothing)
+        panel.state(reason=str(refusal), lr=nothing, cllr=nothing)
         faint = charts.tippett(None, _tally(best), say("before"), panel.wording)
         return panel.scene("refused", {"lr": None, "best": Ink.REFERENCE, "cllr": None}, [faint], sounds=sounds)
     scores = room.compare(room.heard(suspect).voiceprint, questioned, suspect.sex)
@@ -52,7 +52,6 @@ def scene(room: Room, panel: Panel) -> Scene:
     panel.state(
         lr=lr_number(stated),
         cllr=cost(validation.metrics.cllr),
-        bounds=lr_range(validation.log10_bounds),
         speech=seconds(questioned.conditions.net_speech_s),
         snr=f"{questioned.conditions.snr_db:.0f}",
     )
@@ -60,7 +59,7 @@ def scene(room: Room, panel: Panel) -> Scene:
     figure = charts.tippett(
         _tally(scores), None if validation is best.validation(0) else _tally(best), say("before"), panel.wording, *marks
     )
-    is_misleading = stated != 0 and (stated > 0) != (suspect.speaker == caller.speaker)
+    is_misleading = panel.facts["lr"] != "1" and (stated > 0) != (suspect.speaker == caller.speaker)
     headline = "misleading" if is_misleading else "lr" if low < stated < high else "bounded"
     return panel.scene(headline, {"lr": None, "best": Ink.REFERENCE, "cllr": None}, [figure], sounds=sounds)
 

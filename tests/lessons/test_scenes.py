@@ -12,6 +12,7 @@ from engine.domain.voiceprints import Gallery
 from engine.domain.voices import Sex
 from engine.lessons import quiz
 from engine.lessons.material import Material, hear, voiceprint_of
+from engine.systems.comparison import comparison_table
 from engine.systems.method_scores import load_method_scores
 
 
@@ -178,3 +179,9 @@ def test_every_shipped_method_has_a_curve_and_its_own_error_rate(show):
         same, different = (np.sort(method.log10_lr[chosen & kind]) for kind in (trials.same, ~trials.same))
         worse_rate = np.maximum(np.arange(len(same)) / len(same), 1 - np.searchsorted(different, same) / len(different))
         assert number(row[1]) == pytest.approx(100 * worse_rate.min(), rel=0.06, abs=0.2)
+
+
+def test_the_lesson_on_methods_agrees_with_the_manual_s_table(show):
+    heading, *rows = comparison_table(load_method_scores())
+    in_manual = [row[heading.index("4 to 8 s")] for row in rows]
+    assert [cell for row in show(8, duration="4 to 8 s").grid.rows for cell in row[1:4]] == in_manual

@@ -117,7 +117,7 @@ class Stage(QWidget):
         ]
         top = row()
         for place, picture in enumerate(self._pictures):
-            top.addWidget(picture, 2 if place else 3)
+            top.addWidget(picture, 3 if place else 4)
             if isinstance(picture, LessonPlot):
                 picture.offer_handle(bool(scene.handle) and not place)
                 picture.dragged.connect(lambda value: self.changed.emit(scene.handle, value))
