@@ -35,7 +35,7 @@ home="/home/Zoë Müller 张" uid=4711
 mount -t tmpfs none /mnt
 mkdir /mnt/out /mnt/home /mnt/empty
 mount --bind "$out" /mnt/out
-cp "$(printf '%s\n' "$repository"/tests/compatibility/samples/*/bundle.zip | sort -V | tail -1)" /mnt/bundle.zip
+install -m 644 "$(printf '%s\n' "$repository"/tests/compatibility/samples/*/bundle.zip | sort -V | tail -1)" /mnt/bundle.zip
 if [[ $application == *.deb ]]; then
     program=/usr/bin/voxcase
 else
