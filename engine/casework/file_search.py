@@ -39,13 +39,14 @@ def search_files(
     progress: Progress = silent,
 ) -> FileSearch:
     """With no paths it takes the whole case. `voice` is a label or a moment ("12.5s"), applied to every file."""
-    if paths:
-        case_id = workspace.cases.create(case or UNFILED, exist_ok=True).id
-        sources, failures = _take_in(workspace, case_id, paths, coding, case is not None, progress)
-    else:
-        case_id = workspace.cases.get(case or UNFILED).id
-        sources, failures = [(one.facts.name, one.id) for one in workspace.exhibits.of_case(case_id)], []
-    failures += workspace.exhibits.analyse([exhibit_id for _, exhibit_id in sources], progress).failures
+    with workspace.searches.loading():
+        if paths:
+            case_id = workspace.cases.create(case or UNFILED, exist_ok=True).id
+            sources, failures = _take_in(workspace, case_id, paths, coding, case is not None, progress)
+        else:
+            case_id = workspace.cases.get(case or UNFILED).id
+            sources, failures = [(one.facts.name, one.id) for one in workspace.exhibits.of_case(case_id)], []
+        failures += workspace.exhibits.analyse([exhibit_id for _, exhibit_id in sources], progress).failures
     usable, voice_ids = [], []
     for source, exhibit_id in sources:
         if (exhibit := workspace.exhibits.get(exhibit_id)).is_analysed:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -53,6 +55,20 @@ class IndexCache:
                 while loose and packed < _RECORDINGS_PER_LOCK:
                     packed += gallery.pack(db, system, loose.pop())
             progress("Indexing the suspects", total - len(loose), total)
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Loads packed suspects on another thread while the block runs. A fault is met again where they are needed."""
+
+        def load() -> None:
+            system = self._context.system
+            with self._context.store.reading() as db:
+                if len(gallery.stamps(db, system.fingerprint)) == len(gallery.SHARDS):
+                    self.known(db, system)
+
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(load)
+            yield
 
     def known(self, db: Database, system: System) -> Known | None:
         """As this view of the database has them. None where there is nobody to search."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -88,6 +89,10 @@ class Searches:
         search = SearchResult(codec.new_id(), codec.now(), system.card, count, max_chance_hits, voices)
         self._save(case.id, search, queries)
         return search
+
+    def loading(self) -> AbstractContextManager[None]:
+        """Has the suspects loaded during a block of other work, for a search that follows it."""
+        return self._index.loading()
 
     def _rank(
         self, db: Database, system: System, queries: list[_Query], max_hits: float, listed: int, progress: Progress

@@ -43,6 +43,7 @@ class SuspectIndex:
     def __init__(self, fit: Fit, strata: Strata, gallery: Gallery) -> None:
         self.fit, self.strata, self._people = fit, strata, prepared(fit, gallery)
         self.terms, self.classes = quality_terms(self._people.conditions), classes_of(self._people.conditions)
+        self._classes_met: set[int] = set()
         sexes = np.asarray(gallery.sexes, "U1")
         self.sexes = np.select([sexes == sex.value for sex in _SEX_CODES], list(_SEX_CODES.values())).astype(np.int8)
 
@@ -78,6 +79,10 @@ class SuspectIndex:
         """The same, pulled back where this speaker resembles the mass of known people more than validation expects."""
         scores = self.compare(voiceprints, sex)
         sample = np.arange(0, len(self.sexes), 1 + len(self.sexes) // _MOST_IN_A_MASS)
+        if len(sample) >= FEWEST_FOR_A_MASS and scores.questioned_class not in self._classes_met:
+            # The strata are slow to make, so that is done on every core.
+            list(each(scores.stratum, sample[np.unique(self.classes[sample], return_index=True)[1]].tolist()))
+            self._classes_met.add(scores.questioned_class)
         groups = [sample, *(sample[self.sexes[sample] == code] for code in _SEX_CODES.values())]
         pull_back = max(0.0, *(_excess(scores, group) for group in groups))
         return replace(scores, unbounded_log10=scores.unbounded_log10 - pull_back, log10_pull_back=pull_back)

@@ -1,6 +1,6 @@
 """Time and memory to import and analyse one long recording: python -m tests.benchmarks.long_recording [MINUTES...]
 
-Two people talk throughout, in 8 kHz mu-law: on one channel, and then each on their own. By default 24 and 240 minutes.
+Two people talk throughout, in 8 kHz mu-law: each on their own channel, and then on one. By default 24 and 240 minutes.
 """
 
 import sys
@@ -33,7 +33,7 @@ def write_recording(path, minutes, channels):
 
 
 def main(lengths):
-    for channels, minutes in ((channels, minutes) for channels in (1, 2) for minutes in lengths):
+    for channels, minutes in ((channels, minutes) for channels in (2, 1) for minutes in lengths):
         with tempfile.TemporaryDirectory() as scratch:
             write_recording(path := Path(scratch, "long.wav"), minutes, channels)
             wall_s, cpu_s, peak_gb = measured("import", path, "--case", "Long", "--home", home := Path(scratch, "home"))
