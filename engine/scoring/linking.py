@@ -16,8 +16,6 @@ from engine.scoring.pairs import STEPS_PER_DECADE, Pairs
 
 LEAST_CHANCE_SCALE = 0.25
 """However unlike a case's strangers are, its chance pairs are never put below this share of validation's."""
-_ROUNDS = 3
-"""Each link that a round adds takes a true pair out of the strangers, so the next round's scale is nearer."""
 _WITNESSES = 8
 """Of each group, the most voices that are heard before two groups are joined."""
 
@@ -60,21 +58,20 @@ class Linker:
         """Keeps the longest run of links whose expected chance pairs stay within their share (Benjamini-Hochberg).
 
         A first grouping says which voices may be a voice's own, and so are no part of the mass that pulls it back.
-        Later ones, from validation's rates on, say which are strangers. How often those score high scales the rates.
+        Later ones say which are strangers, and how often those score high scales validation's rates. These start from
+        the most links, since true pairs left unlinked pass for strangers, and give some up until links and scale agree.
         """
         self._pull_backs = np.zeros(len(self._pairs))
         self._grow(trial := new_groups(), set_aside, self._floor(1.0))
         self._pull_backs = self._pairs.pull_backs(self._paired, np.array(trial.labels))
         made, found = self._grow(new_groups(), set_aside, self._floor(LEAST_CHANCE_SCALE))
-        scale, allowed = 1.0, -1
-        for _round in range(_ROUNDS):
-            if (more := self._allowed(found, scale)) <= allowed:
-                break
-            groups, allowed = new_groups(), more
+        scale, allowed = LEAST_CHANCE_SCALE, len(found) + 1
+        while (fewer := self._allowed(found, scale)) < allowed:
+            groups, allowed = new_groups(), fewer
             for first, second, *_ in [*made, *found[:allowed]]:
                 groups.join(first, second)
             people = [voice for voice, label in enumerate(groups.labels) if voice == label and voice not in set_aside]
-            scale = max(self._pairs.chance_scale(np.array(people), self._pull_backs), LEAST_CHANCE_SCALE)
+            scale = max(self._pairs.chance_scale(np.array(people), self._pull_backs), scale)
         confirmed = [self._link(first, second, self._mean([first], [second]), scale) for first, second in made]
         links = [self._link(*link, scale) for link in found[: self._allowed(found, scale)]]
         at_threshold = links[-1][2].chance_pairs if links else None

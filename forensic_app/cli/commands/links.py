@@ -31,7 +31,7 @@ def _voice_id(workspace: Workspace, case: str | None, named: tuple[str, str]) ->
 
 @click.command()
 @click.argument("case")
-@click.option("--chance-share", type=float, help="Chance pairs allowed, as a share of the links.  [default: 0.05]")
+@click.option("--chance-share", type=float, help="Chance pairs allowed, as a share of the links.  [default: 0.1]")
 @click.option("--no-search", is_flag=True, help="Do not search the suspects for the callers.")
 @_json_option
 @in_workspace()
@@ -144,6 +144,8 @@ def _print_links(found: CaseLinks, as_json: bool) -> None:
     )
     if linking.chance_pairs:
         say(f"Chance pairs expected at the threshold: {chance_hits_text(linking.chance_pairs)}.")
+    else:
+        say(f"No pair stood out from chance. A --chance-share above {linking.chance_share:g} allows weaker links.")
     say("A link is a reason to investigate. It does not show that two calls have the same speaker.")
     if found.outdated:
         say("These links are outdated: voices have since been added, edited or removed.")

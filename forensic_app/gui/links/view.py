@@ -121,6 +121,8 @@ def _summary(found: CaseLinks) -> str:
     parts = [tr("Voices compared: {count:,}, with {system}.", count=linking.voices, system=linking.system.name)]
     if linking.chance_pairs:
         parts.append(tr("Chance pairs expected at the threshold: {n}.", n=chance_hits_text(linking.chance_pairs)))
+    else:
+        parts.append(tr("No pair stood out from chance. Allow more chance pairs to see weaker links."))
     return " ".join([*parts, tr("A link is a reason to investigate, not proof that two calls have one speaker.")])
 
 
