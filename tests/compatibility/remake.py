@@ -52,7 +52,7 @@ def write_population(folder):
     return folder / "population.csv"
 
 
-def investigate(workspace, scratch):
+def investigate(workspace):
     rows = [row for row in read_table(DEMO / "suspects.csv", ["name", "file", "sex"]) if row["name"] in SUSPECTS]
     enrolled = workspace.suspects.enrol(
         [KnownRecording(row["name"], row.path("file"), Sex(row["sex"])) for row in rows]
@@ -60,7 +60,7 @@ def investigate(workspace, scratch):
     suspect = next(one.suspect for one in enrolled.all_done() if one.suspect.name == SUSPECTS[0])
     workspace.edits.confirm_target(workspace.suspects.recordings(suspect.id)[0].targets[0].id)
 
-    case = workspace.cases.create("Sample (synthetic voices)", template=str(small_template(scratch)))
+    case = workspace.cases.create("Sample (synthetic voices)")
     call = read_table(DEMO / "calls.csv", ["file", "caller_at_s"])[0]
     exhibit = workspace.exhibits.add(case.id, [call.path("file")]).all_done()[0].exhibit
     exhibit = workspace.exhibits.analyse([exhibit.id]).all_done()[0]
@@ -68,7 +68,7 @@ def investigate(workspace, scratch):
     for voice in exhibit.voices:
         workspace.edits.set_role(voice.id, Role.TARGET if voice is caller else Role.OTHER_PARTY)
     workspace.edits.confirm_target(caller.id)
-    workspace.reports.issue(workspace.searches.run(case.id).id, template="lead")
+    workspace.reports.issue(workspace.searches.run(case.id).id)
     return caller, suspect
 
 
@@ -83,7 +83,7 @@ def evaluate(workspace, caller, suspect, scratch):
     received = (Event(datetime(2026, 3, 10, 9, 30, tzinfo=UTC), EXAMINER, "Taken from the demonstration."),)
     particulars = Particulars(
         Person(EXAMINER, "None: an invented person."),
-        draft.particulars.template,
+        str(small_template(scratch)),
         "Nobody",
         date(2026, 3, 10),
         "Make a sample of the file formats.",
@@ -104,7 +104,7 @@ def main():
         scratch = Path(name)
         (made := scratch / "made").mkdir()
         with Workspace(scratch / "workspace", system, CACHE / "models", actor=EXAMINER) as workspace:
-            report = evaluate(workspace, *investigate(workspace, scratch), scratch)
+            report = evaluate(workspace, *investigate(workspace), scratch)
             workspace.disclosure.export(report.id, made / BUNDLE, encrypted=False)
             (made / FACTS).write_text(json.dumps(facts_of(workspace), indent=1) + "\n")
         pack(scratch / "workspace", made / BUNDLE, made / WORKSPACE)
