@@ -14,7 +14,7 @@ if [ "${1:-}" != --inside ]; then
     if [[ $application == *.deb ]]; then
         ! dpkg --status voxcase &>/dev/null || { echo "Remove the installed voxcase package first."; exit 1; }
         trap 'dpkg --purge voxcase' EXIT
-        dpkg --install "$application"
+        apt-get install --yes --quiet=2 --no-install-recommends "$application"
         desktop-file-validate /usr/share/applications/voxcase.desktop
     fi
     unshare --net --mount --pid --fork --mount-proc "$(realpath "$0")" --inside "$application" "$(realpath "$2")"
