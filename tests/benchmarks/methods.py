@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.methods
 
-The network and the i-vector extractor are `builtin`'s own. Systems that are already in the models folder are kept, so
-it goes on after an interruption; remove them after a change to a method or to `builtin`.
+The network and the i-vector extractor are `builtin`'s own, and are trained only if it has none. Systems that are
+already in the models folder are kept, so it goes on after an interruption; remove them after a change to a method.
 """
 
 import argparse
@@ -48,24 +48,31 @@ def train_classic(names):
 
 def builtin_parts(folder):
     extractor = read_stored(RESOURCES / BUILTIN).extractor
+    files = {}
     for part in extractor.parts or [extractor]:
-        (folder / part.kind).write_bytes(part.data)
-    return Parts(**{path.name: path for path in folder.iterdir()})
+        files[part.kind] = folder / part.kind
+        files[part.kind].write_bytes(part.data)
+    return files
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=[*METHODS, "fused"], help="only these methods")
-    names = parser.parse_args().names
+    parser.add_argument("--network", type=Path, help="in place of builtin's")
+    parser.add_argument("--ivector", type=Path, help="in place of builtin's")
+    given = vars(parser.parse_args())
+    names = given.pop("names")
     missing = [name for name in names if name not in {card.name for card in installed_systems()}]
     if classic := [name for name in missing if name in CLASSIC]:
         train_classic(classic)
     with tempfile.TemporaryDirectory() as folder:
+        files = builtin_parts(Path(folder))
+        parts = Parts(**{kind: path or files.get(kind) for kind, path in given.items()})
         for name in missing:
             if name == "fused":
                 fuse_systems(name, FUSED, MANIFEST)
             elif name not in CLASSIC:
-                train_system(name, MANIFEST, method=name, parts=builtin_parts(Path(folder)))
+                train_system(name, MANIFEST, method=name, parts=parts)
     save_method_scores(SHIPPED, compare_systems([load_system(name) for name in names]))
     table = tabulate(comparison_table(load_method_scores()), "firstrow", "github", disable_numparse=True)
     PAGE.write_text(re.sub(r"(?m)^\| System +\| Measure.*\n(\|.*\n)*", table + "\n", PAGE.read_text("utf-8")), "utf-8")
