@@ -48,7 +48,7 @@ def release(db: Database, subject_id: str, reason: str) -> None:
 
 
 def add_copy(db: Database, kind: str, path: Path, subject_id: str | None) -> None:
-    """The subject is a case, a report or an exhibit. A copy with none holds the whole workspace."""
+    """The subject is what the copy holds or names, such as a case or a suspect. None is the whole workspace."""
     text = str(path.resolve()).encode(errors="replace").decode()
     db.execute(
         "INSERT INTO copies (id, kind, path, made_at, subject_id) VALUES (?, ?, ?, ?, ?)",

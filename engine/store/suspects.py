@@ -64,7 +64,8 @@ def move(db: Database, from_id: str, to_id: str) -> None:
     for table in "exhibits", "candidates", "comparisons":
         db.execute(f"UPDATE {table} SET suspect_id = ? WHERE suspect_id = ?", [to_id, from_id])
     db.execute("UPDATE OR IGNORE reviews SET suspect_id = ? WHERE suspect_id = ?", [to_id, from_id])
-    db.execute("UPDATE holds SET subject_id = ? WHERE subject_id = ?", [to_id, from_id])
+    for table in "holds", "copies":
+        db.execute(f"UPDATE {table} SET subject_id = ? WHERE subject_id = ?", [to_id, from_id])
 
 
 def _select(db: Database, where: str, values: Sequence[str], limit: int = -1, offset: int = 0) -> list[Suspect]:

@@ -129,6 +129,20 @@ def test_results_export_as_json_and_as_an_inert_table(workspace, nora, compare, 
     assert [copy.path.name for copy in workspace.custody.erase_suspects([nora.id]).copies] == ["out.json", "out.csv"]
 
 
+def test_an_export_is_still_listed_at_the_erasure_of_a_suspect_who_was_merged(workspace, nora, compare, tmp_path):
+    workspace.comparisons.export([compare().id], tmp_path / "out.csv")
+    kept = next(one for one in workspace.suspects.page() if one.id != nora.id and one.sex == nora.sex)
+    workspace.suspects.merge(nora.id, kept.id)
+    assert [copy.path.name for copy in workspace.custody.erase_suspects([kept.id]).copies] == ["out.csv"]
+    assert workspace.custody.verify().problems == ()
+
+
+def test_an_export_of_no_results_cannot_replace_the_database(workspace):
+    with pytest.raises(VoxcaseError, match="workspace's own files"):
+        workspace.comparisons.export([], workspace.folder / "workspace.db")
+    assert (workspace.folder / "workspace.db").read_bytes().startswith(b"SQLite")
+
+
 def test_erasing_the_suspect_leaves_only_the_figures(workspace, nora, draft):
     before = workspace.comparisons.result(draft.comparison_id)
     workspace.custody.erase_suspects([nora.id])

@@ -134,6 +134,7 @@ class Comparisons:
 
     def export(self, comparison_ids: Sequence[str], path: Path) -> None:
         """As JSON if the name ends in .json, as CSV if in .csv, and otherwise as TSV."""
+        self._context.check_outside(path)
         results = [self._with_whole(comparison_id) for comparison_id in comparison_ids]
         for subject_id in dict.fromkeys(key for one, _ in results for key in (one.case_id, one.suspect_id) if key):
             self._context.note_copy("results", path, subject_id)
