@@ -12,6 +12,7 @@ from engine.casework import voice_edits
 from engine.casework.analysis import about
 from engine.casework.annotations import annotation_bytes, read_annotation
 from engine.casework.batches import Batch
+from engine.casework.cases import get_case
 from engine.casework.context import Context, required, storable
 from engine.casework.voice_edits import changed, region
 from engine.domain.errors import BadInput, VoxcaseError
@@ -158,7 +159,7 @@ class Editing:
         if caller_channel not in (0, 1):
             raise VoxcaseError("The caller must be on the first or the second channel.")
         with self._store.reading() as db:
-            calls = {exhibit.id: _sides(exhibit.call, number) for exhibit in exhibits.of_case(db, case_id)}
+            calls = {one.id: _sides(one.call, number) for one in exhibits.of_case(db, get_case(db, case_id).id)}
         if not (channels := {key: abs(sides[0] - caller_channel) for key, sides in calls.items() if len(sides) == 1}):
             raise VoxcaseError(f"No call record of this case has the number {number}. Write it as the records do.")
         return self._set_roles(channels, role)

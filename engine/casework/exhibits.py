@@ -22,7 +22,7 @@ from engine.domain.recording import Recording
 from engine.domain.spans import Span, Spans
 from engine.domain.voiceprints import Conditions
 from engine.domain.workspace import CallRecord, Exhibit
-from engine.store import codec, edits, exhibits, voiceprints
+from engine.store import cases, codec, edits, exhibits, voiceprints
 
 if TYPE_CHECKING:
     from engine.diarization.checking import HeardPieces
@@ -81,7 +81,8 @@ class Exhibits:
     def conditions(self, case_or_suspect_id: str) -> dict[str, Conditions | str]:
         """By voice id: what was measured, or why there is no voiceprint. An edited voice waits for `analyse`."""
         with self._store.reading() as db:
-            return voiceprints.conditions_of(db, case_or_suspect_id)
+            case = cases.find(db, storable(case_or_suspect_id))
+            return voiceprints.conditions_of(db, case.id if case else case_or_suspect_id)
 
     def recording(self, exhibit_id: str) -> Recording:
         """The samples that are analysed, from an original whose hash has just been checked."""

@@ -179,6 +179,12 @@ def test_roles_follow_a_number_to_its_side_of_each_call(workspace, case, two_sid
     assert other_parties(workspace, two_sided) == expected
 
 
+def test_a_cases_title_serves_as_its_id(workspace, case, two_sided):
+    assert workspace.exhibits.conditions(case.title) == workspace.exhibits.conditions(case.id) != {}
+    workspace.edits.set_role_by_number(case.title, "5550100", Role.OTHER_PARTY, 0)
+    assert other_parties(workspace, two_sided) == [["V1"], ["V2"]]
+
+
 @pytest.mark.parametrize("ending", [".rttm", ".TextGrid", ".txt"])
 def test_turns_come_back_from_each_format_on_their_channels(workspace, two_sided, tmp_path, ending):
     exhibit = workspace.edits.rename(two_sided[0].voices[0].id, 'Zoë"王"')

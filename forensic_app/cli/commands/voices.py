@@ -170,9 +170,7 @@ def roles(
 ) -> None:
     """Set a role throughout a case, in the calls that have a channel for each party."""
     if number and caller_channel and not channel:
-        batch = workspace.edits.set_role_by_number(
-            workspace.cases.get(case).id, number, _role(role), caller_channel - 1
-        )
+        batch = workspace.edits.set_role_by_number(case, number, _role(role), caller_channel - 1)
     elif channel and not number and not caller_channel:
         ids = [exhibit.id for exhibit in workspace.exhibits.of_case(case)]
         batch = workspace.edits.set_role_by_channel(ids, channel - 1, _role(role))
