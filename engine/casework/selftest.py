@@ -24,6 +24,7 @@ from engine.domain.progress import Progress, silent
 from engine.runtime.files import write_atomically
 from engine.runtime.folders import RESOURCES
 from engine.systems.catalogue import load_system
+from engine.systems.diarizers import OWN
 from engine.systems.system import System
 
 STORED_VALUES = RESOURCES / "selftest.json"
@@ -101,7 +102,10 @@ def versions() -> dict[str, str]:
 
 
 def _run(system: System, progress: Progress) -> tuple[dict[str, float], tuple[str, ...], dict[str, bytes]]:
-    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder, "workspace"), system) as workspace:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Workspace(Path(folder, "workspace"), system, diarizer=OWN) as workspace,
+    ):
         reports = run_demo(workspace, Path(folder, "reports"), progress)
         figures = {
             f"{report.pdf.stem.removeprefix('synthetic-')}: {name}": value

@@ -77,3 +77,7 @@ def test_score_names_a_missing_file_and_keeps_the_list(voxcase):
     Path("t.tsv").write_text("known\tquestioned\ngone.wav\tgone.wav\n")
     assert "gone.wav" in voxcase("score", "t.tsv", "--out", "s.tsv", status=1).stderr
     assert "would replace" in voxcase("score", "t.tsv", "--out", "t.tsv", status=1).stderr
+
+
+def test_the_demonstration_takes_the_diarizer_that_is_named(voxcase):
+    assert "no diarizer “other”" in voxcase("demo", "--diarizer", "other", status=1).stderr

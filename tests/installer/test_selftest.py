@@ -29,6 +29,11 @@ def test_it_passes_and_prints_the_record(models, system, tmp_path):
     assert not workspace_folder().exists()
 
 
+def test_it_keeps_to_the_diarizer_that_its_values_were_recorded_with(models, monkeypatch):
+    monkeypatch.setenv("VOXCASE_DIARIZER", "pyannote")
+    assert self_test(models=models).faults == ()
+
+
 def test_the_stored_values_agree_with_the_demonstrations_script():
     figures = STORED["figures"]
     assert [value for name, value in figures.items() if "voices" in name] == [2, 2, 2]

@@ -191,7 +191,10 @@ def demo(settings: Settings, out: Path) -> None:
     from engine.casework.workspace import Workspace
 
     settings.install_segmentation()
-    with progress_bar() as progress, Workspace(out / "workspace", settings.system_name, settings.models) as workspace:
+    with (
+        progress_bar() as progress,
+        Workspace(out / "workspace", settings.system_name, settings.models, diarizer=settings.diarizer) as workspace,
+    ):
         reports = run_demo(workspace, out, progress)
     say("The demonstration's people are invented, and their voices are synthetic.")
     for written in reports:
