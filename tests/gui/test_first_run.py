@@ -62,6 +62,12 @@ def test_a_missing_system_is_explained_and_another_can_be_chosen(open_window):
     assert "System: builtin" in user.text
 
 
+def test_accuracy_is_listed_by_the_speech_of_a_trials_shorter_side(open_window):
+    user = open_window()
+    user.go("Systems")
+    assert user.rows("Accuracy by length of speech", "Shorter recording’s speech")[:2] == ["All", "2 to 4 s"]
+
+
 def test_the_demonstration_is_labelled_and_kept_out_of_the_workspace(open_window):
     user = open_window(demo=True)
     assert "synthetic" in user.window.windowTitle()

@@ -105,7 +105,7 @@ class SystemsView(View):
 
 def _metric_columns() -> list[Column[tuple[str, Metrics]]]:
     return [
-        Column(tr("Questioned speech"), lambda one: one[0]),
+        Column(tr("Shorter recording’s speech"), lambda one: one[0]),
         Column(tr("Equal error rate"), lambda one: percent(one[1].eer), 10, numeric=True),
         Column(tr("Same speaker, LR under 1"), lambda one: percent(one[1].misleading_same), 10, numeric=True),
         Column(tr("Different speakers, LR over 1"), lambda one: percent(one[1].misleading_different), 10, numeric=True),
