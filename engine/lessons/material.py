@@ -21,7 +21,7 @@ from engine.domain.workspace import Exhibit
 from engine.lessons.scene import Settings
 from engine.runtime.folders import RESOURCES
 from engine.systems.system import System
-from engine.tables.reading import Row, read_table
+from engine.tables.reading import Row, read_table, spelt_alike
 
 LONGEST_S = 30
 """Of each recording's speech. More would only slow the lessons down."""
@@ -118,7 +118,8 @@ def as_recording(samples: Samples) -> tuple[Recording, tuple[Spans, ...]]:
 
 
 def _entries(path: Path) -> tuple[Entry, ...]:
-    return tuple(map(_entry, read_table(path, ["speaker", "file", "sex"], ["voice"])))
+    rows = read_table(path, ["speaker", "file", "sex"], ["voice"])
+    return tuple(map(_entry, spelt_alike(rows, "speaker")))
 
 
 def _entry(row: Row) -> Entry:

@@ -6,7 +6,7 @@ from pathlib import Path
 from engine.domain.corpus import Corpus, Session
 from engine.domain.errors import BadInput
 from engine.domain.voices import Sex
-from engine.tables.reading import Row, read_table
+from engine.tables.reading import Row, read_table, spelt_alike
 
 
 def read_manifest(path: Path) -> Corpus:
@@ -15,7 +15,7 @@ def read_manifest(path: Path) -> Corpus:
     splits: dict[str, list[Session]] = {"train": [], "eval": []}
     first_row: dict[str, Row] = {}
     listed_on: dict[Path, int] = {}
-    for row in rows:
+    for row in spelt_alike(rows, "speaker", "session", "book", "corpus"):
         session = _session(row)
         split = row["split"].lower()
         if split not in splits:

@@ -1,5 +1,6 @@
 """Reads a list by its column names. What could be read in two ways is refused."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -68,6 +69,17 @@ def read_table(path: Path | str, required: Sequence[str], optional: Sequence[str
         if _name(cells[first]) in header.names and needed <= set(map(_name, cells)):
             raise BadInput(path, f"line {line} is a second header. Keep only the one on line {header.line}.")
         rows.append(Row(path, line, places, cells))
+    return rows
+
+
+def spelt_alike(rows: list[Row], *columns: str) -> list[Row]:
+    """Gives labels that differ only in letter case, spacing or Unicode form the spelling of the first."""
+    for column in columns:
+        spellings: dict[str, str] = {}
+        for row in rows:
+            if (place := row._places[column]) is not None:
+                label = " ".join(row[column].split())
+                row._cells[place] = spellings.setdefault(unicodedata.normalize("NFKC", label).casefold(), label)
     return rows
 
 

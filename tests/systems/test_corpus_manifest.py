@@ -13,6 +13,7 @@ def test_the_shared_speech_has_the_speakers_that_its_notes_count(shared):
     ("second_row", "cause"),
     [
         ("b.wav,ann,2,F,eval", "line 3: speaker ann is in eval here and in train on line 2"),
+        ("b.wav,ANN,2,F,eval", "line 3: speaker ann is in eval here and in train on line 2"),
         ("b.wav,ann,2,M,train", "line 3: speaker ann has another sex on line 2"),
         ("./a.wav,bob,1,M,eval", "line 3: ./a.wav is already listed on line 2"),
         ("b.wav,bob,1,,eval", "line 3: the sex is “”"),

@@ -3,7 +3,7 @@ from openpyxl import Workbook
 
 from engine.domain.errors import BadInput
 from engine.tables import grids
-from engine.tables.reading import read_table
+from engine.tables.reading import read_table, spelt_alike
 
 PEOPLE = [("Okafor, Zoë", "a.wav", "F"), ("王伟", "b;1.wav", "")]
 
@@ -114,3 +114,9 @@ def test_the_size_limit_holds_for_text_and_for_a_workbook_once_unpacked(tmp_path
     for path in (packed, saved(tmp_path, "name,file\n" + "Ann,a.wav\n" * 100_000)):
         with pytest.raises(BadInput, match="more than 1 MB"):
             read(path)
+
+
+def test_one_label_in_several_spellings_takes_the_first(tmp_path):
+    names = ["Zoë\N{NO-BREAK SPACE}Okafor", "zoë  okafor", "Zoe\N{COMBINING DIAERESIS} Okafor", "Zoe Okafor"]
+    rows = read(saved(tmp_path, "name,file\n" + "".join(f"{name},A.wav\n" for name in names)))
+    assert [row["name"] for row in spelt_alike(rows, "name", "sex")] == ["Zoë Okafor"] * 3 + ["Zoe Okafor"]

@@ -25,7 +25,7 @@ from engine.speech.recurrence import Landmarks, RecurrenceIndex, landmarks
 from engine.store import codec, populations
 from engine.store.files import Files, Shelf, Staged
 from engine.store.library import Database
-from engine.tables.reading import Row, read_table
+from engine.tables.reading import Row, read_table, spelt_alike
 
 if TYPE_CHECKING:
     from engine.systems.system import System
@@ -81,7 +81,7 @@ def _listed(path: Path, files: Files, sex: Sex, language: str) -> Batch[Entry]:
     rows = read_table(path, ["speaker", "file"], ["sex", "language", "occasion", "voice"])
     if not rows:
         raise BadInput(path, "it lists nobody.")
-    for row in rows:
+    for row in spelt_alike(rows, "speaker", "occasion", "language"):
         try:
             entries.append(entry(row))
         except BadInput as fault:
