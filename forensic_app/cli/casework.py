@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
-from datetime import datetime
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from forensic_app.cli.output import notice
+from forensic_app.cli.options import Command
+from forensic_app.cli.output import notice, plain, say
 from forensic_app.cli.settings import Settings, setting_options
 
 if TYPE_CHECKING:
     from engine.casework.erasure import Erasure
     from engine.domain.workspace import Failure
-
-Command = Callable[..., None]
-
-case_option = click.option("--case", metavar="TITLE", help="Only this case.")
-coding_option = click.option("--coding", metavar="NAME", help="How a file with no header is coded, such as alaw.")
-sex_option = click.option("--sex", type=click.Choice(["F", "M", "unknown"], case_sensitive=False))
-DATE = click.DateTime(["%Y-%m-%d"])
 
 
 def in_workspace(*, create: bool = False) -> Callable[[Command], Command]:
@@ -54,30 +47,6 @@ def listing_group(name: str, summary: str) -> click.Group:
             context.invoke(group.commands["list"])
 
     return group
-
-
-def plain(value: object) -> str:
-    """A name in a file or list must not be able to move the cursor or forge a line."""
-    if isinstance(value, datetime):
-        return f"{value:%Y-%m-%d %H:%M:%S} UTC"
-    return "".join(" " if ord(letter) < 32 or 127 <= ord(letter) < 160 else letter for letter in str(value))
-
-
-def say(text: str) -> None:
-    click.echo(plain(text))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
-    from tabulate import tabulate
-
-    if cells := [["" if cell is None else plain(cell) for cell in row] for row in rows]:
-        click.echo(tabulate(cells, header, disable_numparse=True))
-    elif empty:
-        notice(empty)
 
 
 def finish(failures: Sequence[Failure]) -> None:

@@ -1,4 +1,4 @@
-"""The `voxcase` command. Commands import the engine only when they run, so that help is instant."""
+"""The `voxcase` command. Commands import what is slow to load only when they run, so that help is instant."""
 
 import importlib
 import pkgutil

@@ -2,8 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any
 
 import click
@@ -13,6 +14,30 @@ from engine.domain.progress import Progress
 
 def notice(text: str) -> None:
     click.echo(text, err=True)
+
+
+def plain(value: object) -> str:
+    """A name in a file or list must not be able to move the cursor or forge a line."""
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M:%S} UTC"
+    return "".join(" " if ord(letter) < 32 or 127 <= ord(letter) < 160 else letter for letter in str(value))
+
+
+def say(text: str) -> None:
+    click.echo(plain(text))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
+    from tabulate import tabulate
+
+    if cells := [["" if cell is None else plain(cell) for cell in row] for row in rows]:
+        click.echo(tabulate(cells, header, disable_numparse=True))
+    elif empty:
+        notice(empty)
 
 
 def print_json(value: Any) -> None:

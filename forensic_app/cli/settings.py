@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from forensic_app.cli.options import FOLDER, Command
 from forensic_app.cli.output import notice, progress_bar
 
 if TYPE_CHECKING:
     from engine.systems.diarizers import Diarizes
     from engine.systems.system import System
-
-FILE = click.Path(dir_okay=False, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +48,7 @@ class Settings:
         return installed
 
 
-def setting_options(command: Callable[..., None]) -> Callable[..., None]:
+def setting_options(command: Command) -> Command:
     """Adds the four options, and passes `Settings` as the command's first argument."""
 
     @click.option("--home", type=FOLDER, help="The workspace. [VOXCASE_HOME]")

@@ -81,3 +81,16 @@ def test_score_names_a_missing_file_and_keeps_the_list(voxcase):
 
 def test_the_demonstration_takes_the_diarizer_that_is_named(voxcase):
     assert "no diarizer “other”" in voxcase("demo", "--diarizer", "other", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "ending"),
+    [
+        ("evaluate scores.tsv --report", ".pdf"),
+        ("system report --out", ".pdf"),
+        ("system train-network --speech manifest.tsv --out", ".onnx"),
+        ("system export campplus", ".zip"),
+    ],
+)
+def test_a_file_to_write_needs_its_ending(voxcase, command, ending):
+    assert f"must end in {ending}" in voxcase(*command.split(), "call.wav", status=2).stderr

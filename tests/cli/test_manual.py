@@ -28,6 +28,13 @@ def test_every_link_leads_somewhere():
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
+def test_help_loads_no_library_for_arrays():
+    run = subprocess.run([sys.executable, "-X", "importtime", "-m", "forensic_app", "--help"], capture_output=True)
+    loaded = set(re.findall(r"\| +(\w+)", run.stderr.decode()))
+    assert "click" in loaded
+    assert not loaded & {"numpy", "torch"}
+
+
 def test_analysing_a_call_loads_no_heavy_library(models, shared):
     arguments = ["inspect", shared / "data/formats/plain.wav", "--models", models]
     run = subprocess.run([sys.executable, "-X", "importtime", "-m", "forensic_app", *arguments], capture_output=True)

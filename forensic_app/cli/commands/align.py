@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from forensic_app.cli.casework import print_table
-from forensic_app.cli.output import notice
-from forensic_app.cli.settings import FILE
+from forensic_app.cli.options import FILE
+from forensic_app.cli.output import notice, print_table
 
 _SHOWN_EVERY = 20
 _COLUMNS = ("questioned_s", "known_s", "questioned_pitch_hz", "known_pitch_hz")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from forensic_app.cli.casework import coding_option, counted, finish, in_workspace, listing_group, print_table, say
-from forensic_app.cli.output import progress_bar
-from forensic_app.cli.settings import FILE
+from forensic_app.cli.casework import finish, in_workspace, listing_group
+from forensic_app.cli.options import FILE, coding_option
+from forensic_app.cli.output import counted, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from forensic_app.cli.casework import Command, case_option, in_workspace, listing_group, print_table, say
+from forensic_app.cli.casework import in_workspace, listing_group
 from forensic_app.cli.commands.populations import with_selection
-from forensic_app.cli.output import print_json, progress_bar
-from forensic_app.cli.settings import FILE
+from forensic_app.cli.options import CALIBRATION, FILE, Command, case_option, json_option
+from forensic_app.cli.output import print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from engine.domain.populations import SavedValidation, Selection, SideOptions
 
 _SIDES = ("known", "questioned")
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
+_json_option = json_option("Print every figure as JSON.")
 
 
 def _on_pair(command: Command) -> Command:
@@ -97,9 +97,7 @@ def _print_validation(saved: SavedValidation) -> None:
 @click.option("--population", required=True, help="The population's name.")
 @with_selection
 @click.option("--name", default="", help="A name for the validation.")
-@click.option(
-    "--calibration", type=click.Choice(["logistic", "bi-gaussianized"]), default="logistic", show_default=True
-)
+@click.option("--calibration", type=CALIBRATION, default="logistic", show_default=True)
 @click.option("--adapt", type=click.Choice(["none", "coral", "interpolation"]), default="none", help="Adapt the PLDA.")
 @click.option("--adapt-with", default="", metavar="POPULATION", help="[default: a third of the speakers, set aside]")
 @_side_options

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from forensic_app.cli.casework import counted, in_workspace, print_table, say
-from forensic_app.cli.output import print_json, progress_bar
-from forensic_app.cli.settings import FILE, FOLDER
+from forensic_app.cli.casework import in_workspace
+from forensic_app.cli.options import FILE, FOLDER, json_option
+from forensic_app.cli.output import counted, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.custody import Verification
@@ -40,7 +40,7 @@ def verify(workspace: Workspace, heads: tuple[str, ...], pdfs: tuple[Path, ...])
 @click.command()
 @click.option("--last", type=click.IntRange(1, 10**12), help="Only this many, from the end.")
 @click.option("--about", default="", metavar="ID", help="Only entries about this case, exhibit, suspect or search.")
-@click.option("--json", "as_json", is_flag=True, help="Print every field as JSON.")
+@json_option("Print every field as JSON.")
 @in_workspace()
 def audit(workspace: Workspace, last: int | None, about: str, as_json: bool) -> None:
     """Print the audit log."""

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
+from forensic_app.cli.options import FOLDER
 from forensic_app.cli.output import progress_bar
-from forensic_app.cli.settings import FOLDER, Settings, setting_options
+from forensic_app.cli.settings import Settings, setting_options
 
 
 @click.group()

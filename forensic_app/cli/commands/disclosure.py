@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from forensic_app.cli.casework import in_workspace, print_table, say
-from forensic_app.cli.output import progress_bar
-from forensic_app.cli.settings import FILE
+from forensic_app.cli.casework import in_workspace
+from forensic_app.cli.options import FILE
+from forensic_app.cli.output import print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace

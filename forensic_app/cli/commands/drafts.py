@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from forensic_app.cli.casework import DATE, case_option, in_workspace, listing_group, plain, print_table, say
+from forensic_app.cli.casework import in_workspace, listing_group
 from forensic_app.cli.commands.reports import save_issued
-from forensic_app.cli.output import progress_bar
-from forensic_app.cli.settings import FILE
+from forensic_app.cli.options import DATE, FILE, case_option
+from forensic_app.cli.output import plain, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import click
 
 from engine import __version__
+from forensic_app.cli.options import FILE, FOLDER, FileEnding, json_option
 from forensic_app.cli.output import notice, print_json
-from forensic_app.cli.settings import FILE, FOLDER
 
 if TYPE_CHECKING:
     from engine.report.evaluation import Evaluation
@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 @click.option("--miss-cost", default=1.0, show_default=True, help="For the DCF.")
 @click.option("--false-alarm-cost", default=1.0, show_default=True, help="For the DCF.")
 @click.option("--threshold", default=10.0, show_default=True, help="The LR at which a search offers someone.")
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@json_option("Print the figures as JSON.")
 @click.option("--data", type=FOLDER, help="Write each plot's data to this folder.")
-@click.option("--report", type=FILE, help="Write a PDF with the figures and plots.")
+@click.option("--report", type=FileEnding(".pdf"), help="Write a PDF with the figures and plots.")
 @click.option("--template", default="validation", show_default=True, help="The PDF's template: a name or a file.")
 def evaluate(
     scores: Path,
@@ -52,8 +52,6 @@ def evaluate(
 
     if not 0 < threshold < math.inf:
         raise click.BadParameter("give a likelihood ratio above 0, such as 10.", param_hint="--threshold")
-    if report and report.suffix.lower() != ".pdf":
-        raise click.BadParameter("the name must end in .pdf.", param_hint="--report")
     costs = Costs(prior, miss_cost, false_alarm_cost)
     evaluation = Evaluation.of_scores(read_scores(scores, column, scale, label), costs, math.log10(threshold))
     if data:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from forensic_app.cli.casework import case_option, in_workspace, listing_group, print_erasure, print_table, say
-from forensic_app.cli.output import progress_bar
+from forensic_app.cli.casework import in_workspace, listing_group, print_erasure
+from forensic_app.cli.options import case_option
+from forensic_app.cli.output import print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace

@@ -6,14 +6,15 @@ from typing import Any
 
 import click
 
+from forensic_app.cli.options import FILE, FOLDER, json_option
 from forensic_app.cli.output import notice, print_json, progress_bar
-from forensic_app.cli.settings import FILE, FOLDER, Settings, setting_options
+from forensic_app.cli.settings import Settings, setting_options
 
 
 @click.command()
 @click.argument("file", type=FILE)
 @click.option("--coding", help="For a file with no header, such as ulaw or gsm. [by its name]")
-@click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
+@json_option("Print it as JSON.")
 @setting_options
 def inspect(settings: Settings, file: Path, coding: str | None, as_json: bool) -> None:
     """Show a recording's format, voices and conditions."""

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
+from forensic_app.cli.options import FILE, FOLDER
 from forensic_app.cli.output import progress_bar
-from forensic_app.cli.settings import FILE, FOLDER, Settings, setting_options
+from forensic_app.cli.settings import Settings, setting_options
 
 
 @click.command()

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from forensic_app.cli.casework import DATE, Command, case_option, counted, in_workspace, print_table, say
+from forensic_app.cli.casework import in_workspace
 from forensic_app.cli.commands.search import print_search
-from forensic_app.cli.output import print_json, progress_bar
-from forensic_app.cli.settings import FILE
+from forensic_app.cli.options import DATE, FILE, Command, case_option, json_option
+from forensic_app.cli.output import counted, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
     from engine.domain.links import CaseLinks, Link
 
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print each voice and its link as JSON.")
+_json_option = json_option("Print each voice and its link as JSON.")
 
 
 def _voice_argument(name: str) -> Callable[[Command], Command]:

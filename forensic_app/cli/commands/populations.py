@@ -9,17 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from forensic_app.cli.casework import (
-    Command,
-    counted,
-    finish,
-    in_workspace,
-    listing_group,
-    print_erasure,
-    print_table,
-    say,
-)
-from forensic_app.cli.output import progress_bar
+from forensic_app.cli.casework import finish, in_workspace, listing_group, print_erasure
+from forensic_app.cli.options import Command
+from forensic_app.cli.output import counted, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from forensic_app.cli.casework import case_option, in_workspace, listing_group, print_table, say
-from forensic_app.cli.settings import FILE
+from forensic_app.cli.casework import in_workspace, listing_group
+from forensic_app.cli.options import FILE, case_option
+from forensic_app.cli.output import print_table, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from forensic_app.cli.casework import coding_option, counted, finish, in_workspace, plain, print_table, say
+from forensic_app.cli.casework import finish, in_workspace
 from forensic_app.cli.commands.reports import examiner_option, issue_and_save
-from forensic_app.cli.output import notice, print_json, progress_bar
-from forensic_app.cli.settings import FILE, FOLDER, Settings, setting_options
+from forensic_app.cli.options import FILE, FOLDER, case_option, coding_option, json_option
+from forensic_app.cli.output import counted, notice, plain, print_json, print_table, progress_bar, say
+from forensic_app.cli.settings import Settings, setting_options
 
 if TYPE_CHECKING:
     from engine.casework.file_search import FileSearch
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 @click.option("--max-chance-hits", type=float, help="A lead expects fewer chance hits than this.  [default: 0.1]")
 @click.option("--top", "listed", type=click.IntRange(5, 100), help="How many candidates to list.  [default: 10]")
 @coding_option
-@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+@json_option("Print the results as JSON.")
 @click.option("--report", type=FILE, metavar="PDF", help="Issue an investigative report, and write it here.")
 @examiner_option
 @in_workspace(create=True)
@@ -125,7 +126,7 @@ def print_search(search: SearchResult) -> None:
 
 
 @click.command()
-@click.option("--case", metavar="TITLE", help="Only this case.")
+@case_option
 @click.argument("search_id", metavar="[SEARCH]", required=False)
 @in_workspace()
 def searches(workspace: Workspace, case: str | None, search_id: str | None) -> None:

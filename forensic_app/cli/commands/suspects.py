@@ -9,21 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from forensic_app.cli.casework import (
-    DATE,
-    coding_option,
-    counted,
-    finish,
-    in_workspace,
-    listing_group,
-    plain,
-    print_erasure,
-    print_table,
-    say,
-    sex_option,
-)
-from forensic_app.cli.output import notice, progress_bar
-from forensic_app.cli.settings import FILE
+from forensic_app.cli.casework import finish, in_workspace, listing_group, print_erasure
+from forensic_app.cli.options import DATE, FILE, coding_option, sex_option
+from forensic_app.cli.output import counted, notice, plain, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from forensic_app.cli.casework import print_table
-from forensic_app.cli.output import notice, print_json, progress_bar
-from forensic_app.cli.settings import FILE, Settings, setting_options
+from engine.embedding.training.design import ARCHITECTURES, LOSSES, POOLINGS, Design
+from forensic_app.cli.options import CALIBRATION, FILE, Command, FileEnding, json_option
+from forensic_app.cli.output import notice, print_json, print_table, progress_bar
+from forensic_app.cli.settings import Settings, setting_options
 
 if TYPE_CHECKING:
     from engine.domain.evidence import SystemCard
-    from engine.embedding.training.design import Design
 
 _METHODS = ("spectrum", "vq", "gmm", "svm", "ivector-cosine", "ivector", "network", "joined")
 _DESIGN: dict[str, tuple[click.ParamType, str]] = {
-    "architecture": (click.Choice(["resnet", "tdnn"]), "A network's layers."),
-    "pooling": (click.Choice(["statistics", "average", "attentive", "dictionary"]), "How it sums up the frames."),
-    "loss": (click.Choice(["angular", "softmax", "centre", "triplet"]), "What its training asks of it."),
+    "architecture": (click.Choice(ARCHITECTURES), "A network's layers."),
+    "pooling": (click.Choice(POOLINGS), "How it sums up the frames."),
+    "loss": (click.Choice(LOSSES), "What its training asks of it."),
     "width": (click.IntRange(1), "Channels in a ResNet's first stage, or a sixteenth of a TDNN's."),
     "dimensions": (click.IntRange(2), "The length of its embedding."),
     "steps": (click.IntRange(10), "Training steps."),
@@ -29,20 +28,16 @@ _DESIGN: dict[str, tuple[click.ParamType, str]] = {
     "copies": (click.IntRange(1), "How often the speech is simulated afresh."),
 }
 _speech_option = click.option("--speech", required=True, type=FILE, help="A manifest of labelled speech.")
-_calibration_option = click.option(
-    "--calibration", type=click.Choice(["logistic", "bi-gaussianized"]), default="logistic", help="[logistic]"
-)
+_calibration_option = click.option("--calibration", type=CALIBRATION, default="logistic", help="[logistic]")
 
 
-def _design_options(command: Callable[..., None]) -> Callable[..., None]:
+def _design_options(command: Command) -> Command:
     for name, (kind, text) in reversed(_DESIGN.items()):
         command = click.option(f"--{name}", type=kind, help=text)(command)
     return command
 
 
 def _design(options: dict[str, Any]) -> Design:
-    from engine.embedding.training.design import Design
-
     return Design(**{name: value for name, value in options.items() if value is not None})
 
 
@@ -68,7 +63,7 @@ def system() -> None:
 
 
 @system.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Print each system's card as JSON.")
+@json_option("Print each system's card as JSON.")
 @setting_options
 def list_systems(settings: Settings, as_json: bool) -> None:
     """Show the installed systems and their accuracy."""
@@ -142,15 +137,13 @@ def train(
 
 @system.command("train-network")
 @_speech_option
-@click.option("--out", required=True, type=FILE, help="The ONNX file to write.")
+@click.option("--out", required=True, type=FileEnding(".onnx"), help="The ONNX file to write.")
 @_design_options
 def train_network_alone(speech: Path, out: Path, **design: Any) -> None:
     """Train only a network, for “system train --network” on this computer or another."""
     from engine.runtime.files import write_atomically
     from engine.systems.methods import train_network
 
-    if out.suffix.lower() != ".onnx":
-        raise click.BadParameter("the name must end in .onnx.", param_hint="--out")
     with progress_bar() as progress:
         write_atomically(out, train_network(speech, _design(design), progress))
     notice(f"Wrote {out}.")
@@ -189,7 +182,7 @@ def compare(settings: Settings, names: tuple[str, ...]) -> None:
 
 
 @system.command()
-@click.option("--out", required=True, type=FILE, help="The PDF to write.")
+@click.option("--out", required=True, type=FileEnding(".pdf"), help="The PDF to write.")
 @click.option("--template", default="validation", show_default=True, help="A name or a file.")
 @setting_options
 def report(settings: Settings, out: Path, template: str) -> None:
@@ -197,8 +190,6 @@ def report(settings: Settings, out: Path, template: str) -> None:
     from engine.report.validation import render_system_report
     from engine.runtime.files import write_atomically
 
-    if out.suffix.lower() != ".pdf":
-        raise click.BadParameter("the name must end in .pdf.", param_hint="--out")
     write_atomically(out, render_system_report(settings.system(), template))
     notice(f"Wrote {out}.")
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from forensic_app.cli.options import FILE
 from forensic_app.cli.output import notice
-from forensic_app.cli.settings import FILE
 
 
 @click.group(invoke_without_command=True)

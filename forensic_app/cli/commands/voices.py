@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from forensic_app.cli.casework import case_option, counted, finish, in_workspace, say, sex_option
+from forensic_app.cli.casework import finish, in_workspace
 from forensic_app.cli.commands.exhibits import print_voices
-from forensic_app.cli.output import progress_bar
-from forensic_app.cli.settings import FILE
+from forensic_app.cli.options import FILE, case_option, sex_option
+from forensic_app.cli.output import counted, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace

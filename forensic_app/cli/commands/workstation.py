@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from forensic_app.cli.casework import plain, print_table, say
 from forensic_app.cli.commands.systems import system
-from forensic_app.cli.output import notice, progress_bar
-from forensic_app.cli.settings import FILE, FOLDER, Settings, setting_options
+from forensic_app.cli.options import FILE, FOLDER, FileEnding
+from forensic_app.cli.output import notice, plain, print_table, progress_bar, say
+from forensic_app.cli.settings import Settings, setting_options
 
 if TYPE_CHECKING:
     from engine.casework.selftest import SelfTest
@@ -20,14 +20,12 @@ if TYPE_CHECKING:
 
 @system.command("export")
 @click.argument("name")
-@click.argument("file", type=FILE)
+@click.argument("file", type=FileEnding(".zip"))
 @setting_options
 def export(settings: Settings, name: str, file: Path) -> None:
     """Write an installed system and the segmentation model as one ZIP file."""
     from engine.systems.transfer import export_system
 
-    if file.suffix.lower() != ".zip":
-        raise click.BadParameter("the name must end in .zip.", param_hint="FILE")
     say(f"SHA-256: {export_system(name, file, settings.models)}")
     notice(f"Wrote {plain(file)}. Send the hash by another route, for “voxcase system import FILE --sha256 HASH”.")
 
