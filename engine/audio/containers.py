@@ -134,7 +134,7 @@ def _joined(readers: list[StreamReader], name: str, length_s: float, notes: list
     channels = [channel for part in parts for channel in part.channels]
     for reader, part in zip(readers, parts, strict=True):
         notes += reader.notes + part.notes
-    damaged = Spans(span for part in parts for span in part.damaged)
+    damaged = Spans.union(part.damaged for part in parts)
     return Decoded(channels, replace(parts[0].source, channels=len(channels)), damaged, notes)
 
 

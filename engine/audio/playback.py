@@ -16,7 +16,7 @@ class Playlist:
     def __init__(self, recording: Recording, speech: tuple[Spans, ...], loop: bool = False) -> None:
         self.loop = loop
         self._channels = recording.channels
-        heard = Spans(span for spans in speech for span in spans) & Spans([(0, recording.duration_s)])
+        heard = Spans.union(speech) & Spans([(0, recording.duration_s)])
         self._starts, ends = np.rint(np.reshape(heard.ranges, (-1, 2)) * RATE).astype(np.int64).T
         self._offsets = np.concatenate([[0], np.cumsum(ends - self._starts)])
         self._edges = [np.rint(np.ravel(spans.ranges) * RATE) for spans in speech]

@@ -19,7 +19,7 @@ from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.progress import Progress, silent
 from engine.domain.spans import Span, Spans
 from engine.domain.voices import Role, Sex, Voice
-from engine.domain.wording import clock
+from engine.domain.wording import clock_ranges
 from engine.domain.workspace import CallRecord, Edit, Exclusion, Exhibit, ExhibitVoice, Failure, NotFound
 from engine.store import codec, edits, exhibits
 from engine.store.library import Database
@@ -94,7 +94,7 @@ class Editing:
         def edit(exhibit: Exhibit) -> _Edited:
             taker = _voice(exhibit, to_voice_id) if to_voice_id else None
             edited, label = voice_edits.gathered(exhibit, spans, taker)
-            return edited, f"Gave the speech in {', '.join(map(_range, spans))} to {label}"
+            return edited, f"Gave the speech in {clock_ranges(spans)} to {label}"
 
         return self._edit("speech reassigned", exhibit_id, edit)
 
@@ -268,4 +268,4 @@ def _sides(call: CallRecord, number: str) -> list[int]:
 
 
 def _range(span: Span | None) -> str:
-    return f"{clock(span[0])}–{clock(span[1])}" if span else "nothing"
+    return clock_ranges([span]) if span else "nothing"

@@ -195,7 +195,7 @@ def _query(db: Database, system: System, exhibit: Exhibit, voice: ExhibitVoice) 
     result = VoiceResult(
         exhibit=exhibit.facts,
         voice=voice.label,
-        speech=Spans(span for spans in exhibit.speech(voice) for span in spans),
+        speech=Spans.union(exhibit.speech(voice)),
         conditions=None if isinstance(outcome, str) else outcome.conditions,
         reason=outcome if isinstance(outcome, str) else None,
         exhibit_id=exhibit.id,
@@ -239,7 +239,7 @@ def _note_recurring(queries: Sequence[_Query], progress: Progress) -> None:
         shared[second].append((first, theirs))
     for position, matches in shared.items():
         result = queries[position].result
-        spans = Spans(span for _, found in matches for span in found) & result.speech
+        spans = Spans.union(found for _, found in matches) & result.speech
         other = queries[matches[0][0]].result.exhibit.name
         more = f" and {len(matches) - 1:,} more" if len(matches) > 1 else ""
         queries[position].note(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from engine.domain.errors import VoxcaseError
-from engine.domain.spans import Span, Spans
+from engine.domain.spans import Span, Spans, total_s
 from engine.domain.voices import Role, Voice
 from engine.domain.wording import clock
 from engine.domain.workspace import Exhibit, ExhibitVoice
@@ -101,13 +101,10 @@ def resized(exhibit: Exhibit, voice: ExhibitVoice, old: Turns, new: Turns) -> Ex
 def replaced(exhibit: Exhibit, voices: Sequence[Voice]) -> Exhibit:
     """With all new voices. Each keeps the role, sex and language of an old one that had most of its speech."""
 
-    def seconds_of(turns: Turns) -> float:
-        return sum(spans.duration_s for spans in turns)
-
     def inheriting(voice: Voice) -> ExhibitVoice:
-        shared = {old: seconds_of(common(voice.turns, old.voice.turns)) for old in exhibit.voices}
+        shared = {old: total_s(common(voice.turns, old.voice.turns)) for old in exhibit.voices}
         old = max(shared, key=shared.__getitem__, default=None)
-        if old and shared[old] > seconds_of(voice.turns) / 2:
+        if old and shared[old] > total_s(voice.turns) / 2:
             return ExhibitVoice(new_id(), exhibit.id, voice, old.role, old.sex, old.language)
         return ExhibitVoice(new_id(), exhibit.id, voice, Role.OTHER_PARTY if exhibit.suspect_id else Role.UNSET)
 

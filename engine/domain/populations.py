@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from engine.domain.evidence import Metrics
-from engine.domain.spans import Spans
+from engine.domain.spans import Spans, total_s
 from engine.domain.voiceprints import Conditions
 from engine.domain.voices import Sex
 
@@ -39,7 +39,7 @@ class Member:
 
     @property
     def speech_s(self) -> float:
-        return sum(spans.duration_s for spans in self.speech)
+        return total_s(self.speech)
 
 
 @dataclass(frozen=True, slots=True)

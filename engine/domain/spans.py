@@ -42,6 +42,10 @@ class Spans:
         edges = np.flatnonzero(np.diff(active, prepend=False, append=False)) * frame_s + offset_s
         return cls(zip(edges[::2], edges[1::2], strict=True))
 
+    @classmethod
+    def union(cls, sets: Iterable[Spans]) -> Spans:
+        return cls(span for spans in sets for span in spans)
+
     def __iter__(self) -> Iterator[Span]:
         return iter(self.ranges)
 
@@ -90,3 +94,8 @@ class Spans:
         """The same, a little at a time."""
         for start, end in self.ranges:
             yield from in_blocks(samples, start=round(start * rate), end=round(end * rate))
+
+
+def total_s(channels: Iterable[Spans]) -> float:
+    """Their length end to end, so time that is on two channels counts twice."""
+    return sum(spans.duration_s for spans in channels)

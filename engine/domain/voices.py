@@ -59,7 +59,7 @@ class Voice:
 
     @property
     def timeline(self) -> Spans:
-        return Spans(span for spans in self.turns for span in spans)
+        return Spans.union(self.turns)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,7 @@ class Diarization:
 
     @property
     def speech_s(self) -> float:
-        return Spans(span for voice in self.voices for span in voice.timeline).duration_s
+        return Spans.union(voice.timeline for voice in self.voices).duration_s
 
     def usable_speech(self, voice: Voice) -> tuple[Spans, ...]:
         return tuple(turns - marks.unusable for turns, marks in zip(voice.turns, self.marks, strict=True))

@@ -4,7 +4,7 @@ Rounding never favours a finding: an LR goes toward 1, chance hits go up and net
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from string import Template
@@ -139,6 +139,11 @@ def clock(time_s: float) -> str:
     minutes, tenths = divmod(round(time_s * 10), 600)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{tenths / 10:04.1f}" if hours else f"{minutes}:{tenths / 10:04.1f}"
+
+
+def clock_ranges(spans: Iterable[tuple[float, float]]) -> str:
+    """Each start and end as a `clock`, with commas between the ranges."""
+    return ", ".join(f"{clock(start)}–{clock(end)}" for start, end in spans)
 
 
 def _two_figures(value: Decimal, rounding: str) -> Decimal:

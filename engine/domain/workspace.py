@@ -124,7 +124,7 @@ class Exhibit:
         """What enters the voice's voiceprint, on each channel. An edit can make overlap that the marks lack."""
         others = [other.voice for other in self.voices if other.id != voice.id]
         return tuple(
-            usable - self.excluded - Spans(span for other in others for span in other.turns[channel])
+            usable - self.excluded - Spans.union(other.turns[channel] for other in others)
             for channel, usable in enumerate(self.diarization.usable_speech(voice.voice))
         )
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 
 from engine.domain.comparisons import EvaluativeReport, PastRun, Run, Sample
-from engine.domain.spans import Spans
-from engine.domain.wording import Wording, clock, cost, lr_text
+from engine.domain.wording import Wording, clock_ranges, cost, lr_text
 from engine.report import parts
 from engine.report.layout import SMALL, Cell, Flow
 from engine.report.parts import columns, moment
@@ -80,16 +79,16 @@ class Recordings:
             mark = self.marks[sample.exhibit]
             flow.label(say("speech.heading", exhibit=mark, file=sample.exhibit.name))
             parts.timeline(flow, say, mark, sample.exhibit, sample.voice, sample.speech)
-            flow.paragraph(say("speech.used", times=_times(sample.speech)), SMALL, 2)
+            flow.paragraph(say("speech.used", times=clock_ranges(sample.speech)), SMALL, 2)
             for kind in fields(sample.left_out):
                 if spans := getattr(sample.left_out, kind.name):
-                    flow.paragraph(say(f"left_out.{kind.name}", times=_times(spans)), SMALL, 2)
+                    flow.paragraph(say(f"left_out.{kind.name}", times=clock_ranges(spans)), SMALL, 2)
             flow.paragraph(say("speech.confirmed" if sample.confirmed else "speech.unconfirmed"), SMALL, 2)
             rows: list[list[Cell]] = [
                 [
                     moment(edit.at),
                     edit.by,
-                    (edit.what, _times(edit.spans)),
+                    (edit.what, clock_ranges(edit.spans)),
                     say("word.yes" if edit.after_score else "word.no"),
                 ]
                 for edit in sample.edits
@@ -133,7 +132,3 @@ class Recordings:
         scored = say("history.other_recording") if run.voice is None else run.voice and f"{mark}, {run.voice}"
         superseded = say("word.yes" if run.superseded else "word.no")
         return [moment(run.at), (say(f"run.{run.kind}"), scored, run.system), person, outcome, superseded]
-
-
-def _times(spans: Spans) -> str:
-    return ", ".join(f"{clock(start)}–{clock(end)}" for start, end in spans)

@@ -34,7 +34,7 @@ def inspect_file(
         "diarizer": diarization.diarizer or OWN,
         "voices": [_voice(system, recording, diarization, voice) for voice in diarization.voices],
         "marks": {
-            kind: Spans(span for marks in diarization.marks for span in getattr(marks, kind)).ranges
+            kind: Spans.union(getattr(marks, kind) for marks in diarization.marks).ranges
             for kind in ("overlap", "tones", "music", "leak", "damaged")
         },
         "notes": [*recording.notes, *([] if diarization.voices else ["No speech found."])],

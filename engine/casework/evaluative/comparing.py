@@ -211,10 +211,9 @@ def _sample(heard: Heard, voiceprint: Voiceprint, sex: Sex) -> Sample:
     exhibit, voice = heard.exhibit, heard.voice
     channels = list(zip(voice.voice.turns, exhibit.diarization.marks, strict=True))
     left_out = {
-        kind.name: Spans(span for turns, marks in channels for span in turns & getattr(marks, kind.name))
-        for kind in fields(Marks)
+        kind.name: Spans.union(turns & getattr(marks, kind.name) for turns, marks in channels) for kind in fields(Marks)
     }
-    speech = Spans(span for spans in exhibit.speech(voice) for span in spans)
+    speech = Spans.union(exhibit.speech(voice))
     # An edit can make overlap that the marks lack.
     left_out["overlap"] |= voice.voice.timeline - speech - exhibit.excluded - Marks(**left_out).unusable
     return Sample(

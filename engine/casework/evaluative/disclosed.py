@@ -185,7 +185,7 @@ class Contents:
         ):
             stated[_audio_name(place, exhibit)] = sample.exhibit.sha256
             (voice,) = (voice for voice in exhibit.voices if voice.id == voice_id)
-            speech = Spans(span for spans in exhibit.speech(voice) for span in spans)
+            speech = Spans.union(exhibit.speech(voice))
             agrees &= (exhibit.facts, speech) == (sample.exhibit, sample.speech) and voice.role is Role.TARGET
         for name, sha256 in stated.items():
             if name not in self.entries or self.entries[name].sha256 != sha256:

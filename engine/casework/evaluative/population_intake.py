@@ -17,7 +17,7 @@ from engine.domain.errors import BadInput, TooLittleSpeech
 from engine.domain.populations import Member, Population
 from engine.domain.progress import Progress
 from engine.domain.recording import Recording
-from engine.domain.spans import Spans
+from engine.domain.spans import Spans, total_s
 from engine.domain.voiceprints import MIN_SPEECH_S
 from engine.domain.voices import Sex
 from engine.domain.workspace import Exhibit, Failure
@@ -138,7 +138,7 @@ def _voices(system: System, entry: Entry, exhibit: Exhibit, recording: Recording
         if entry.speaker:
             exhibit = as_known(exhibit, entry.voice, "", shown)
         voices = [exhibit.speech(voice) for voice in exhibit.questioned]
-    lengths = [sum(spans.duration_s for spans in speech) for speech in voices]
+    lengths = [total_s(speech) for speech in voices]
     if (longest := max(lengths, default=0)) < MIN_SPEECH_S:
         raise BadInput(shown, str(TooLittleSpeech(longest, MIN_SPEECH_S)))
     kept = [speech for speech, length in zip(voices, lengths, strict=True) if length >= MIN_SPEECH_S]

@@ -16,6 +16,7 @@ from engine.domain.errors import SameAudio, VoxcaseError
 from engine.domain.links import CHANCE_SHARE, Caller, CallVoice, CaseLinks, Link, Member, Verdict
 from engine.domain.progress import Progress, silent
 from engine.domain.searches import SearchResult
+from engine.domain.spans import total_s
 from engine.domain.workspace import Suspect
 from engine.store import exhibits, links, suspects
 from engine.store.library import Database
@@ -144,7 +145,7 @@ def _caller_of(db: Database, voice_id: str) -> Caller:
 
 
 def _longest(voices: Sequence[CallVoice]) -> list[CallVoice]:
-    return sorted(voices, key=lambda one: -sum(part.duration_s for part in one.exhibit.speech(one.voice)))[:_MOST_CALLS]
+    return sorted(voices, key=lambda one: -total_s(one.exhibit.speech(one.voice)))[:_MOST_CALLS]
 
 
 def _check_fits(db: Database, one: CallVoice, other: CallVoice, link: Link) -> None:

@@ -58,6 +58,7 @@ def show(workspace: Workspace, exhibit: str, case: str | None) -> None:
 
 
 def print_voices(workspace: Workspace, exhibit: Exhibit) -> None:
+    from engine.domain.spans import total_s
     from engine.domain.wording import seconds
 
     measured = workspace.exhibits.conditions(exhibit.case_id or exhibit.suspect_id or "")
@@ -65,7 +66,7 @@ def print_voices(workspace: Workspace, exhibit: Exhibit) -> None:
     for voice in exhibit.voices:
         conditions = measured.get(voice.id, "")
         quality = conditions if isinstance(conditions, str) else conditions.quality
-        usable_s = sum(spans.duration_s for spans in exhibit.speech(voice))
+        usable_s = total_s(exhibit.speech(voice))
         role = voice.role + ", confirmed" * voice.confirmed
         rows.append((voice.label, role, seconds(usable_s), _places(voice.voice.timeline), quality))
     print_table(["Voice", "Role", "Usable", "Turns", "Quality"], rows)
@@ -137,10 +138,9 @@ def remove(workspace: Workspace, names: tuple[str, ...], case: str | None) -> No
 
 
 def _places(spans: Spans) -> str:
-    from engine.domain.wording import clock
+    from engine.domain.wording import clock_ranges
 
-    shown = [f"{clock(start)}–{clock(end)}" for start, end in spans.ranges[:3]]
-    return ", ".join(shown) + (f" and {len(spans) - 3:,} more" if len(spans) > 3 else "")
+    return clock_ranges(spans.ranges[:3]) + (f" and {len(spans) - 3:,} more" if len(spans) > 3 else "")
 
 
 COMMANDS = [exhibits]

@@ -65,7 +65,7 @@ def _exit_on(failures: Sequence[Exception]) -> None:
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:
-    from engine.domain.wording import clock, percent, seconds
+    from engine.domain.wording import clock_ranges, percent, seconds
 
     source = facts["format"]
     assumed = " (assumed)" if source["assumed"] else ""
@@ -80,7 +80,7 @@ def _lines(facts: dict[str, Any]) -> Iterator[str]:
         )
     for kind, spans in facts["marks"].items():
         if spans:
-            yield f"{kind.capitalize():10}" + ", ".join(f"{clock(start)}–{clock(end)}" for start, end in spans)
+            yield f"{kind.capitalize():10}{clock_ranges(spans)}"
     for note in facts["notes"]:
         yield f"{'Note':10}{note}"
 

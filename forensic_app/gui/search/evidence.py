@@ -142,7 +142,7 @@ def _meaning(candidate: Candidate) -> str:
 def _questioned(workspace: Workspace, result: VoiceResult) -> Playlist:
     exhibit = workspace.exhibits.get(result.exhibit_id)
     speech = next((exhibit.speech(voice) for voice in exhibit.voices if voice.id == result.voice_id), ())
-    if Spans(span for spans in speech for span in spans) != result.speech:
+    if Spans.union(speech) != result.speech:
         raise VoxcaseError(tr("This voice has been edited since the search. Search again to hear what is scored."))
     return Playlist(workspace.exhibits.recording(exhibit.id), speech)
 

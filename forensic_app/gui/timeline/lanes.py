@@ -77,7 +77,7 @@ class Annotation:
             (tr("Damaged"), "damaged", _Pattern.Dense5Pattern),
         )
         marks = [
-            Stripe.of(name, Spans(span for marks in exhibit.marks or () for span in getattr(marks, kind)), pattern)
+            Stripe.of(name, Spans.union(getattr(marks, kind) for marks in exhibit.marks or ()), pattern)
             for name, kind, pattern in kinds
         ]
         marks += [
