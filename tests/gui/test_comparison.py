@@ -99,7 +99,10 @@ def test_what_the_examiner_knows_of_the_line_reaches_the_validation(laboratory, 
     user.click("Validate for this case…")
     user.type("Questioned: codecs", "gsm, vinyl")
     assert not user.button("Validate").isEnabled()
+    assert "There is no codec “vinyl”" in user.text
+    assert not user.field("Known: codecs").isEnabled()  # the interview is wideband
     user.type("Questioned: codecs", "gsm, ulaw")
+    assert "There is no codec" not in user.text
     user.click("Questioned: band as measured")
     user.choose("Calibration", "Bi-Gaussianized")
     user.click("Validate")

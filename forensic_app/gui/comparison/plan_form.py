@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QLineEdit, QSpinBo
 from engine.domain.populations import Adaptation, CaseSide, Population, Selection, SideOptions, ValidationPlan
 from forensic_app.gui.terms import conditions_text
 from forensic_app.gui.text import tr
-from forensic_app.gui.widgets.controls import Choice, column, frame, label, row
+from forensic_app.gui.widgets.controls import Choice, column, frame, label, row, show_text
 from forensic_app.gui.widgets.dialogs import Form, pick_file
 
 _CALIBRATIONS = {"logistic": tr("Logistic regression"), "bi-gaussianized": tr("Bi-Gaussianized")}
@@ -27,10 +27,18 @@ class _SideFields(QFrame):
         self._offered = codecs
         self.codecs = QLineEdit(placeholderText=tr("The file's own: {codec}", codec=side.codec))
         self.codecs.setAccessibleName(named(tr("codecs")))
+        if side.conditions.is_wideband:
+            self.codecs.setPlaceholderText(tr("None: a wideband side is not coded"))
+            self.codecs.setEnabled(False)
+        self._fault = label(kind="warning")
+        self.codecs.textChanged.connect(self._show_fault)
         self.band = QCheckBox(tr("As measured"))
         self.band.setChecked(True)
         self.band.setAccessibleName(named(tr("band as measured")))
-        self.edges = [QSpinBox(maximum=8000, value=hz, suffix=" Hz") for hz in (300, 3400)]
+        self.edges = [
+            QSpinBox(minimum=20, maximum=1000, value=300, suffix=" Hz"),
+            QSpinBox(minimum=1001, maximum=8000, value=3400, suffix=" Hz"),
+        ]
         for edge, name in zip(self.edges, (tr("lowest frequency"), tr("highest frequency")), strict=True):
             edge.hide()
             edge.setAccessibleName(named(name))
@@ -44,9 +52,11 @@ class _SideFields(QFrame):
         fields.addRow(tr("Band"), row(self.band, *self.edges))
         fields.addRow(tr("Noise"), self._noise)
         fields.addRow(tr("Room"), self._room)
-        layout = column(label(title, "heading"), label(conditions_text(side.conditions), "muted"), None, fields)
+        measured = label(conditions_text(side.conditions), "muted")
+        layout = column(label(title, "heading"), measured, None, self._fault, fields)
         layout.setContentsMargins(12, 10, 12, 10)
         self.setLayout(layout)
+        self._show_fault()
 
     @property
     def options(self) -> SideOptions:
@@ -55,7 +65,14 @@ class _SideFields(QFrame):
         return SideOptions(chain or None, band, self._noise.value, self._room.value or False)
 
     def is_valid(self) -> bool:
-        return set(self.options.codecs or ()) <= set(self._offered)
+        return not self._unknown_codec()
+
+    def _unknown_codec(self) -> str:
+        return next((name for name in self.options.codecs or () if name not in self._offered), "")
+
+    def _show_fault(self) -> None:
+        name = self._unknown_codec()
+        show_text(self._fault, name and tr("There is no codec “{name}”. Give the nearest of those below.", name=name))
 
     def _offer_rooms(self, path: Path | None = None) -> None:
         own: dict[bool | Path | None, str] = {path: path.name} if path else {}
