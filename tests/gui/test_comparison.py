@@ -110,6 +110,9 @@ def test_what_the_examiner_knows_of_the_line_reaches_the_validation(laboratory, 
     line = SideOptions(("gsm", "ulaw"), (300, 3400))
     assert plans == [ValidationPlan(selection, questioned=line, calibration="bi-gaussianized")]
     assert user.problems == ["Too few speakers."]
+    user.click("Validate for this case…")
+    user.click("Validate")
+    assert plans[1] == plans[0]  # a refusal keeps what was typed
 
 
 def test_a_lead_is_one_click_from_its_comparison_and_no_population_is_explained(user, workspace):

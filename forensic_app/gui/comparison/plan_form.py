@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QLineEdit, QSpinBox, QWidget
 
-from engine.domain.populations import Adaptation, CaseSide, Population, Selection, SideOptions, ValidationPlan
+from engine.domain.populations import Adaptation, CaseSide, Population, SideOptions, ValidationPlan
 from forensic_app.gui.terms import conditions_text
 from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.controls import Choice, column, frame, label, row, show_text
@@ -13,11 +13,12 @@ from forensic_app.gui.widgets.dialogs import Form, pick_file
 
 _CALIBRATIONS = {"logistic": tr("Logistic regression"), "bi-gaussianized": tr("Bi-Gaussianized")}
 _ADAPTATIONS = {Adaptation.NONE: tr("None"), Adaptation.CORAL: "CORAL", Adaptation.INTERPOLATION: tr("Interpolation")}
+_NOISES = {False: tr("Generated"), True: tr("From the recording's pauses")}
 _ROOMS: dict[bool | Path | None, str] = {False: tr("None added"), True: tr("Generated rooms")}
 
 
 class _SideFields(QFrame):
-    def __init__(self, title: str, side: CaseSide, codecs: Sequence[str]) -> None:
+    def __init__(self, title: str, side: CaseSide, codecs: Sequence[str], start: SideOptions) -> None:
         super().__init__()
         self.setProperty("kind", "card")
 
@@ -43,9 +44,8 @@ class _SideFields(QFrame):
             edge.hide()
             edge.setAccessibleName(named(name))
             self.band.toggled.connect(edge.setHidden)
-        self._noise = Choice(named(tr("noise")), {False: tr("Generated"), True: tr("From the recording's pauses")})
+        self._noise = Choice(named(tr("noise")), _NOISES)
         self._room: Choice[bool | Path | None] = Choice(named(tr("room")), {})
-        self._offer_rooms()
         self._room.activated.connect(self._pick_room)
         fields = QFormLayout()
         fields.addRow(tr("Codecs"), self.codecs)
@@ -56,6 +56,16 @@ class _SideFields(QFrame):
         layout = column(label(title, "heading"), measured, None, self._fault, fields)
         layout.setContentsMargins(12, 10, 12, 10)
         self.setLayout(layout)
+        self._fill(start)
+
+    def _fill(self, options: SideOptions) -> None:
+        self.band.setChecked(options.band_hz is None)
+        for edge, hz in zip(self.edges, options.band_hz or (), strict=False):
+            edge.setValue(round(hz))
+        self._noise.offer(_NOISES, options.exhibit_noise)
+        self._offer_rooms(options.room)
+        if self.codecs.isEnabled():
+            self.codecs.setText(", ".join(options.codecs or ()))
         self._show_fault()
 
     @property
@@ -74,9 +84,9 @@ class _SideFields(QFrame):
         name = self._unknown_codec()
         show_text(self._fault, name and tr("There is no codec “{name}”. Give the nearest of those below.", name=name))
 
-    def _offer_rooms(self, path: Path | None = None) -> None:
-        own: dict[bool | Path | None, str] = {path: path.name} if path else {}
-        self._room.offer({**_ROOMS, **own, None: tr("An impulse response…")}, path or False)
+    def _offer_rooms(self, room: bool | Path = False) -> None:
+        own: dict[bool | Path | None, str] = {room: room.name} if isinstance(room, Path) else {}
+        self._room.offer({**_ROOMS, **own, None: tr("An impulse response…")}, room)
 
     def _pick_room(self) -> None:
         if self._room.value is None:
@@ -86,20 +96,23 @@ class _SideFields(QFrame):
 
 def ask_plan(
     parent: QWidget,
-    selection: Selection,
+    start: ValidationPlan,
     sides: tuple[CaseSide, CaseSide],
     populations: Sequence[Population],
     codecs: Sequence[str],
     planned: Callable[[ValidationPlan], object],
 ) -> None:
+    """The form opens with the choices of `start`, whose selection it keeps."""
+    selection = start.selection
     why = tr(
         "The speakers of “{name}” are put through each side's measured conditions. Change only what you know and "
         "Voxcase cannot measure. Every validation is kept, and the report discloses it.",
         name=next(one.name for one in populations if one.id == selection.population),
     )
     form = Form(parent, tr("Validate for this case"), why, tr("Validate"))
-    name = form.line(tr("Name"), hint=tr("By default, the population's and the exhibit's"))
-    known, questioned = _SideFields(tr("Known"), sides[0], codecs), _SideFields(tr("Questioned"), sides[1], codecs)
+    name = form.line(tr("Name"), start.name, hint=tr("By default, the population's and the exhibit's"))
+    known = _SideFields(tr("Known"), sides[0], codecs, start.known)
+    questioned = _SideFields(tr("Questioned"), sides[1], codecs, start.questioned)
     both = row()
     for fields in (questioned, known):
         both.addWidget(fields, 1)
@@ -108,11 +121,11 @@ def ask_plan(
     form.add("", frame(both))
     chain = tr("Codecs, in the order that the call passed through them: {names}.", names=", ".join(codecs))
     form.add("", label(chain, "muted"))
-    calibration = form.choice(tr("Calibration"), _CALIBRATIONS)
-    adaptation = form.choice(tr("PLDA adaptation"), _ADAPTATIONS)
+    calibration = form.choice(tr("Calibration"), _CALIBRATIONS, start.calibration)
+    adaptation = form.choice(tr("PLDA adaptation"), _ADAPTATIONS, start.adaptation)
     others = {one.id: one.name for one in populations if one.id != selection.population}
-    source = form.choice(tr("Adapt with"), {"": tr("A third of the speakers, set aside"), **others})
-    source.setEnabled(False)
+    source = form.choice(tr("Adapt with"), {"": tr("A third of the speakers, set aside"), **others}, start.adapt_with)
+    source.setEnabled(start.adaptation is not Adaptation.NONE)
     adaptation.currentIndexChanged.connect(lambda: source.setEnabled(adaptation.value is not Adaptation.NONE))
     form.setMinimumWidth(940)
 

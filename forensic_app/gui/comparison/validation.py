@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,6 +48,7 @@ class ValidationStep(Step):
         table.chosen.connect(self._choose)
         self._details: _Details | None = None
         self._listing = False
+        self._unfinished: dict[tuple[str, str], ValidationPlan] = {}  # refused or cancelled, by voice and suspect
         self._name, self._performance, self._making = label(kind="heading"), label(), label(kind="muted")
         self._objections, self._notices = label(kind="warning"), label(kind="warning")
         hint = tr("Their sex, language, accent and speaking style, and how they were recorded")
@@ -140,9 +141,11 @@ class ValidationStep(Step):
             return ws.validations.sides(*pair, progress), ws.populations.all(), list(CODECS)
 
         def run(plan: ValidationPlan) -> None:
+            self._unfinished[pair] = plan
             self.desk.run(tr("Validating"), lambda ws, progress: ws.validations.run(*pair, plan, progress), made)
 
         def made(saved: SavedValidation) -> None:
+            self._unfinished.pop(pair, None)
             work.revise(validation_id=saved.id)
             if not self.isVisible():
                 self.desk.notify(tr("The validation “{name}” is saved.", name=saved.name))
@@ -150,7 +153,8 @@ class ValidationStep(Step):
             self.refresh()
 
         if not self.is_running(title := tr("Measuring the conditions")):
-            self.desk.run(title, measure, lambda found: ask_plan(self, selection, *found, run))
+            start = replace(self._unfinished.get(pair, ValidationPlan(selection)), selection=selection)
+            self.desk.run(title, measure, lambda found: ask_plan(self, start, *found, run))
 
     def _compare(self, validation_id: str | None) -> None:
         work = self.work
