@@ -138,4 +138,7 @@ def _of_codecs() -> Iterator[tuple[str, float]]:
     time_s = np.arange(2 * PHONE_RATE) / PHONE_RATE
     sound = sum(0.1 / harmonic * np.sin(2 * np.pi * 150 * harmonic * time_s) for harmonic in range(2, 12))
     for name, through in CODECS.items():
-        yield f"codec {name}: gain, dB", float(20 * np.log10(through(np.float32(sound)).std() / np.std(sound)))
+        yield (
+            f"codec {name}: gain, dB",
+            float(20 * np.log10(through(np.asarray(sound, np.float32)).std() / np.std(sound))),
+        )

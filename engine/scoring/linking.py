@@ -68,7 +68,7 @@ class Linker:
         scale, allowed = LEAST_CHANCE_SCALE, len(found) + 1
         while (fewer := self._allowed(found, scale)) < allowed:
             groups, allowed = new_groups(), fewer
-            for first, second, *_ in [*made, *found[:allowed]]:
+            for first, second in [*made, *(link[:2] for link in found[:allowed])]:
                 groups.join(first, second)
             people = [voice for voice, label in enumerate(groups.labels) if voice == label and voice not in set_aside]
             scale = max(self._pairs.chance_scale(np.array(people), self._pull_backs), scale)

@@ -35,6 +35,7 @@ class Trials:
         mirrored = np.isin(questioned, known)[:, None] & np.isin(known, questioned) & (questioned[:, None] < known)
         across, down = np.nonzero(fair & ~mirrored)
         bank = backend.bank(first.embeddings, first.conditions)
+        scores: Floats
         if isinstance(bank, FusionBank):
             parts = bank.by_part(second.embeddings, second.conditions)[across, down]
             scores = parts @ bank.weights

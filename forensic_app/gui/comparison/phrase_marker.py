@@ -39,9 +39,10 @@ class PhraseMarker(QWidget):
         exhibit, voice = heard
         self.name, self._speech = exhibit.facts.name, exhibit.speech(voice)
         self.sound: Sound | None = None
-        self._ends = [QDoubleSpinBox(decimals=2, singleStep=0.05, suffix=" s", keyboardTracking=False) for _ in "ab"]
+        self._ends = [QDoubleSpinBox(decimals=2, singleStep=0.05, suffix=" s") for _ in "ab"]
         for box, name in zip(self._ends, (tr("{side} from", side=side), tr("{side} to", side=side)), strict=True):
             box.setAccessibleName(name)
+            box.setKeyboardTracking(False)
             box.valueChanged.connect(self._typed)
         self._listen = ListenButton(desk, tr("{side}: listen to the phrase", side=side))
         self.plot = self._waveform(side)
