@@ -12,7 +12,7 @@ from engine.domain.arrays import Bools, Floats, Ints
 from engine.domain.spans import Span, Spans
 from engine.speech.peaks import STEPS_PER_BIN, TICK_S, Landmarks, landmarks
 
-__all__ = ["Landmarks", "RecurrenceIndex", "landmarks", "shared_audio"]
+__all__ = ["Landmarks", "RecurrenceIndex", "landmarks"]
 
 
 def _ticks(seconds: float) -> int:
@@ -43,11 +43,6 @@ _MOMENT = _ticks(0.06)
 _LEAST_MOMENTS = 5
 _LEAST_LIKENESS = 0.55
 _MARGIN_S, _PAUSE_S = 0.1, 1.5
-
-
-def shared_audio(a: Landmarks, b: Landmarks) -> tuple[Spans, Spans]:
-    """Where in `a`, and where in `b`, the same audio is. Both are empty when the two are unrelated."""
-    return RecurrenceIndex([b]).matches(a).get(0, (Spans(), Spans()))
 
 
 class RecurrenceIndex:

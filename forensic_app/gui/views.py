@@ -34,12 +34,10 @@ VIEWS = {
 
 @dataclass(frozen=True, slots=True)
 class Pairing:
-    """What a lead's Compare button hands to the view "comparison". The button exists only if that view does."""
+    """What a lead's Compare button hands to the view "comparison"."""
 
-    exhibit_id: str
     voice_id: str
     suspect_id: str
-    search_id: str
 
 
 class View(QWidget):

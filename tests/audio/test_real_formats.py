@@ -7,7 +7,8 @@ from engine.audio.decode import decode
 from engine.domain.errors import BadInput
 from engine.domain.recording import RATE, Layout
 from engine.speech.marks import find_marks
-from engine.speech.recurrence import landmarks, shared_audio
+from engine.speech.recurrence import landmarks
+from tests.support.audio_files import shared_audio
 
 AS_PLAIN = {
     **dict.fromkeys(["alaw.wav", "GSM49.WAV", "adpcm.wav", "ulaw.sph", "voice-note.oga", "vbr-no-index.mp3"], ""),

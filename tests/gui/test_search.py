@@ -97,5 +97,4 @@ def test_compare_hands_the_pair_to_the_comparison_view(user, open_window, worksp
     user = open_window()
     user.go("Leads")
     user.click("Compare")
-    ben, search = workspace.suspects.get("Ben Birtle"), workspace.searches.all()[0]
-    assert user.view.subject == views.Pairing(call.id, call.voice("V2").id, ben.id, search.id)
+    assert user.view.subject == views.Pairing(call.voice("V2").id, workspace.suspects.get("Ben Birtle").id)

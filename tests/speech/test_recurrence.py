@@ -6,8 +6,8 @@ from engine.audio.decode import decode
 from engine.audio.telephone import Line, at_level, transmit
 from engine.domain.recording import RATE
 from engine.domain.spans import Spans
-from engine.speech.recurrence import Landmarks, RecurrenceIndex, landmarks, shared_audio
-from tests.support.audio_files import talker
+from engine.speech.recurrence import Landmarks, RecurrenceIndex, landmarks
+from tests.support.audio_files import shared_audio, talker
 from tests.support.line_sounds import LEVEL, silence, tone, tune
 
 CALL = talker(20)

@@ -11,6 +11,8 @@ from pysilk.backends.cffi import ffi, lib
 
 from engine.audio.decode import decode
 from engine.domain.recording import RATE
+from engine.domain.spans import Spans
+from engine.speech.recurrence import RecurrenceIndex
 
 
 def talker(seconds=3.0, pitch_hz=120, seed=0):
@@ -211,3 +213,8 @@ def mutated(data, rng):
             for place in rng.integers(reach, size=1 + size // 32):
                 data[place] ^= 1 << rng.integers(8)
     return bytes(data)
+
+
+def shared_audio(first, second):
+    """Where in each of two sets of landmarks the same audio is. Both are empty when the two are unrelated."""
+    return RecurrenceIndex([second]).matches(first).get(0, (Spans(), Spans()))

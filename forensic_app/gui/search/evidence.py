@@ -17,7 +17,7 @@ from forensic_app.gui.desk import Desk
 from forensic_app.gui.search.validation import show_validation
 from forensic_app.gui.terms import conditions_text
 from forensic_app.gui.text import tr
-from forensic_app.gui.views import VIEWS, Pairing
+from forensic_app.gui.views import Pairing
 from forensic_app.gui.widgets.controls import Choice, Line, column, frame, label, push, row, show_text
 from forensic_app.gui.widgets.listening import ListenButton, voice_sound
 
@@ -63,7 +63,6 @@ class EvidencePanel(QFrame):
         layout = column(row(self._title, None, *tools, self._compare), self.meaning, self._notes, sides)
         layout.setContentsMargins(12, 10, 12, 10)
         self.setLayout(layout)
-        self._compare.setVisible("comparison" in VIEWS)
         self.hide()
 
     def show_finding(self, finding: Finding | None) -> None:
@@ -101,8 +100,7 @@ class EvidencePanel(QFrame):
 
     def _start_comparison(self) -> None:
         if found := self._finding:
-            pairing = Pairing(found.voice.exhibit_id, found.voice.voice_id, found.candidate.suspect_id, found.search_id)
-            self._desk.go("comparison", pairing)
+            self._desk.go("comparison", Pairing(found.voice.voice_id, found.candidate.suspect_id))
 
     def _open_timeline(self) -> None:
         if found := self._finding:
