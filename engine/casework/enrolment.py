@@ -66,18 +66,13 @@ def read_suspect_list(path: Path) -> Batch[KnownRecording]:
 
 
 def _listed(row: Row) -> KnownRecording:
-    if not row["name"]:
-        raise row.fault("the column “name” is empty.")
-    try:
-        sex = Sex.parse(row["sex"])
-    except ValueError as error:
-        raise row.fault(f"{error}.") from error
+    name, sex = row.filled("name"), row.sex("sex")
     try:
         until = date.fromisoformat(row["retain until"].removesuffix(" 00:00:00")) if row["retain until"] else None
     except ValueError as error:
         raise row.fault(f"write the date “{row['retain until']}” as year-month-day, such as 2031-12-31.") from error
     return KnownRecording(
-        name=row["name"],
+        name=name,
         path=row.path("file"),
         sex=sex,
         voice=row["voice"],

@@ -3,6 +3,7 @@
 import hashlib
 from pathlib import Path
 
+from engine import SOFTWARE
 from engine.casework.cases import get_case, template_for
 from engine.casework.context import Context, required
 from engine.domain.errors import VoxcaseError
@@ -44,7 +45,7 @@ class Reports:
             number, head = reports.next_number(db, now.year), audit.head(db)[1]
             search, validations = searches.get(db, search_id), searches.validations(db, search_id)
         pdf = render_lead_report(
-            LeadReport(number, case.title, examiner, now, audit.SOFTWARE, head, search, validations), template
+            LeadReport(number, case.title, examiner, now, SOFTWARE, head, search, validations), template
         )
         with store.files.staging() as staging:
             staged = store.files.stage(staging, [pdf])

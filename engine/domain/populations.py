@@ -1,5 +1,7 @@
 """The examiner's own populations, and the validations made from them for a case."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -40,6 +42,36 @@ class Member:
     @property
     def speech_s(self) -> float:
         return total_s(self.speech)
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    name: str
+    """Empty for the voices of unlabelled calls."""
+    members: Sequence[Member]
+
+    @property
+    def occasions(self) -> int:
+        return len({one.occasion for one in self.members}) if self.name else 0
+
+    @property
+    def recordings(self) -> int:
+        return len({one.sha256 for one in self.members})
+
+    @property
+    def speech_s(self) -> float:
+        return sum(one.speech_s for one in self.members)
+
+    @property
+    def languages(self) -> str:
+        return ", ".join(sorted({one.language for one in self.members} - {""}))
+
+
+def speakers_of(members: Iterable[Member]) -> list[Speaker]:
+    by_name = defaultdict(list)
+    for member in members:
+        by_name[member.speaker].append(member)
+    return [Speaker(name, theirs) for name, theirs in by_name.items()]
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
-from engine import __version__
+from engine import SOFTWARE
 from engine.domain.figures import Crowd
 from engine.domain.wording import Wording
 from engine.lessons.room import Room
@@ -68,7 +68,7 @@ def render_handout(room: Room, lesson: Lesson, settings: Settings, template: Tem
 
     def sources(flow: Flow) -> None:
         own = say(
-            "sources.system", software=software, name=card.name, fingerprint=card.fingerprint[:12], speech=card.speech
+            "sources.system", software=SOFTWARE, name=card.name, fingerprint=card.fingerprint[:12], speech=card.speech
         )
         recordings = say("sources.synthetic" if room.material.synthetic else "sources.own")
         for text in (own, recordings, say("sources.flatters")):
@@ -81,10 +81,9 @@ def render_handout(room: Room, lesson: Lesson, settings: Settings, template: Tem
         "answers": answers,
         "sources": sources,
     }
-    software = f"Voxcase {__version__}"
     return render(
         template,
-        Identity(say("front.reference", name=card.name), title, "", datetime.now(UTC), software),
+        Identity(say("front.reference", name=card.name), title, "", datetime.now(UTC), SOFTWARE),
         front,
         sections,
     )

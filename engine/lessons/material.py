@@ -123,14 +123,9 @@ def _entries(path: Path) -> tuple[Entry, ...]:
 
 
 def _entry(row: Row) -> Entry:
-    if not row["speaker"]:
-        raise row.fault("the column “speaker” is empty.")
-    try:
-        sex = Sex.parse(row["sex"])
-    except ValueError as error:
-        raise row.fault(f"{error}.") from error
+    speaker, sex = row.filled("speaker"), row.sex("sex")
     if not sex:
         raise row.fault("the sex is missing. Write F or M, since the lessons pair speakers of one sex.")
     if not row.path("file").is_file():
         raise row.fault(f"there is no file {row.path('file')}.")
-    return Entry(row["speaker"], sex, row.path("file"), row["voice"])
+    return Entry(speaker, sex, row.path("file"), row["voice"])

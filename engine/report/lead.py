@@ -171,6 +171,4 @@ class _Lead:
     def method(self, flow: Flow) -> None:
         say = self.say
         flow.bullets(parts.phrases(say, "method") + parts.phrases(say, "search_method"))
-        flow.facts(parts.system_facts(say, self.search.system, self.report.software))
-        flow.label(say("system.accuracy"))
-        parts.system_metrics(flow, say, self.search.system)
+        parts.system(flow, say, self.search.system, self.report.software)

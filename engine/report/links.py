@@ -55,9 +55,7 @@ def render_links_report(report: LinksReport, template: Template | Path | str = "
 
     def method(flow: Flow) -> None:
         flow.bullets(parts.phrases(say, "method") + parts.phrases(say, "link_method"))
-        flow.facts(parts.system_facts(say, linking.system, report.software))
-        flow.label(say("system.accuracy"))
-        parts.system_metrics(flow, say, linking.system)
+        parts.system(flow, say, linking.system, report.software)
 
     sections: dict[str, Callable[[Flow], None]] = {
         "summary": partial(_summary, say=say, found=found),

@@ -107,7 +107,10 @@ def metrics_table(flow: Flow, say: Wording, first: str, rows: Sequence[tuple[str
     flow.table(columns(say, first, *METRICS), cells, (24, 10, 12, 14, 20, 20))
 
 
-def system_metrics(flow: Flow, say: Wording, card: SystemCard) -> None:
+def system(flow: Flow, say: Wording, card: SystemCard, software: str) -> None:
+    """Its facts, and its accuracy in its own validation."""
+    flow.facts(system_facts(say, card, software))
+    flow.label(say("system.accuracy"))
     metrics_table(flow, say, "questioned_speech", [(say("system.overall"), card.metrics), *card.metrics_by_duration])
     flow.paragraph(say("validation.terms"))
 

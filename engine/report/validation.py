@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from engine import __version__
+from engine import SOFTWARE
 from engine.domain.evidence import SystemCard
 from engine.domain.populations import SavedValidation
 from engine.domain.wording import Wording, cost, lr_number, percent
@@ -37,7 +37,7 @@ def render_system_report(system: System, template: Template | Path | str = "vali
     """From the system's own cross-validated trials."""
     overall, by_duration = whole_validation(system.fit)
     evaluations = tuple((name, Evaluation.of_validation(each)) for name, each in [("All", overall), *by_duration])
-    report = ValidationReport(system.card.name, datetime.now(UTC), f"Voxcase {__version__}", evaluations, system.card)
+    report = ValidationReport(system.card.name, datetime.now(UTC), SOFTWARE, evaluations, system.card)
     return render_validation_report(report, template)
 
 
@@ -68,9 +68,7 @@ def render_validation_report(report: ValidationReport, template: Template | Path
             flow.paragraph(say("summary.no_system", software=report.software))
             return
         flow.bullets(parts.phrases(say, "method"))
-        flow.facts(parts.system_facts(say, card, report.software))
-        flow.label(say("system.accuracy"))
-        parts.system_metrics(flow, say, card)
+        parts.system(flow, say, card, report.software)
 
     def validations(flow: Flow) -> None:
         for name, evaluation in report.evaluations:

@@ -5,13 +5,12 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from engine import __version__
+from engine import SOFTWARE
 from engine.domain.workspace import AuditEntry
 from engine.store import codec
 from engine.store.library import Database
 from engine.store.seals import Seals
 
-SOFTWARE = f"Voxcase {__version__}"
 START = "0" * 64
 
 

@@ -39,12 +39,10 @@ def read_manifest(path: Path) -> Corpus:
 
 
 def _session(row: Row) -> Session:
-    for column in ("speaker", "session"):
-        if not row[column]:
-            raise row.fault(f"the column “{column}” is empty.")
+    speaker, occasion = row.filled("speaker"), row.filled("session")
     if not row.path("path").is_file():
         raise row.fault(f"there is no file {row.path('path')}.")
-    return Session(row.path("path"), row["speaker"], row["session"], _sex(row), row["book"])
+    return Session(row.path("path"), speaker, occasion, _sex(row), row["book"])
 
 
 def _sex(row: Row) -> Sex:

@@ -35,12 +35,7 @@ def score_list(system: System, trials: Path, out: Path, progress: Progress = sil
     rows = read_table(trials, ["known", "questioned"], ["sex"])
     if out.resolve() == trials.resolve():
         raise BadInput(out, "the scores would replace the list of trials. Give --out another name.")
-    pairs = []
-    for row in rows:
-        try:
-            pairs.append(Trial(row.path("known"), row.path("questioned"), Sex.parse(row["sex"])))
-        except ValueError as error:
-            raise row.fault(f"{error}.") from error
+    pairs = [Trial(row.path("known"), row.path("questioned"), row.sex("sex")) for row in rows]
     outcomes = score_trials(system, pairs, progress)
     cells = (
         (row["known"], row["questioned"], row["sex"], *((f"{lr:.4f}", "") if isinstance(lr, float) else ("", str(lr))))

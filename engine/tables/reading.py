@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from engine.domain.errors import BadInput
+from engine.domain.voices import Sex
 from engine.tables.grids import Grid, Sheet, grids_of
 
 _HEADER_WITHIN_ROWS = 50
@@ -26,11 +27,21 @@ class Row:
         place = self._places[column]
         return "" if place is None else self._cells[place].strip()
 
-    def path(self, column: str) -> Path:
-        """The file that the cell names, from the list's folder."""
+    def filled(self, column: str) -> str:
+        """The text of a cell that must not be empty."""
         if not (text := self[column]):
             raise self.fault(f"the column “{column}” is empty.")
-        return _beside(self.source, text)
+        return text
+
+    def path(self, column: str) -> Path:
+        """The file that the cell names, from the list's folder."""
+        return _beside(self.source, self.filled(column))
+
+    def sex(self, column: str) -> Sex:
+        try:
+            return Sex.parse(self[column])
+        except ValueError as error:
+            raise self.fault(f"{error}.") from error
 
     def fault(self, cause: str) -> BadInput:
         """An error that names the list and this line."""

@@ -8,7 +8,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QMainWindow, QMenu, QSplitter, QStackedWidget
 
-from engine import __version__
+from engine import SOFTWARE
 from forensic_app.gui import setup
 from forensic_app.gui.cases import case_actions, workspace_actions
 from forensic_app.gui.desk import Desk
@@ -123,7 +123,7 @@ class Window(QMainWindow):
         self._add_themes(go.addMenu(tr("Theme")))
         about = self.menuBar().addMenu(tr("&Help"))
         about.addAction(tr("Keys"), QKeySequence("F1"), self._show_keys)
-        about.addAction(tr("About Voxcase"), lambda: Form(self, f"Voxcase {__version__}", _about()).ask())
+        about.addAction(tr("About Voxcase"), lambda: Form(self, SOFTWARE, _about()).ask())
 
     def _add_themes(self, menu: QMenu) -> None:
         group = QActionGroup(menu)

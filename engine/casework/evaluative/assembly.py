@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from engine import SOFTWARE
 from engine.casework.cases import get_case
 from engine.casework.evaluative.history import History
 from engine.domain.comparisons import EvaluativeReport, Replaced, Sample
@@ -32,7 +33,7 @@ def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | No
         case=get_case(db, draft.case_id).title,
         examiner=given.examiner,
         issued_at=now,
-        software=audit.SOFTWARE,
+        software=SOFTWARE,
         audit_head=audit.head(db)[1],
         comparison=replace(comparison, questioned=questioned, known=tuple(known), mismatches=given.mismatches),
         version=earlier.version + 1 if earlier else 1,

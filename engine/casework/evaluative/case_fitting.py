@@ -17,7 +17,15 @@ from engine.casework.evaluative.populations import labelled, selected
 from engine.domain.arrays import Floats
 from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import Validation
-from engine.domain.populations import Adaptation, Member, Population, SavedValidation, Selection, ValidationPlan
+from engine.domain.populations import (
+    Adaptation,
+    Member,
+    Population,
+    SavedValidation,
+    Selection,
+    ValidationPlan,
+    speakers_of,
+)
 from engine.domain.progress import Progress
 from engine.domain.voiceprints import Conditions
 from engine.domain.voices import Sex
@@ -127,8 +135,7 @@ class CaseFitting:
             self._notices.append(
                 f"Not all of the population is recorded as speaking {spoken}, as the questioned voice is."
             )
-        speakers = [speaker for speaker, _ in {(member.speaker, member.occasion) for member in members}]
-        if (twice := int((np.unique(speakers, return_counts=True)[1] > 1).sum())) < FEWEST_SPEAKERS:
+        if (twice := sum(speaker.occasions > 1 for speaker in speakers_of(members))) < FEWEST_SPEAKERS:
             raise VoxcaseError(
                 f"A validation needs at least {FEWEST_SPEAKERS} speakers recorded on two occasions, "
                 f"and this selection has {twice}."

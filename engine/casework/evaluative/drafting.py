@@ -6,6 +6,7 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
+from engine import SOFTWARE
 from engine.casework.cases import get_case, template_for, template_reference
 from engine.casework.context import Context, required, storable
 from engine.casework.evaluative.assembly import report_of
@@ -16,7 +17,7 @@ from engine.domain.progress import Progress, silent
 from engine.domain.workspace import CallRecord, Exhibit, Report
 from engine.report.guards import Blocker, blockers
 from engine.report.templates import Template, template_of
-from engine.store import audit, case_validations, codec, comparisons, drafts, exhibits, integrity, reports
+from engine.store import case_validations, codec, comparisons, drafts, exhibits, integrity, reports
 from engine.store.drafts import Issued
 from engine.store.files import Shelf
 from engine.store.library import Database
@@ -192,7 +193,7 @@ class Drafts:
 def renderer() -> str:
     """All that the bytes of a PDF depend on, beside its content."""
     libraries = [f"{name} {version(name)}" for name in ("reportlab", "uharfbuzz", "python-bidi", "numpy", "scipy")]
-    return ", ".join([audit.SOFTWARE, *libraries, f"zlib {zlib.ZLIB_RUNTIME_VERSION}"])
+    return ", ".join([SOFTWARE, *libraries, f"zlib {zlib.ZLIB_RUNTIME_VERSION}"])
 
 
 def _about(draft: Draft) -> dict[str, str]:

@@ -65,17 +65,12 @@ def entries_of(path: Path, files: Files, sex: Sex, language: str, unlabelled: bo
 
 def _listed(path: Path, files: Files, sex: Sex, language: str) -> Batch[Entry]:
     def entry(row: Row) -> Entry:
-        if not row["speaker"]:
-            raise row.fault("the column “speaker” is empty.")
-        try:
-            their_sex = Sex.parse(row["sex"]) or sex
-        except ValueError as error:
-            raise row.fault(f"{error}.") from error
+        speaker, their_sex = row.filled("speaker"), row.sex("sex") or sex
         if not their_sex:
             raise row.fault("the sex is missing. Write F or M, since trials pair speakers of one sex.")
         source = file_source(row.path("file"), files)
         occasion = row["occasion"] or row["file"]
-        return Entry(source, row["speaker"], occasion, their_sex, row["language"] or language, row["voice"])
+        return Entry(source, speaker, occasion, their_sex, row["language"] or language, row["voice"])
 
     entries, failures = [], []
     rows = read_table(path, ["speaker", "file"], ["sex", "language", "occasion", "voice"])

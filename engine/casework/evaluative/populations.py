@@ -1,6 +1,5 @@
 """The examiner's own populations: labelled recordings of other people, kept in the workspace."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +12,7 @@ from engine.casework.evaluative.lookalikes import Crowd, findings
 from engine.casework.evaluative.population_intake import add_members, entries_of
 from engine.casework.ranking import known_voiceprints
 from engine.domain.errors import VoxcaseError
-from engine.domain.populations import Member, Population, PopulationCheck, Selection
+from engine.domain.populations import Member, Population, PopulationCheck, Selection, speakers_of
 from engine.domain.progress import Progress, silent
 from engine.domain.voices import Sex
 from engine.store import case_validations, codec, exhibits, populations, reports, suspects
@@ -93,10 +92,8 @@ class Populations:
         if suspect and not known:
             raise VoxcaseError(f"This system refused all of {suspect.name}'s recordings.")
         like_suspect = crowd.like_suspect(suspect.name, known, selection.cleared) if suspect else ()
-        occasions = Counter(speaker for speaker, _ in {(one.speaker, one.member.occasion) for one in views})
-        return findings(
-            len(occasions), sum(count > 1 for count in occasions.values()), crowd.duplicates(), like_suspect
-        )
+        speakers = speakers_of(view.member for view in views)
+        return findings(len(speakers), sum(one.occasions > 1 for one in speakers), crowd.duplicates(), like_suspect)
 
     def erase(self, id_or_name: str, speakers: Sequence[str] = ()) -> Erasure:
         """These speakers, or the whole population. Validations that rest on them keep their figures and no more."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from engine import SOFTWARE
 from engine.casework.cases import get_case
 from engine.casework.context import Context, required, storable
 from engine.casework.evaluative.fitted_files import Fitted, system_files
@@ -14,7 +15,7 @@ from engine.domain.evidence import Validation
 from engine.domain.populations import CaseSide, SavedValidation, ValidationPlan
 from engine.domain.progress import Progress, silent
 from engine.runtime.arrays import to_archive
-from engine.store import audit, case_validations, populations
+from engine.store import case_validations, populations
 from engine.store.case_validations import FIT
 from engine.store.files import Shelf
 from engine.store.library import Database
@@ -86,7 +87,7 @@ class Validations:
 
         saved = self.get(validation_id)
         evaluations = ((saved.name, Evaluation.of_validation(self.trials(saved.id))),)
-        report = ValidationReport(saved.name, saved.created_at, audit.SOFTWARE, evaluations, for_case=saved)
+        report = ValidationReport(saved.name, saved.created_at, SOFTWARE, evaluations, for_case=saved)
         return render_validation_report(report)
 
     def save_pdf(self, validation_id: str, path: Path) -> None:

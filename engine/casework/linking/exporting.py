@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
+from engine import SOFTWARE
 from engine.casework.cases import template_for
 from engine.casework.context import Context
 from engine.domain.errors import BadInput
@@ -86,5 +87,5 @@ def _pdf(context: Context, found: CaseLinks, template: str | Path | None) -> byt
 
     with context.store.reading() as db:
         head = audit.head(db)[1]
-    report = LinksReport(found, context.store.actor, codec.now(), audit.SOFTWARE, head)
+    report = LinksReport(found, context.store.actor, codec.now(), SOFTWARE, head)
     return render_links_report(report, template or template_for(found.case, "links"))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from engine import __version__
+from engine import SOFTWARE
 from forensic_app.cli.options import FILE, FOLDER, FileEnding, json_option
 from forensic_app.cli.output import notice, print_json
 
@@ -60,9 +60,7 @@ def evaluate(
         from engine.report.validation import ValidationReport, render_validation_report
         from engine.runtime.files import write_atomically
 
-        content = ValidationReport(
-            scores.name, datetime.now(UTC), f"Voxcase {__version__}", ((scores.name, evaluation),)
-        )
+        content = ValidationReport(scores.name, datetime.now(UTC), SOFTWARE, ((scores.name, evaluation),))
         write_atomically(report, render_validation_report(content, template))
         notice(f"Wrote {report}.")
     if as_json:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,7 @@ from forensic_app.cli.output import counted, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
-    from engine.domain.populations import Member, Selection
+    from engine.domain.populations import Selection
 
 populations = listing_group("populations", "Add, check and erase populations of other people's recordings.")
 _SEX = click.Choice(["F", "M"], case_sensitive=False)
@@ -81,21 +80,15 @@ def add(
 @with_selection
 def show(workspace: Workspace, selection: Selection) -> None:
     """List a population's speakers."""
+    from engine.domain.populations import speakers_of
     from engine.domain.wording import seconds
 
-    speakers: dict[str, list[Member]] = defaultdict(list)
-    for member in workspace.populations.members(selection):
-        speakers[member.speaker].append(member)
     rows = [
         (
-            speaker or "(unlabelled)",
-            theirs[0].sex,
-            ", ".join(sorted({one.language for one in theirs} - {""})),
-            len({one.occasion for one in theirs}) if speaker else None,
-            len({one.sha256 for one in theirs}),
-            seconds(sum(one.speech_s for one in theirs)),
+            *(one.name or "(unlabelled)", one.members[0].sex, one.languages),
+            *(one.occasions or None, one.recordings, seconds(one.speech_s)),
         )
-        for speaker, theirs in speakers.items()
+        for one in speakers_of(workspace.populations.members(selection))
     ]
     print_table(["Speaker", "Sex", "Language", "Occasions", "Recordings", "Speech"], rows, "Nobody passes this filter.")
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtCore import Signal
 
-from engine.domain.populations import Member, Population, PopulationCheck, Selection
+from engine.domain.populations import Member, Population, PopulationCheck, Selection, Speaker, speakers_of
 from engine.domain.voices import Sex
 from engine.domain.wording import seconds
 from forensic_app.gui.desk import Desk
@@ -18,29 +17,6 @@ from forensic_app.gui.views import View
 from forensic_app.gui.widgets.controls import Choice, Line, button, column, filter_box, label, row
 from forensic_app.gui.widgets.prose import scrolling
 from forensic_app.gui.widgets.tables import Column, Table
-
-
-@dataclass(frozen=True, slots=True)
-class Speaker:
-    name: str
-    """Empty for the voices of unlabelled calls."""
-    members: Sequence[Member]
-
-    @property
-    def occasions(self) -> int:
-        return len({one.occasion for one in self.members}) if self.name else 0
-
-    @property
-    def recordings(self) -> int:
-        return len({one.sha256 for one in self.members})
-
-    @property
-    def speech_s(self) -> float:
-        return sum(one.speech_s for one in self.members)
-
-    @property
-    def languages(self) -> str:
-        return ", ".join(sorted({one.language for one in self.members} - {""}))
 
 
 class SpeakerPanel(View):
@@ -141,10 +117,7 @@ class SpeakerPanel(View):
             languages = sorted({chosen.language, *(member.language for member in everyone)} - {""})
             self._language.offer({"": tr("Any language"), **{one: one for one in languages}}, chosen.language)
             self._sex.setCurrentIndex(list(SEXES).index(chosen.sex))
-        by_name = defaultdict(list)
-        for member in kept:
-            by_name[member.speaker].append(member)
-        self._speakers = [Speaker(name, members) for name, members in by_name.items()]
+        self._speakers = speakers_of(kept)
         self.table.empty_text = tr("Nobody passes this filter.") if chosen else tr("No population yet.")
         self.table.show_records(self._speakers)
         used = [one for one in self._speakers if one.name and chosen and one.name not in chosen.without]
