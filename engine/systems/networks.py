@@ -19,12 +19,12 @@ SPEEDS = (1.0, 0.9, 1.1, 0.8, 1.2)
 
 def train_network_model(corpus: Corpus, design: Design, progress: Progress = silent) -> bytes:
     """An ONNX network that takes filter banks with the Povey window."""
-    from engine.embedding.export import to_onnx
+    from engine.embedding.export import at_half_size, to_onnx
     from engine.embedding.training.trainer import train_network
 
     simulator = simulator_for(corpus.train, SPEEDS)
     heard = each(lambda one: session_banks(one, simulator, design.copies), corpus.train, progress, "Simulating calls")
-    return to_onnx(train_network(*labelled(corpus.train, list(heard)), design, progress))
+    return at_half_size(to_onnx(train_network(*labelled(corpus.train, list(heard)), design, progress)))
 
 
 def session_banks(session: Session, simulator: Simulator, copies: int) -> list[Floats]:

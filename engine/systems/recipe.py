@@ -20,13 +20,13 @@ from engine.scoring.fusion import AnyScorer
 from engine.scoring.quality import SPEECH
 from engine.scoring.strata import whole_validation
 from engine.systems.corpus import read_manifest
-from engine.systems.extractor_files import IVECTOR, JOINED, ExtractorFile
+from engine.systems.extractor_files import IVECTOR, ExtractorFile
 from engine.systems.models import SEGMENTATION
 from engine.systems.simulation import Simulator
 from engine.systems.storage import Diarizing, save_system
 from engine.systems.views import ViewMaker
 
-_SHRINKAGES = {IVECTOR: 0.2, JOINED: 0.4}
+_IVECTOR_SHRINKAGE = 0.2
 _NETWORK_SHRINKAGE = 0.65
 """A network's own training has already made its space nearly right, so its PLDA is held back further."""
 
@@ -67,7 +67,8 @@ def build_system(
 ) -> SystemCard:
     """Saves the system in `folder`."""
     extractor, scorer, speakers = blueprint.extractor, blueprint.scorer, len({each.speaker for each in corpus.train})
-    maker, shrinkage = ViewMaker(extractor, work, progress), _SHRINKAGES.get(extractor.kind, _NETWORK_SHRINKAGE)
+    maker = ViewMaker(extractor, work, progress)
+    shrinkage = _IVECTOR_SHRINKAGE if extractor.kind == IVECTOR else _NETWORK_SHRINKAGE
     if scorer is None or callable(scorer):
         training, validation = maker.training(corpus, simulator), maker.validation(corpus, simulator)
         if not extractor.is_trained_here:

@@ -46,6 +46,15 @@ def test_torch_runs_an_exported_network_as_onnx_runtime_does_at_any_length(archi
     assert checked_on("cpu", model)(banks) == pytest.approx(Network(model)(banks), abs=1e-4)
 
 
+def test_weights_stored_at_half_size_give_nearly_the_same_embeddings():
+    from engine.embedding.export import at_half_size
+
+    model, banks = exported(Design("resnet", width=16, steps=2, batch=4)), voices(330, np.random.default_rng(2))
+    smaller, expected = at_half_size(model), Network(model)(banks)
+    assert len(smaller) < 0.55 * len(model)
+    assert np.linalg.norm(checked_on("cpu", smaller)(banks) - expected) < 0.002 * np.linalg.norm(expected)
+
+
 def test_torch_runs_campplus_as_onnx_runtime_does(campplus_checkpoint):
     from engine.embedding.campplus import load_campplus
     from engine.embedding.export import to_onnx
