@@ -39,7 +39,7 @@ def test_from_a_validation_to_a_signed_report_and_its_reproduction(voxcase, tmp_
     pair = "call.wav 'Nora Vale'"
     assert "Investigative only" in voxcase(f"compare {pair}")
     assert "coded with gsm" in voxcase(f"validate {pair} --population Readers --name Ours --questioned-codec gsm")
-    voxcase("validations show Ours --pdf validation.pdf")
+    assert "Calibration: logistic." in voxcase("validations show Ours --pdf validation.pdf")
     assert "relevant population" in voxcase(f"compare {pair} --validation Ours --reason Alike", 1)
     result = json.loads(voxcase(f"compare {pair} --validation Ours --relevant Women --reason Alike --json"))
     assert result["propositions"]["same"] == "The questioned speaker is the suspect."

@@ -84,6 +84,7 @@ def _print_validation(saved: SavedValidation) -> None:
         f"Validation “{saved.name}”, with the system {saved.system}. SHA-256 {saved.sha256}.",
         saved.population,
         *saved.simulation,
+        f"Calibration: {saved.calibration}.",
         f"Cllr {cost(metrics.cllr)} (95 % interval {low} to {high}), Cllr-min {cost(metrics.cllr_min)}, "
         f"EER {percent(metrics.eer)}, from {saved.on_two_occasions:,} speakers on two occasions.",
         f"It supports likelihood ratios from {lr_range(saved.log10_bounds)}.",

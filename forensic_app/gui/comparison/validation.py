@@ -127,7 +127,7 @@ class ValidationStep(Step):
         self._performance.setText(details.performance if details else "")
         show_text(self._objections, "\n".join(objections and [tr("It does not suit this comparison."), *objections]))
         show_text(self._notices, "\n".join(saved.notices if saved else ()))
-        system = tr("System: {name}.", name=saved and saved.system)
+        system = tr("System: {name}. Calibration: {how}.", name=saved.system, how=saved.calibration) if saved else ""
         self._making.setText("\n\n".join([saved.population, *saved.simulation, system]) if saved else "")
         self.sync()
 
