@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.methods
 
-The network and the i-vector extractor are `builtin`'s own, and are trained only if it has none. Systems that are
-already in the models folder are kept, so it goes on after an interruption; remove them after a change to a method.
+The network and the i-vector extractor are `builtin`'s own. Systems that are already in the models folder are kept, so
+it goes on after an interruption; remove them after a change to a method or to `builtin`.
 """
 
 import argparse
@@ -47,27 +47,20 @@ def train_classic(names):
 
 
 def builtin_parts(folder):
-    extractor = read_stored(RESOURCES / BUILTIN).extractor
-    files = {}
-    for part in extractor.parts or [extractor]:
-        files[part.kind] = folder / part.kind
-        files[part.kind].write_bytes(part.data)
-    return files
+    for part in read_stored(RESOURCES / BUILTIN).extractor.parts:
+        (folder / part.kind).write_bytes(part.data)
+    return Parts(**{path.name: path for path in folder.iterdir()})
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=[*METHODS, "fused"], help="only these methods")
-    parser.add_argument("--network", type=Path, help="in place of builtin's")
-    parser.add_argument("--ivector", type=Path, help="in place of builtin's")
-    given = vars(parser.parse_args())
-    names = given.pop("names")
+    names = parser.parse_args().names
     missing = [name for name in names if name not in {card.name for card in installed_systems()}]
     if classic := [name for name in missing if name in CLASSIC]:
         train_classic(classic)
     with tempfile.TemporaryDirectory() as folder:
-        files = builtin_parts(Path(folder))
-        parts = Parts(**{kind: path or files.get(kind) for kind, path in given.items()})
+        parts = builtin_parts(Path(folder))
         for name in missing:
             if name == "fused":
                 fuse_systems(name, FUSED, MANIFEST)
