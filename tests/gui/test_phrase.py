@@ -1,9 +1,13 @@
 """Aligning a phrase, from the first step of a comparison."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
+from engine.domain.recording import RATE
+from engine.domain.spans import Spans
+from tests.support.pitch_system import log_pitch
 from tests.support.window import LEFT
 
 
@@ -37,8 +41,9 @@ def test_marked_phrases_are_aligned_and_nothing_is_stored(user, workspace, speak
     assert speaker.heard().any()
     user.click("Align")
     assert "2.0 s in the known one" in user.text
-    ours, theirs = (series.y.mean() for series in dialog.plots[0].figure.series)
-    assert ours == pytest.approx(theirs, rel=0.05)  # both are Ben
+    for marker, series in zip(dialog.markers, dialog.plots[0].figure.series, strict=True):
+        marked = Spans([marker.span]).cut(marker.sound.recording.channels[0], RATE)
+        assert np.median(series.y) == pytest.approx(np.exp(log_pitch(marked)), rel=0.05)  # Ben's pitch wanders
     QTest.keyClick(user.field("Known to"), Qt.Key.Key_Up)
     assert dialog.plots[0].figure is None
     enter(user, "Questioned to", 4.1)

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from engine.casework.enrolment import KnownRecording
 from engine.domain.workspace import Review
+from engine.report.templates import editable_copy
 from forensic_app.gui import views
 from tests.support.pitch_system import BEN, record, speech
 
@@ -60,6 +62,16 @@ def test_an_edit_outdates_the_result_until_it_is_undone(user):
     user.click("Undo")
     user.go("Search")
     assert user.button("Issue a report…").isEnabled()
+
+
+def test_a_report_takes_the_template_file_of_its_case(workspace, open_window, tmp_path):
+    (own := tmp_path / "ours.toml").write_text(editable_copy("lead"), encoding="utf-8")
+    workspace.suspects.enrol([KnownRecording("Ben", record(tmp_path / "ben.wav", BEN, seed=9))]).all_done()
+    workspace.exhibits.add(workspace.cases.create("Kite", template=own).id, [record(tmp_path / "call.wav", BEN)])
+    user = open_window()
+    user.click("Search the case")
+    user.click("Issue a report…")
+    assert user.field("Template").currentText() == "ours.toml"
 
 
 def test_options_change_what_is_a_lead_and_earlier_searches_stay(user):

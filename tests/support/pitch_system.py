@@ -39,7 +39,7 @@ def record(path, *people, seed=0, turn_s=TURN_S):
     return path
 
 
-def _log_pitch(samples):
+def log_pitch(samples):
     frames = samples[: len(samples) // 640 * 640].reshape(-1, 640)
     correlation = np.fft.irfft(np.abs(np.fft.rfft(frames, 1024)) ** 2)
     return float(np.median(np.log(RATE / (30 + correlation[:, 30:230].argmax(axis=1)))))
@@ -57,7 +57,7 @@ class PitchSystem:
         for channel, samples in enumerate(recording.channels):
             loud = np.abs(samples[: len(samples) // 160 * 160]).reshape(-1, 160).max(axis=1) > 0.004
             for span in Spans.from_frames(loud, 0.01).closing_gaps(0.2).lasting(0.2):
-                pitch = _log_pitch(Spans([span]).cut(samples, RATE))
+                pitch = log_pitch(Spans([span]).cut(samples, RATE))
                 nearest = min(found, key=lambda other: abs(other - pitch), default=np.inf)
                 is_new = abs(nearest - pitch) > 0.18 and len(found) != speakers
                 found.setdefault(pitch if is_new else nearest, [[] for _ in recording.channels])[channel].append(span)
@@ -72,7 +72,7 @@ class PitchSystem:
         samples = recording.cut(speech)
         if len(samples) < 2 * RATE:
             raise TooLittleSpeech(len(samples) / RATE, 2.0)
-        embedding = np.array([_log_pitch(samples), *samples[RATE : RATE + 7]], np.float32)  # the tail makes it unique
+        embedding = np.array([log_pitch(samples), *samples[RATE : RATE + 7]], np.float32)  # the tail makes it unique
         return Voiceprint(embedding, Conditions(len(samples) / RATE, 30.0, 3400.0, 0.0), self.fingerprint)
 
     def prepared(self, gallery):

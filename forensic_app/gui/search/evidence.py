@@ -101,6 +101,8 @@ class EvidencePanel(QFrame):
     def _start_comparison(self) -> None:
         if found := self._finding:
             self._desk.go("comparison", Pairing(found.voice.voice_id, found.candidate.suspect_id))
+            if found.voice.joined:
+                self._desk.notify(tr("That result was of several calls. A comparison takes one, and has the first."))
 
     def _open_timeline(self) -> None:
         if found := self._finding:
