@@ -37,7 +37,8 @@ def main() -> None:
     options = parser.parse_args()
     kokoro = Kokoro(options.voices, options.cache)
     script = tomllib.loads((_HERE / "script.toml").read_text(encoding="utf-8"))
-    write_table(_HERE / "suspects.csv", ["name", "file", "sex"], [_interview(s, kokoro) for s in script["suspect"]])
+    interviews = [_interview(suspect, kokoro) for suspect in script["suspect"]]
+    write_table(_HERE / "suspects.csv", ["name", "file", "sex", "voice"], interviews)
     write_table(_HERE / "calls.csv", ["file", "caller_at_s", *_CALL_FACTS], [_call(c, kokoro) for c in script["call"]])
 
 
@@ -49,7 +50,7 @@ def _interview(suspect: Entry, kokoro: Kokoro) -> list[Cell]:
     speech = _in_turn(answers, (0.6, 1.1), rng).sum(axis=0)
     room = at_level(coloured_noise(len(speech), rng), _SPEECH_RMS * 10 ** (-_ROOM_SNR_DB / 20))
     _save(_HERE / file, speech + room, RATE, "libopus", f"Interview with {suspect['name']} (synthetic)")
-    return [suspect["name"], file, suspect["sex"]]
+    return [suspect["name"], file, suspect["sex"], "all"]
 
 
 def _call(call: Entry, kokoro: Kokoro) -> list[Cell]:

@@ -34,12 +34,12 @@ def demonstration(models, tmp_path_factory):
     return folder, run.stdout
 
 
-def test_the_demonstration_gives_its_caller_as_the_first_lead_and_none_for_the_stranger(demonstration):
-    verdicts = re.findall(r"synthetic-([a-z-]+)\.wav \(synthetic\).*\. (?:Leads?: ([^,.]+)|No lead)", demonstration[1])
+def test_the_demonstration_gives_its_caller_as_the_only_lead_and_none_for_the_stranger(demonstration):
+    verdicts = re.findall(r"synthetic-([a-z-]+)\.wav \(synthetic\).*\. (Lead: .*|No lead)\.", demonstration[1])
     assert dict(verdicts) == {
-        "bank-security": "Caspar Feignwell",
-        "tax-refund": "Caspar Feignwell",
-        "computer-support": "",
+        "bank-security": "Lead: Caspar Feignwell",
+        "tax-refund": "Lead: Caspar Feignwell",
+        "computer-support": "No lead",
     }
 
 
