@@ -8,7 +8,7 @@ from engine.domain.evidence import ChanceHits, LikelihoodRatio, SystemCard
 from engine.domain.wording import chance_hits_text, lr_text
 from engine.domain.workspace import Case, Exhibit, ExhibitVoice, Suspect
 
-CHANCE_SHARE = 0.1
+CHANCE_SHARE = 0.06
 """The chance pairs expected in the whole case may be this share of the links made."""
 
 

@@ -28,7 +28,7 @@ _ROWS, _COLUMNS = 256, 16_384
 _PARTNERS = 20
 """Kept for each voice in each tile, or a caller with 5,000 calls would make 12 million pairs."""
 _MOST_IN_A_MASS = 1000
-_MOST_STRANGERS, _COUNTED = 4000, 50
+_MOST_STRANGERS, _FEWEST_COUNTED, _VOICES_PER_COUNTED = 4000, 50, 4
 _TRUSTED = 10
 """Validation's rate weighs as much as this many pairs of the case's own, so a small case keeps to it."""
 
@@ -119,7 +119,8 @@ class Pairs:
     def chance_scale(self, people: Ints, pull_backs: Floats) -> float:
         """How much more often than validation predicts these voices score high with each other (an empirical null).
 
-        It is counted as far out in the tail as there are pairs to count. A true pair among them can only raise it.
+        It is counted far out in the tail, but on more pairs in a larger case. A true pair among them can only raise it,
+        and the very highest are mostly true pairs that were left unlinked: counting those alone ends in no link at all.
         """
         people = people[:: 1 + len(people) // _MOST_STRANGERS]
 
@@ -128,7 +129,8 @@ class Pairs:
             return log10_lr[log10_lr >= LEAD_LOG10_LR]
 
         high = np.sort(np.concatenate([row for block in self._against(people, people, highest) for row in block]))
-        level = _step(high[-_COUNTED]) / STEPS_PER_DECADE if len(high) >= _COUNTED else LEAD_LOG10_LR
+        counted = max(_FEWEST_COUNTED, len(people) // _VOICES_PER_COUNTED)
+        level = _step(high[-counted]) / STEPS_PER_DECADE if len(high) >= counted else LEAD_LOG10_LR
         expected = self._expected(_pairs_by_class(self._index.classes[people]), level).expected
         return (int(np.count_nonzero(high >= level)) + _TRUSTED) / (expected + _TRUSTED)
 

@@ -52,7 +52,7 @@ def main(cache, practice):
     runs = [([drawn_case(cast, size, rng) for _ in range(DRAWS)], diarized, CHANCE_SHARE) for size in SIZES]
     for cases, heard, share in [
         *runs,
-        *((whole, diarized, share) for share in (0.05, CHANCE_SHARE, 0.2)),
+        *((whole, diarized, share) for share in (CHANCE_SHARE, 0.1, 0.2)),
         (whole, true, CHANCE_SHARE),
     ]:
         due = sum(pairs_among([cast[number][0].speaker for number in case]) for case in cases)

@@ -88,6 +88,12 @@ def test_an_accent_too_rare_to_be_the_mass_raises_the_chance_pairs():
     assert found.pulled_back < 20 and found.chance_scale > 2 and found.links == []
 
 
+def test_true_pairs_that_are_left_unlinked_do_not_pass_for_a_case_of_alike_strangers():
+    views = clear_views(400, seed=4, calls=2)
+    views = replace(views, embeddings=views.embeddings + np.random.default_rng(0).normal(0, 0.3, (800, WIDTH)))
+    assert sum(views.speakers[one] == views.speakers[other] for one, other, _ in joined(views).links) > 300
+
+
 def test_a_few_voices_keep_to_validations_rate():
     assert joined(clear_views(2, seed=4, calls=2)).chance_scale == pytest.approx(1, abs=0.1)
 
