@@ -9,7 +9,7 @@ import numpy as np
 from engine.domain.arrays import Floats, Ints
 from engine.scoring.plda import sums_by
 
-_EVIDENCE_PER_S = 0.36
+_EVIDENCE_PER_S = 0.5
 """VBx's F_A for one second of speech. The PLDA takes its dimensions to be independent, and so overstates them."""
 _PARTY_COST = 2.0
 """VBx's F_B."""

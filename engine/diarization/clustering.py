@@ -1,7 +1,11 @@
 """Groups pieces into parties: merge the most alike, let the evidence thin the groups out, and merge again."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
+from engine.diarization.agreement import agreement
 from engine.diarization.bayesian import refined
 from engine.diarization.likeness import Likeness
 from engine.domain.arrays import Floats, Ints
@@ -9,7 +13,7 @@ from engine.scoring.plda import sums_by, unit
 
 _MOST_CLUSTERED = 1000
 _SURELY_ONE = 0.8
-_PROBABLY_ONE = (0.9, 0.62)
+_PROBABLY_ONE = (0.9, 0.68)
 """Shares of the way from strangers' likeness to one party's own, as the fitted system measured them.
 
 The second runs from an extractor that hears nothing of the speaker to one that hears nothing else, since a weak
@@ -22,9 +26,12 @@ _LEAST_PARTY_S = 0.8
 
 
 def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Ints, speakers: int | None = None) -> Ints:
-    """A party's number for each piece. In a long recording the longest pieces are clustered and the rest assigned."""
+    """A party's number for each piece. In a long recording the longest pieces are clustered and the rest assigned.
+
+    Unless `speakers` is given, `tracks` are one channel's, numbered as `tracks_of` does.
+    """
     vectors, weights = likeness.vectors(embeddings, seconds), likeness.weights(seconds)
-    tracks = np.unique(tracks, return_inverse=True)[1]
+    local, tracks = tracks, np.unique(tracks, return_inverse=True)[1]
 
     def level(share: float) -> float:
         return likeness.strangers + share * (1 - likeness.strangers)
@@ -35,23 +42,32 @@ def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Int
     share, doubt = (float(np.interp(strength, (0, 1), ends)) for ends in (_PROBABLY_ONE, _SMALL_GROUP_DOUBT))
     if speakers:
         labels = _reassigned(vectors[seeds], weights[seeds], seconds[seeds], tracks[seeds], labels, speakers)
+        labels = _merged(vectors[seeds], weights[seeds], labels, -np.inf, speakers, doubt)
     else:
         projected = likeness.projected(embeddings[seeds], seconds[seeds])
         seed_tracks = np.unique(tracks[seeds], return_inverse=True)[1]
         labels = refined(projected, likeness.plda.between, seconds[seeds], seed_tracks, labels)
-    # Given enough speech, the Bayesian model tells one person's manners of speaking apart. Distance does not grow so.
-    labels = _merged(
-        vectors[seeds], weights[seeds], labels, -np.inf if speakers else level(share), speakers or 1, doubt
-    )
+        # Given enough speech, the Bayesian model tells one person's manners of speaking apart. Distance does not.
+        heard = partial(agreement, local[seeds], seconds[seeds])
+        labels = _merged(vectors[seeds], weights[seeds], labels, level(share), 1, doubt, heard)
     labels = np.argmax(vectors @ unit(sums_by(labels, vectors[seeds] * weights[seeds, None])).T, axis=1)
     return _reassigned(vectors, weights, seconds, tracks, np.unique(labels, return_inverse=True)[1], speakers)
 
 
-def _merged(vectors: Floats, weights: Floats, labels: Ints, threshold: float, fewest: int, doubt: float = 0.0) -> Ints:
+def _merged(
+    vectors: Floats,
+    weights: Floats,
+    labels: Ints,
+    threshold: float,
+    fewest: int,
+    doubt: float = 0.0,
+    heard: Callable[[Ints, int], Floats] | None = None,
+) -> Ints:
     """Merges the two nearest groups while they are alike enough. With `doubt`, a small one merges more readily.
 
     Likeness is 1 less half the squared distance between their centres, with the pieces' own noise taken out. For
-    two pieces that is their product; for groups it also ignores whatever the whole call has in common.
+    two pieces that is their product; for groups it also ignores whatever the whole call has in common. `heard` is the
+    segmentation's opinion of the groups, which counts for more with a small one.
     """
     sums, masses = sums_by(labels, vectors * weights[:, None]), np.bincount(labels, weights)
     noises = np.bincount(labels, weights * (1 - weights))
@@ -60,7 +76,10 @@ def _merged(vectors: Floats, weights: Floats, labels: Ints, threshold: float, fe
     def likenesses(rows: Ints) -> Floats:
         surplus = ((np.square(sums).sum(axis=1) - noises) / masses**2 - 1) / 2
         alike = sums[rows] @ sums.T / np.outer(masses[rows], masses) - surplus - surplus[rows, None]
-        alike += doubt / np.sqrt(np.minimum.outer(masses[rows], masses))
+        smaller = np.minimum.outer(masses[rows], masses)
+        alike += doubt / np.sqrt(smaller)
+        if heard:
+            alike += heard(merged[labels], len(masses))[rows] * (1 + 1 / smaller)
         if threshold == -np.inf:  # with the count given, a stray noise must not take a party's place (Ward's rule)
             alike = (alike - 1) / np.add.outer(1 / masses[rows], 1 / masses)
         return np.where(standing & (rows[:, None] != np.arange(len(masses))), alike, -np.inf)

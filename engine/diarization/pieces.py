@@ -13,6 +13,7 @@ from engine.embedding.extractor import Extractor
 from engine.runtime.parallel import each
 from engine.speech.segmentation import FIRST_FRAME_S, FRAME_S, Segmentation
 
+LOCAL_SPEAKERS = 3
 _LONGEST_S = 2.0
 _LONGEST_HEARD_S = 1.25
 """The middle of a piece tells its party nearly as well as all of it, and embedding is most of the work."""
@@ -43,7 +44,7 @@ class Pieces:
 
 def tracks_of(segmentation: Segmentation) -> Ints:
     """Each frame's three local speakers as tracks, the likeliest first."""
-    tracks: Ints = 3 * segmentation.windows[:, None] + np.argsort(-segmentation.activity, axis=1)
+    tracks: Ints = LOCAL_SPEAKERS * segmentation.windows[:, None] + np.argsort(-segmentation.activity, axis=1)
     return tracks
 
 

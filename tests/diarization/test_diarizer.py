@@ -5,6 +5,7 @@ from pyannote.database.util import load_rttm
 from pyannote.metrics.diarization import DiarizationErrorRate
 
 from engine.audio.decode import decode
+from engine.diarization.agreement import agreement
 from engine.diarization.bayesian import refined
 from engine.diarization.clustering import cluster
 from engine.diarization.likeness import Likeness
@@ -67,8 +68,14 @@ def test_a_long_recording_keeps_its_parties_beyond_what_is_clustered():
     embeddings = np.eye(40)[truth] + 0.12 * rng.normal(size=(len(truth), 40))
     plda = Plda.of(np.zeros(40), between=np.eye(40) / 64, within=np.eye(40) * 0.12**2 / 1.6)  # at unit length
     likeness = Likeness(np.zeros((2, 40)), plda, np.array([1.6, 0]), 0.0)
-    labels = cluster(likeness, embeddings, rng.uniform(0.5, 2, len(truth)), np.arange(len(truth)))
+    labels = cluster(likeness, embeddings, rng.uniform(0.5, 2, len(truth)), 3 * np.arange(len(truth)))
     assert len(set(zip(truth, labels, strict=True))) == labels.max() + 1 == 3
+
+
+def test_the_segmentation_draws_one_local_speakers_groups_together_and_two_apart():
+    """Groups 0 and 1 share a track, group 2 has another in that window, and group 3 is in a later window."""
+    opinion = agreement(np.array([0, 0, 1, 3]), np.full(4, 2.0), np.arange(4), 4)
+    assert np.sign(opinion[0, 1:]).tolist() == [1, -1, 0]
 
 
 def test_rttm_is_read_back_by_pyannote(tmp_path):

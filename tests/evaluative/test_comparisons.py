@@ -60,7 +60,7 @@ def test_a_validation_for_other_conditions_is_refused(workspace, call, caller, n
     assert workspace.comparisons.all() == []
 
 
-@pytest.mark.parametrize("voice", ["V1", "V2"])
+@pytest.mark.parametrize("voice", ["5s", "13s"])
 def test_the_same_file_and_too_little_speech_are_refused_on_the_record(
     workspace, laboratory, call, caller, nora, voice
 ):

@@ -55,7 +55,8 @@ def test_it_holds_the_originals_and_names_no_other_suspect_and_no_speaker(
     olga = workspace.suspects.get("Olga Quist")
     secrets = ["Olga", olga.id, workspace.suspects.recordings(olga.id)[0].facts.sha256, "Reader 0"]
     assert [(name, word) for name, data in files.items() for word in secrets if word.encode() in data] == []
-    assert [party[:15] for party in made.other_parties] == ["V2 in call.wav,"]
+    caller, victim, *scraps = (f"{voice.label} in call.wav," for voice in call.voices)
+    assert [party[: len(caller)] for party in made.other_parties] == [victim, *scraps]
     assert made.other_parties[0] in files["README.txt"].decode()
     assert {"comparison run", "report issued"} <= {entry["action"] for entry in json.loads(files["audit.json"])}
 
