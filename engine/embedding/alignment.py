@@ -21,8 +21,8 @@ from engine.speech.display import pitch_hz, spectrogram
 SHORTEST_S, LONGEST_S = 0.3, 20.0
 TOP_HZ = 4000.0
 CAUTION = "Description only. Any two sounds can be aligned, so this shows neither the same words nor the same speaker."
-_SPECTRAL = slice(0, 32)
-"""The MFCCs and their slopes. Pitch is left out, so that it can be compared afterwards."""
+_SPECTRAL = slice(0, 48)
+"""The MFCCs with their slopes and curvatures. Pitch is left out, so that it can be compared afterwards."""
 _QUIETEST = 1e-4
 
 
@@ -56,6 +56,12 @@ class Phrase:
         """The middle of each frame, from the phrase's start."""
         return (np.arange(0, len(self.samples) - FRAME + 1, HOP) + FRAME / 2) / RATE
 
+    def features(self) -> Floats:
+        """Each has the same spread, or the loudness, which a line changes most, would outweigh the rest."""
+        frames = cepstra(self.samples)[:, _SPECTRAL]
+        scaled: Floats = (frames - frames.mean(axis=0)) / (frames.std(axis=0) + 1e-6)
+        return scaled
+
     def pitches_hz(self) -> Floats:
         """Each frame's, and 0 where it is not voiced."""
         voiced_s, found_hz = pitch_hz(self.samples, self.moments_s)
@@ -80,7 +86,7 @@ class Alignment:
         """Sakoe and Chiba's symmetric steps: a diagonal one counts twice, so that no path is cheap for being short."""
         from librosa.sequence import dtw
 
-        first, second = (cepstra(phrase.samples)[:, _SPECTRAL].T for phrase in (questioned, known))
+        first, second = questioned.features().T, known.features().T
         return cls(questioned, known, dtw(first, second, weights_mul=np.array([2.0, 1.0, 1.0]))[1][::-1])
 
     @property

@@ -1,7 +1,9 @@
 """Several systems side by side, on the validation trials that they share."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -61,7 +63,8 @@ def _shared_views(systems: Sequence[System]) -> list[Ints]:
     for system in systems:
         views = system.fit.views
         clips = np.column_stack([views.speakers, views.occasions, views.conditions[:, :2].round(2)])
-        keys.append({tuple(clip): row for row, clip in enumerate(clips.tolist())})
+        repeats: defaultdict[tuple[float, ...], count[int]] = defaultdict(count)  # a short session is often used whole
+        keys.append({(clip, next(repeats[clip])): row for row, clip in enumerate(map(tuple, clips.tolist()))})
     shared = [clip for clip in keys[0] if all(clip in own for own in keys)]
     if 2 * len(shared) < min(map(len, keys)):
         raise VoxcaseError("These systems were validated on different speech. Fit them all with one manifest.")

@@ -76,7 +76,7 @@ def test_the_model_is_downloaded_when_no_folder_is_given(voxcase, models, monkey
     assert "already installed" in voxcase("model", "install", "--models", "fresh").stderr
 
 
-@pytest.mark.parametrize("name", ["system.json", "extractor.npz", "scoring.npz", "diarization.npz"])
+@pytest.mark.parametrize("name", ["system.json", "extractor.zip", "scoring.npz", "diarization.npz"])
 def test_an_altered_system_is_refused(voxcase, own, name):
     path = shutil.copytree(RESOURCES / "builtin", own / "systems/copy") / name
     path.write_bytes(path.read_bytes().replace(b"1", b"2").replace(b'"format": 2', b'"format": 1'))
