@@ -18,7 +18,7 @@ from engine.speech.marks import find_marks
 from engine.speech.segmentation import Segmentation, Segmenter, frame_spans, frames_in
 
 _SHORTEST_SPEECH_S = 0.12
-_LONGEST_PAUSE_S = 0.6
+_LONGEST_PAUSE_S = 0.7
 _LONGEST_NOISE_S = 5.0
 _NOISE_DOUBT = 0.1
 
