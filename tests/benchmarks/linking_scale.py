@@ -17,6 +17,7 @@ from engine.audio.decode import decode
 from engine.casework.analysis import with_voices
 from engine.casework.intake import facts_of
 from engine.casework.workspace import Workspace
+from engine.domain.links import CHANCE_SHARE
 from engine.domain.spans import Spans
 from engine.domain.voiceprints import WIDEBAND_HZ, Conditions, Voiceprint
 from engine.domain.voices import Diarization, Marks, Voice
@@ -60,12 +61,13 @@ def main(home, count):
     conditions = system.fit.views.conditions
     conditions = rng.choice(conditions[(conditions[:, 0] > 8) & (conditions[:, 2] < WIDEBAND_HZ)], count)
     person = dict(zip(fill(home, case.id, drawn_gallery(system, people, rng, conditions), rng), people, strict=True))
-    wall_s, cpu_s, peak_gb = measured("link", "Large", "--home", home)
-    with closing(Store(home, "benchmark")) as store, store.reading() as db:
-        made = [link.voice_ids for link in links.latest(db, case.id)[0].links]
-    false = sum(person[first] != person[second] for first, second in made)
-    print(f"{count:,} voices, {system.card.name}: {wall_s:.1f} s, {cpu_s:.1f} s of CPU, {peak_gb:.2f} GB")
-    print(f"{len(made):,} links of {count - len(set(people)):,} possible, {false} of them false")
+    for share in CHANCE_SHARE, 0.2:
+        wall_s, cpu_s, peak_gb = measured("link", "Large", "--chance-share", share, "--home", home)
+        with closing(Store(home, "benchmark")) as store, store.reading() as db:
+            made = [link.voice_ids for link in links.latest(db, case.id)[0].links]
+        false = sum(person[first] != person[second] for first, second in made)
+        print(f"{count:,} voices, {system.card.name}: {wall_s:.1f} s, {cpu_s:.1f} s of CPU, {peak_gb:.2f} GB")
+        print(f"Chance share {share}: {len(made):,} links of {count - len(set(people)):,} possible, {false} false")
 
 
 if __name__ == "__main__":
