@@ -8,7 +8,7 @@ import numpy as np
 from engine.diarization.agreement import agreement
 from engine.diarization.bayesian import refined
 from engine.diarization.likeness import Likeness
-from engine.domain.arrays import Floats, Ints
+from engine.domain.arrays import Bools, Floats, Ints
 from engine.scoring.plda import sums_by, unit
 
 _MOST_CLUSTERED = 1000
@@ -23,6 +23,7 @@ _SMALL_GROUP_DOUBT = (0.3, 0.15)
 """Over the same range, since a weak extractor also splits more scraps from their speaker."""
 _SAME_TRACK_BONUS = 0.1
 _LEAST_PARTY_S = 0.8
+_REPEAT_COSINE = 0.8
 
 
 def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Ints, speakers: int | None = None) -> Ints:
@@ -37,6 +38,7 @@ def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Int
         return likeness.strangers + share * (1 - likeness.strangers)
 
     seeds = np.sort(np.argsort(-seconds + np.random.default_rng(0).random(len(seconds)) / 100)[:_MOST_CLUSTERED])
+    seeds = seeds[_unrepeated(vectors[seeds], speakers or 1)]
     labels = _merged(vectors[seeds], weights[seeds], np.arange(len(seeds)), level(_SURELY_ONE), speakers or 1)
     strength = likeness.weights(np.array(np.inf))
     share, doubt = (float(np.interp(strength, (0, 1), ends)) for ends in (_PROBABLY_ONE, _SMALL_GROUP_DOUBT))
@@ -52,6 +54,13 @@ def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Int
         labels = _merged(vectors[seeds], weights[seeds], labels, level(share), 1, doubt, heard)
     labels = np.argmax(vectors @ unit(sums_by(labels, vectors[seeds] * weights[seeds, None])).T, axis=1)
     return _reassigned(vectors, weights, seconds, tracks, np.unique(labels, return_inverse=True)[1], speakers)
+
+
+def _unrepeated(vectors: Floats, fewest: int) -> Bools:
+    """Repeats of one sound, such as a looped announcement, would pass for a party apart from the rest of its voice."""
+    directions = unit(vectors)
+    first = ~np.tril(directions @ directions.T > _REPEAT_COSINE, -1).any(axis=1)
+    return first | (first.sum() < fewest)
 
 
 def _merged(

@@ -44,6 +44,11 @@ def test_a_woman_and_a_man_are_told_apart(system, call):
     assert DiarizationErrorRate(collar=0.5)(annotation(turns), found, uem=whole) < 0.1
 
 
+def test_a_passage_that_is_played_again_and_again_is_one_voice(system, shared):
+    passage = decode(read_manifest(shared / "data/speech/manifest.tsv").eval[0].path).channels[0][: 15 * RATE]
+    assert len(system.diarize(Recording((np.tile(passage, 8),), SOURCE)).voices) == 1
+
+
 @pytest.mark.parametrize("speakers", [1, 3])
 def test_the_users_count_of_speakers_is_kept(system, call, speakers):
     assert len(system.diarize(call[0], speakers).voices) == speakers
