@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -20,6 +22,7 @@ from engine.casework.linking.links import Links
 from engine.casework.reports import Reports
 from engine.casework.searching import Searches
 from engine.casework.suspects import Suspects
+from engine.domain.tape import kept_in
 from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.folders import workspace_folder
 from engine.store import audit, exhibits
@@ -51,6 +54,10 @@ class Workspace:
         if not create and not (self.folder / DATABASE).exists():
             raise WorkspaceUnavailable(f"There is no workspace in {self.folder}.")
         self._store = Store(self.folder, actor or logged_in_user())
+        self._closing = ExitStack()
+        self._closing.callback(self._store.close)
+        if os.access(self.folder, os.W_OK):
+            self._closing.enter_context(kept_in(self.folder))
         self._context = context = Context(self._store, system, models, diarizer)
         index = IndexCache(context)
         self.cases = Cases(context)
@@ -92,7 +99,7 @@ class Workspace:
             return audit.head(db)[1]
 
     def close(self) -> None:
-        self._store.close()
+        self._closing.close()
 
     def __enter__(self) -> Self:
         return self

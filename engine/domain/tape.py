@@ -4,6 +4,8 @@ import mmap
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import numpy as np
@@ -18,6 +20,17 @@ _MOST_IN_MEMORY = 16_000_000
 """Samples: about a quarter of an hour."""
 _BLOCK = 1 << 20
 _BYTES = 4
+_folders: list[Path] = []
+
+
+@contextmanager
+def kept_in(folder: Path) -> Iterator[None]:
+    """Meanwhile, the process's long recordings go there and not to the temporary folder, which may be less private."""
+    _folders.append(folder)
+    try:
+        yield
+    finally:
+        _folders.remove(folder)
 
 
 class Tape:
@@ -54,14 +67,15 @@ class Tape:
 
     def _spill(self) -> None:
         """The file has no name, and goes with the last view of it."""
+        folder = next(filter(Path.is_dir, _folders[::-1]), None)
         try:
-            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+            self._file = self._file or tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
             self._file.write(self._memory)
             self._file.flush()
         except OSError as error:
             raise VoxcaseError(
-                f"A long recording cannot be kept in {tempfile.gettempdir()} while it is worked on ({error.strerror}). "
-                "Make room there, or set TMPDIR to another folder."
+                f"A long recording cannot be kept in {folder or tempfile.gettempdir()} while it is worked on "
+                f"({error.strerror}). Make room there{'' if folder else ', or set TMPDIR to another folder'}."
             ) from error
         self._memory = bytearray()
 

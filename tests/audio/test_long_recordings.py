@@ -5,6 +5,7 @@ import tempfile
 import numpy as np
 import pytest
 
+from engine.casework.workspace import Workspace
 from engine.domain import tape
 from engine.domain.errors import VoxcaseError
 from engine.domain.recording import RATE
@@ -45,8 +46,16 @@ def test_what_was_cut_off_does_not_come_back(lower_the_limit):
     assert long.samples().tolist() == [1] * 10 + [0] * 3990
 
 
+def test_a_workspace_keeps_long_recordings_out_of_the_temporary_folder(tmp_path, lower_the_limit, monkeypatch):
+    lower_the_limit()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    with Workspace(tmp_path / "home"):
+        assert tape.end_to_end([np.ones(RATE, np.float32)]).sum() == RATE
+
+
 def test_no_room_for_a_long_recording_is_explained(tmp_path, lower_the_limit, monkeypatch):
     lower_the_limit()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    monkeypatch.setattr(tape, "_folders", [])  # no workspace is open
     with pytest.raises(VoxcaseError, match=r"cannot be kept in .*gone.*TMPDIR"):
         tape.end_to_end([np.ones(RATE, np.float32)])
