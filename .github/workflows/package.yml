@@ -32,7 +32,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install --yes --no-install-recommends build-essential pkg-config libmp3lame-dev libopus-dev \
-            zlib1g-dev libdbus-1-3 libegl1 libfontconfig1 libgl1 libpulse0 libwayland-cursor0 libxcb-cursor0 \
+            zlib1g-dev libdbus-1-3 libegl1 libfontconfig1 libgl1 libpulse0 libva-drm2 libwayland-cursor0 libxcb-cursor0 \
             libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0 desktop-file-utils fonts-dejavu-core \
             imagemagick xdotool xvfb
       - name: Tools on macOS
