@@ -1,10 +1,13 @@
 """How quick the window is: `python -m tests.benchmarks.window [launch] [timeline] [stalls]`.
 
+With `views FOLDER`, it opens each view on a workspace that `tests.benchmarks.commands` has left in its cache.
+
 It needs a display, such as `xvfb-run`'s, and the segmentation model. It uses the default system.
 On a busy machine the CPU times are the ones to read.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,6 +28,8 @@ from engine.domain.workspace import ExhibitVoice
 from engine.runtime.folders import RESOURCES
 from forensic_app.gui.timeline.lanes import Annotation
 from forensic_app.gui.timeline.picture import Sound
+from forensic_app.gui.views import VIEWS
+from tests.benchmarks.grown_workspace import CASE
 from tests.support.window import User
 
 CALL = RESOURCES / "demo/calls/synthetic-bank-security.wav"
@@ -125,9 +130,25 @@ def stalls(folder):
     user.quit()
 
 
+def views(folder):
+    shutil.copytree(sys.argv[-1], folder / "home")
+    user, beats = User(folder), []
+    user.desk.open_case(next(case.id for case in user.desk.now.cases if case.title == CASE))
+    user.wait()
+    timer = QTimer(interval=5, timeout=lambda: beats.append(time.perf_counter()))
+    timer.start()
+    for title, _ in VIEWS.values():
+        beats[:] = [time.perf_counter()]
+        user.go(title)
+        beats.append(time.perf_counter())
+        print(f"{title:12} filled in {beats[-1] - beats[0]:.2f} s, with a stall of {np.diff(beats).max():.2f} s")
+    timer.stop()
+    user.quit()
+
+
 if __name__ == "__main__":
     app = QApplication([])
-    for measure in (launch, timeline, stalls):
+    for measure in [views] if "views" in sys.argv else (launch, timeline, stalls):
         if measure.__name__ in sys.argv or len(sys.argv) == 1:
             with tempfile.TemporaryDirectory() as scratch:
                 measure(Path(scratch))
