@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 MOST_CANDIDATES = 100
 
+_REMEMBERED = 5000
+
 
 @dataclass(slots=True)
 class Ranking:
@@ -33,8 +36,10 @@ class Ranking:
     validation: Validation | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Ranker:
+    """For one state of the database."""
+
     db: Database
     system: System
     known: Known
@@ -72,9 +77,14 @@ class Ranker:
             ranking.inputs += theirs
         return ranking
 
+    @cached_property
+    def _known_of(self) -> Callable[[str], dict[Heard, Voiceprint]]:
+        """In a large search the same suspects come up again and again."""
+        return lru_cache(_REMEMBERED)(partial(known_voiceprints, self.db, self.system))
+
     def _unshared(self, heard: Sequence[Heard], people: Sequence[int]) -> dict[int, dict[Heard, Voiceprint] | None]:
         """Each person's known voices, or None if one of them holds the same audio as a questioned one."""
-        known = {one: known_voiceprints(self.db, self.system, self.known.suspect_ids[one].decode()) for one in people}
+        known = {one: self._known_of(self.known.suspect_ids[one].decode()) for one in people}
         voices = [voice for theirs in known.values() for voice in theirs]
         same = {voice for ours in heard for voice in ours.sharing_audio(voices)}
         return {person: theirs if same.isdisjoint(theirs) else None for person, theirs in known.items()}
