@@ -5,7 +5,7 @@ import numpy as np
 from engine.diarization.pieces import LOCAL_SPEAKERS
 from engine.domain.arrays import Floats, Ints
 
-_ONE_SPEAKER_BONUS = 0.05
+_ONE_SPEAKER_BONUS = 0.1
 _TWO_SPEAKERS_PENALTY = 0.25
 _UNHEARD_S2 = 3.0
 """Groups that met in a window for less than about this product of their seconds are told little."""

@@ -13,14 +13,14 @@ from engine.scoring.plda import sums_by, unit
 
 _MOST_CLUSTERED = 1000
 _SURELY_ONE = 0.8
-_PROBABLY_ONE = (0.9, 0.72)
+_PROBABLY_ONE = (0.9, 0.68)
 """Shares of the way from strangers' likeness to one party's own, as the fitted system measured them.
 
-The second runs from an extractor that hears nothing of the speaker to one that hears little else, since a weak
+The second runs from an extractor that hears nothing of the speaker to one that hears nothing else, since a weak
 extractor finds more strangers alike.
 """
 _SMALL_GROUP_DOUBT = (0.3, 0.15)
-"""Likewise, since a weak extractor also splits more scraps from their speaker."""
+"""Over the same range, since a weak extractor also splits more scraps from their speaker."""
 _SAME_TRACK_BONUS = 0.1
 _LEAST_PARTY_S = 0.8
 _REPEAT_COSINE = 0.8
@@ -41,8 +41,7 @@ def cluster(likeness: Likeness, embeddings: Floats, seconds: Floats, tracks: Int
     seeds = seeds[_unrepeated(vectors[seeds], speakers or 1)]
     labels = _merged(vectors[seeds], weights[seeds], np.arange(len(seeds)), level(_SURELY_ONE), speakers or 1)
     strength = likeness.weights(np.array(np.inf))
-    share = float(np.interp(strength, (0, 0.8), _PROBABLY_ONE))
-    doubt = float(np.interp(strength, (0, 1), _SMALL_GROUP_DOUBT))
+    share, doubt = (float(np.interp(strength, (0, 1), ends)) for ends in (_PROBABLY_ONE, _SMALL_GROUP_DOUBT))
     if speakers:
         labels = _reassigned(vectors[seeds], weights[seeds], seconds[seeds], tracks[seeds], labels, speakers)
         labels = _merged(vectors[seeds], weights[seeds], labels, -np.inf, speakers, doubt)
