@@ -1,6 +1,6 @@
 """Regenerates the expert's guide's pictures: `python -m tests.benchmarks.expert_screenshots SHARED`.
 
-SHARED is the folder that holds data/speech. It needs a display, such as `xvfb-run`'s, and the segmentation model.
+SHARED is the folder that holds data/speech. It needs a display, such as `xvfb-run`'s, and `campplus` installed.
 """
 
 import sys
@@ -37,9 +37,9 @@ def tour(user):
 if __name__ == "__main__":
     app = QApplication([])
     with tempfile.TemporaryDirectory() as scratch:
-        with Workspace(Path(scratch) / "home", "builtin") as workspace:
+        with Workspace(Path(scratch) / "home", "campplus") as workspace:
             furnish(workspace, Path(sys.argv[1]), Path(scratch))
-        user = User(Path(scratch))
+        user = User(Path(scratch), system="campplus")
         try:
             tour(user)
         finally:
