@@ -5,8 +5,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from engine.casework.archives import Archive, reading_archive, write_manifest, write_shelved, writing_archive
 from engine.casework.context import Context, logged_in_user
+from engine.casework.custody.archives import Archive, reading_archive, write_manifest, write_shelved, writing_archive
 from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent
 from engine.domain.workspace import WorkspaceUnavailable

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.casework.known_voice import chosen_voice
+from engine.casework.suspects.known_voice import chosen_voice
 from engine.casework.workspace import Workspace
 from engine.domain.progress import Progress, silent
 from engine.domain.searches import SearchResult

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.casework.known_voice import chosen_voice
+from engine.casework.suspects.known_voice import chosen_voice
 from engine.casework.workspace import Workspace
 from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Self
 
 from engine.casework.cases import Cases
 from engine.casework.context import Context, logged_in_user
-from engine.casework.custody import Custody
-from engine.casework.editing import Editing
+from engine.casework.custody.custody import Custody
 from engine.casework.evaluative.comparing import Comparisons
 from engine.casework.evaluative.disclosure import Disclosure
 from engine.casework.evaluative.drafting import Drafts
 from engine.casework.evaluative.populations import Populations
 from engine.casework.evaluative.validations import Validations
-from engine.casework.exhibits import Exhibits
-from engine.casework.index import IndexCache
+from engine.casework.intake.exhibits import Exhibits
 from engine.casework.linking.links import Links
 from engine.casework.reports import Reports
-from engine.casework.searching import Searches
-from engine.casework.suspects import Suspects
+from engine.casework.search.index import IndexCache
+from engine.casework.search.searching import Searches
+from engine.casework.suspects.database import Suspects
+from engine.casework.voices.editing import Editing
 from engine.domain.tape import kept_in
 from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.folders import workspace_folder

@@ -8,9 +8,9 @@ from itertools import permutations
 from pathlib import Path
 
 from engine.audio.decode import decode
-from engine.casework.analysis import with_voices
-from engine.casework.intake import facts_of
-from engine.casework.known_voice import as_known
+from engine.casework.intake.importing import facts_of
+from engine.casework.suspects.known_voice import as_known
+from engine.casework.voices.analysis import with_voices
 from engine.domain.arrays import Samples
 from engine.domain.errors import BadInput, Refusal, VoxcaseError
 from engine.domain.recording import RATE, Recording, SourceFormat

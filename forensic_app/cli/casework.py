@@ -13,7 +13,7 @@ from forensic_app.cli.output import notice, plain, say
 from forensic_app.cli.settings import Settings, setting_options
 
 if TYPE_CHECKING:
-    from engine.casework.erasure import Erasure
+    from engine.casework.custody.erasure import Erasure
     from engine.domain.workspace import Failure
 
 

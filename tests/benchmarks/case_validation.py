@@ -10,7 +10,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from engine.casework.enrolment import KnownRecording
+from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
 from engine.domain.populations import Selection, ValidationPlan
 from engine.tables.writing import write_table

@@ -11,7 +11,7 @@ import numpy as np
 import soundfile
 
 from engine import __version__
-from engine.casework.enrolment import KnownRecording
+from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
 from engine.domain.recording import RATE
 from engine.domain.spans import Spans

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.casework.enrolment import KnownRecording
+from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
 from engine.domain.recording import RATE
 from engine.speech.recurrence import landmarks

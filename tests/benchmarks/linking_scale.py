@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from engine.audio.decode import decode
-from engine.casework.analysis import with_voices
-from engine.casework.intake import facts_of
+from engine.casework.intake.importing import facts_of
+from engine.casework.voices.analysis import with_voices
 from engine.casework.workspace import Workspace
 from engine.domain.links import CHANCE_SHARE
 from engine.domain.spans import Spans

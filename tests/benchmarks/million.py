@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.casework.ranking import best_first
+from engine.casework.search.ranking import best_first
 from engine.domain.voiceprints import Conditions, Voiceprint
 from engine.systems.catalogue import load_system
 from tests.benchmarks.drawn_gallery import drawn_conditions, drawn_gallery

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from engine.casework.context import Context
-from engine.casework.enrolment import KnownRecording
+from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
 from forensic_app.cli.main import main
 from tests.support.pitch_system import ANN, BEN, CY, EVE, PitchSystem, record

@@ -15,9 +15,9 @@ import soundfile
 
 from engine import __version__
 from engine.audio.decode import decode
-from engine.casework.enrolment import KnownRecording
-from engine.casework.known_voice import chosen_voice
 from engine.casework.selftest import STORED_VALUES, record_values
+from engine.casework.suspects.enrolment import KnownRecording
+from engine.casework.suspects.known_voice import chosen_voice
 from engine.casework.workspace import Workspace
 from engine.domain.comparisons import Event, Heard, Person, Propositions
 from engine.domain.drafts import Particulars

@@ -10,7 +10,7 @@ import pytest
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from engine.casework.context import Context
-from engine.casework.enrolment import KnownRecording
+from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
 from tests.support.laboratory import furnish
 from tests.support.pitch_system import ANN, BEN, CY, EVE, PitchSystem, record

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.casework.enrolment import KnownRecording
+from engine.casework.suspects.enrolment import KnownRecording
 from engine.domain.workspace import Review
 from engine.report.templates import editable_copy
 from forensic_app.gui import views

@@ -3,7 +3,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from engine.casework.suspects import Suspects
+from engine.casework.suspects.database import Suspects
 from engine.domain.workspace import Suspect
 from tests.support.pitch_system import BEN, DEE, EVE, record, speech
 

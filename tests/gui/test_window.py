@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QTextDocument
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLabel, QLineEdit, QMenu
 
-from engine.casework.enrolment import KnownRecording
+from engine.casework.suspects.enrolment import KnownRecording
 from forensic_app.gui import theme
 from forensic_app.gui.jobs import Job
 from forensic_app.gui.text import tooltip

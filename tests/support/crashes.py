@@ -8,7 +8,7 @@ import signal
 import time
 from contextlib import suppress
 
-from engine.casework.enrolment import KnownRecording
+from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
 from engine.store.library import Database
 from tests.support.pitch_system import BEN, CY, EVE, PitchSystem, record

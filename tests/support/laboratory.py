@@ -8,7 +8,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from engine.casework.enrolment import KnownRecording
+from engine.casework.suspects.enrolment import KnownRecording
 from engine.domain.comparisons import Event, Heard, Person, Propositions
 from engine.domain.drafts import Particulars
 from engine.domain.populations import Selection, ValidationPlan

@@ -1,6 +1,6 @@
 """A case in which Ben makes three calls and Cy two. The caller is always V1, and Dee and Eve each answer once."""
 
-from engine.casework.enrolment import KnownRecording
+from engine.casework.suspects.enrolment import KnownRecording
 from engine.domain.workspace import CallRecord
 from tests.support.pitch_system import BEN, CY, DEE, EVE, record
 

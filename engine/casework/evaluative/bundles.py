@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pyzipper
 
-from engine.casework.archives import MANIFEST, check_manifest, write_manifest, writing_archive
 from engine.casework.context import Context
-from engine.casework.sources import LARGEST_FILE, Source, reading
+from engine.casework.custody.archives import MANIFEST, check_manifest, write_manifest, writing_archive
+from engine.casework.intake.sources import LARGEST_FILE, Source, reading
 from engine.domain.errors import BadInput
 from engine.domain.progress import Progress
 from engine.runtime.files import sha256_of

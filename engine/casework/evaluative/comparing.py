@@ -12,7 +12,7 @@ from engine.casework.context import Context, required
 from engine.casework.evaluative.fitted_files import Fitted
 from engine.casework.evaluative.pairs import Pair, pair_of
 from engine.casework.evaluative.results import Result, as_record, write_results
-from engine.casework.recurring import Heard
+from engine.casework.voices.recurring import Heard
 from engine.domain.comparisons import CaseValidation, Comparison, Propositions, Sample
 from engine.domain.drafts import ComparisonResult
 from engine.domain.errors import Refusal, SameAudio, VoxcaseError

@@ -10,10 +10,10 @@ from pathlib import Path, PurePath
 
 from engine.audio.decode import decode
 from engine.casework.context import Context, storable
+from engine.casework.custody.transfer import arrived, check_title
 from engine.casework.evaluative.fitted_files import Fitted
 from engine.casework.evaluative.results import as_record, write_results
-from engine.casework.intake import check_kind
-from engine.casework.transfer import arrived, check_title
+from engine.casework.intake.importing import check_kind
 from engine.domain.comparisons import EvaluativeReport
 from engine.domain.drafts import ComparisonResult
 from engine.domain.errors import BadInput

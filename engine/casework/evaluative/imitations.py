@@ -8,7 +8,7 @@ import numpy as np
 from engine.audio.codecs import CODECS
 from engine.audio.decode import decode
 from engine.casework.context import Context
-from engine.casework.recurring import Heard
+from engine.casework.voices.recurring import Heard
 from engine.domain.arrays import Floats, Samples
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.populations import CaseSide, SideOptions

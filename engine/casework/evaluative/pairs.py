@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from engine.casework.analysis import analyse
 from engine.casework.context import Context
-from engine.casework.ranking import known_voiceprints
-from engine.casework.recurring import Heard
+from engine.casework.search.ranking import known_voiceprints
+from engine.casework.voices.analysis import analyse
+from engine.casework.voices.recurring import Heard
 from engine.domain.errors import Refusal, VoxcaseError
 from engine.domain.populations import CaseSide, SavedValidation
 from engine.domain.progress import Progress

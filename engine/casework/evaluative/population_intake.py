@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-from engine.casework.analysis import with_voices
 from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context, storable
-from engine.casework.intake import check_kind, take_in
-from engine.casework.known_voice import as_known
-from engine.casework.sources import Finder, Source, file_source
+from engine.casework.intake.importing import check_kind, take_in
+from engine.casework.intake.sources import Finder, Source, file_source
+from engine.casework.suspects.known_voice import as_known
+from engine.casework.voices.analysis import with_voices
 from engine.domain.errors import BadInput, TooLittleSpeech
 from engine.domain.populations import Member, Population
 from engine.domain.progress import Progress

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from engine.casework.analysis import analyse
 from engine.casework.batches import Batch
 from engine.casework.context import Context, required, storable
-from engine.casework.erasure import Erasure, Held, is_finished
+from engine.casework.custody.erasure import Erasure, Held, is_finished
 from engine.casework.evaluative.lookalikes import Crowd, findings
 from engine.casework.evaluative.population_intake import add_members, entries_of
-from engine.casework.ranking import known_voiceprints
+from engine.casework.search.ranking import known_voiceprints
+from engine.casework.voices.analysis import analyse
 from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Member, Population, PopulationCheck, Selection, speakers_of
 from engine.domain.progress import Progress, silent

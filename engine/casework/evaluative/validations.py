@@ -8,8 +8,8 @@ from engine.casework.cases import get_case
 from engine.casework.context import Context, required, storable
 from engine.casework.evaluative.fitted_files import Fitted, system_files
 from engine.casework.evaluative.pairs import pair_of
+from engine.casework.intake.sources import file_source
 from engine.casework.lookup import only_one
-from engine.casework.sources import file_source
 from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import Validation
 from engine.domain.populations import CaseSide, SavedValidation, ValidationPlan

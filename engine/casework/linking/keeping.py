@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from engine.casework.enrolment import check_adds_evidence
-from engine.casework.recurring import Heard
+from engine.casework.suspects.enrolment import check_adds_evidence
+from engine.casework.voices.recurring import Heard
 from engine.domain.errors import VoxcaseError
 from engine.domain.links import CallVoice
 from engine.domain.voices import Role, Sex

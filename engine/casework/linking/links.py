@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from engine.casework.analysis import analyse
 from engine.casework.cases import get_case
 from engine.casework.context import Context, required, storable
 from engine.casework.linking import exporting, keeping
 from engine.casework.linking.callers import Cast, case_links, questioned_voices
 from engine.casework.linking.measuring import CHANGED, in_order, measure
-from engine.casework.recurring import Heard
-from engine.casework.searching import Searches
+from engine.casework.search.searching import Searches
+from engine.casework.voices.analysis import analyse
+from engine.casework.voices.recurring import Heard
 from engine.domain.errors import SameAudio, VoxcaseError
 from engine.domain.links import CHANCE_SHARE, Caller, CallVoice, CaseLinks, Link, Member, Verdict
 from engine.domain.progress import Progress, silent

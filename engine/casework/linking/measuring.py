@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from engine.casework.linking.callers import Cast, questioned_voices
-from engine.casework.recurring import Heard, recurring_pairs
+from engine.casework.voices.recurring import Heard, recurring_pairs
 from engine.domain.errors import VoxcaseError
 from engine.domain.links import CallVoice, Link, Linking, Strength, Verdict
 from engine.domain.progress import Progress

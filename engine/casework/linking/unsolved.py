@@ -10,10 +10,10 @@ import numpy as np
 
 from engine.casework.cases import get_case
 from engine.casework.context import Context
-from engine.casework.enrolment import Enrolled
-from engine.casework.index import IndexCache, Known
-from engine.casework.ranking import best_first, is_lead, known_voiceprints
-from engine.casework.recurring import Heard
+from engine.casework.search.index import IndexCache, Known
+from engine.casework.search.ranking import best_first, is_lead, known_voiceprints
+from engine.casework.suspects.enrolment import Enrolled
+from engine.casework.voices.recurring import Heard
 from engine.domain.progress import Progress
 from engine.domain.searches import LEAD_LOG10_LR, MAX_CHANCE_HITS
 from engine.domain.voiceprints import Gallery, Voiceprint

@@ -13,7 +13,7 @@ from forensic_app.cli.options import FILE, FOLDER, json_option
 from forensic_app.cli.output import counted, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from engine.casework.custody import Verification
+    from engine.casework.custody.custody import Verification
     from engine.casework.workspace import Workspace
 
 

@@ -36,7 +36,7 @@ _retention_option = click.option("--retain-until", type=DATE, metavar="YYYY-MM-D
 @in_workspace(create=True)
 def enrol(workspace: Workspace, name: str | None, files: tuple[Path, ...], listed: Path | None, **given: Any) -> None:
     """Enrol a suspect, add recordings to one, or enrol a whole list."""
-    from engine.casework.enrolment import KnownRecording
+    from engine.casework.suspects.enrolment import KnownRecording
     from engine.domain.voices import Sex
 
     given = {key: value for key, value in given.items() if value is not None}

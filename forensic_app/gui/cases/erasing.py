@@ -13,7 +13,7 @@ from forensic_app.gui.text import tr, trn, when
 from forensic_app.gui.widgets.dialogs import Form
 
 if TYPE_CHECKING:
-    from engine.casework.erasure import Erasure
+    from engine.casework.custody.erasure import Erasure
     from engine.casework.workspace import Workspace
 
 _MOST_NAMED = 8

@@ -18,7 +18,7 @@ from forensic_app.gui.widgets.dialogs import Form, show_lines
 
 if TYPE_CHECKING:
     from engine.casework.batches import Batch
-    from engine.casework.recurring import Recurrence
+    from engine.casework.voices.recurring import Recurrence
 
 
 def facts_text(exhibit: Exhibit) -> str:

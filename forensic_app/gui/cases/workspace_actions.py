@@ -15,7 +15,7 @@ from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.dialogs import pick_destination, pick_file, pick_folder
 
 if TYPE_CHECKING:
-    from engine.casework.custody import Verification
+    from engine.casework.custody.custody import Verification
     from engine.casework.workspace import Workspace
 
 

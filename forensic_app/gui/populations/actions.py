@@ -21,7 +21,7 @@ from forensic_app.gui.widgets.prose import TextBox
 
 if TYPE_CHECKING:
     from engine.casework.batches import Batch
-    from engine.casework.erasure import Erasure
+    from engine.casework.custody.erasure import Erasure
     from engine.casework.workspace import Workspace
 
 

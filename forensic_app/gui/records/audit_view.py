@@ -18,7 +18,7 @@ from forensic_app.gui.widgets.dialogs import Form, pick_files, show_lines
 from forensic_app.gui.widgets.tables import Column, Table
 
 if TYPE_CHECKING:
-    from engine.casework.custody import Verification
+    from engine.casework.custody.custody import Verification
 
 _PAGE = 2000
 

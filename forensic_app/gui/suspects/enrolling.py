@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from engine.audio.playback import Playlist
-from engine.casework.enrolment import Enrolled, KnownRecording
-from engine.casework.known_voice import ONE_SPEAKER
+from engine.casework.suspects.enrolment import Enrolled, KnownRecording
+from engine.casework.suspects.known_voice import ONE_SPEAKER
 from engine.domain.recording import Recording
 from engine.domain.voices import Diarization
 from engine.domain.wording import clock, seconds

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from engine.casework.editing import MOST_SPEAKERS, Editing
+from engine.casework.voices.editing import MOST_SPEAKERS, Editing
 from engine.domain.spans import Span, Spans
 from engine.domain.voices import Sex
 from engine.domain.workspace import Edit, Exhibit, ExhibitVoice

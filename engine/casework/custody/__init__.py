@@ -1,0 +1,1 @@
+"""The audit log, verification, erasure and the transfer of cases."""

@@ -1,0 +1,87 @@
+"""Custody: the audit log, verification, holds, erasure, backups and the transfer of cases."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from engine.casework.backup import back_up
+from engine.casework.context import Context, required
+from engine.casework.custody import erasure, transfer
+from engine.casework.custody.erasure import Erasure
+from engine.casework.reports import SIGNED
+from engine.casework.search.index import IndexCache
+from engine.domain.errors import VoxcaseError
+from engine.domain.progress import Progress, silent
+from engine.domain.workspace import AuditEntry, Case, Report
+from engine.runtime.files import sha256_of
+from engine.store import audit, integrity, reports
+from engine.store.files import Shelf, is_wanted
+from engine.store.integrity import Verification
+from engine.store.library import Database
+
+
+class Custody:
+    def __init__(self, context: Context, index: IndexCache) -> None:
+        self._context = context
+        self._store = context.store
+        self._index = index
+
+    def audit(self, last: int | None = None, about: str = "") -> list[AuditEntry]:
+        """Oldest first. `about` is the id of a case, exhibit, suspect, search or report."""
+        with self._store.reading() as db:
+            return audit.entries(db, last, about)
+
+    def verify(self, heads: Sequence[str] = (), pdfs: Sequence[Path] = (), progress: Progress = silent) -> Verification:
+        """`heads` and `pdfs` were kept outside the workspace. They show a log that was rewritten or rolled back."""
+        heads = ["".join(head.split()).lower() for head in heads]
+        if not all(re.fullmatch("[0-9a-f]{64}", head) for head in heads):
+            raise VoxcaseError("The head of the audit log has 64 hexadecimal digits. Give it in full.")
+        found = integrity.verify(self._store, heads, progress)
+        with self._store.reading() as db:
+            unknown = [path for path in pdfs if not _is_report(db, sha256_of(path))]
+        problems = [
+            f"{path} is no report of this workspace: it was altered, or the log was cut short." for path in unknown
+        ]
+        return replace(found, problems=(*found.problems, *self._index.problems(), *problems))
+
+    def holds(self, suspect_or_exhibit_id: str) -> list[Report]:
+        """The issued reports that keep this suspect or exhibit from being erased."""
+        with self._store.reading() as db:
+            return erasure.holds(db, suspect_or_exhibit_id)
+
+    def release(self, suspect_or_exhibit_id: str, reason: str) -> None:
+        """A suspect's release covers their recordings. The reason is kept after the erasure."""
+        reason = required(reason, "the reason for the release")
+        with self._store.change("hold released", subject=suspect_or_exhibit_id) as change:
+            if not erasure.holds(change.db, suspect_or_exhibit_id):
+                raise VoxcaseError("No report holds this, so there is nothing to release.")
+            for subject_id in erasure.subjects(change.db, suspect_or_exhibit_id):
+                reports.release(change.db, subject_id, reason)
+
+    def erase_suspects(self, suspect_ids: Sequence[str]) -> Erasure:
+        """All of them or, if one is held, none. It rewrites the database once, so erase many in one call."""
+        erased = erasure.erase(self._store, suspect_ids, ())
+        self._index.forget()
+        return erased
+
+    def erase_exhibits(self, exhibit_ids: Sequence[str]) -> Erasure:
+        """Exhibits of cases, or known recordings. Searches of them stay, marked as outdated."""
+        erased = erasure.erase(self._store, (), exhibit_ids)
+        self._index.forget()
+        return erased
+
+    def back_up(self, path: Path, progress: Progress = silent) -> None:
+        """Writes the whole workspace as one file, which `engine.casework.backup.restore` reads."""
+        back_up(self._context, path, progress)
+
+    def export_case(self, case_id: str, path: Path, progress: Progress = silent) -> str:
+        """Writes a case as one file, and returns that file's SHA-256."""
+        return transfer.export_case(self._context, case_id, path, progress)
+
+    def import_case(self, path: Path, title: str | None = None, progress: Progress = silent) -> Case:
+        return transfer.import_case(self._context, path, title, progress)
+
+
+def _is_report(db: Database, sha256: str) -> bool:
+    return is_wanted(db, Shelf.REPORTS, sha256) or any(one.action == SIGNED for one in audit.entries(db, about=sha256))

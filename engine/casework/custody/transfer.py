@@ -1,0 +1,72 @@
+"""One case as a file for another workspace. No suspect and no voiceprint goes with it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from engine.casework.cases import get_case
+from engine.casework.context import Context, required
+from engine.casework.custody.archives import reading_archive, write_manifest, write_shelved, writing_archive
+from engine.casework.intake.importing import check_kind
+from engine.casework.voices.recurring import Heard
+from engine.domain.errors import BadInput, VoxcaseError
+from engine.domain.progress import Progress
+from engine.domain.workspace import Case
+from engine.report.templates import shipped_names
+from engine.runtime.files import sha256_of
+from engine.store import audit, case_rows, cases, codec, exhibits, integrity
+from engine.store.library import Database
+
+_KIND = "exported case"
+
+
+def export_case(context: Context, case_id: str, path: Path, progress: Progress) -> str:
+    store = context.store
+    with store.reading() as db:
+        case = get_case(db, case_id)
+    with writing_archive(context, _KIND, path, case.id) as archive:
+        with store.reading() as db:
+            if problem := next(integrity.log_problems(db, (), progress), None):  # an import would seal it afresh
+                raise VoxcaseError(f"The case was not exported, because the workspace fails verification. {problem}")
+            rows = case_rows.of_case(db, case.id)
+            log = [codec.columns(entry) for entry in audit.entries(db, about=case.id)]
+        write_manifest(archive, _KIND, rows=rows, audit=log)
+        write_shelved(context, archive, case_rows.files(rows), progress)
+    sha256 = sha256_of(path)
+    store.note("case exported", case=case.id, sha256=sha256)
+    return sha256
+
+
+def arrived(case: Case, title: str | None) -> Case:
+    """A template's file stayed behind in the other workspace."""
+    template = case.template if case.template in shipped_names() else ""
+    return replace(case, title=required(title or case.title, "the case a title"), template=template)
+
+
+def check_title(db: Database, title: str) -> None:
+    if cases.find(db, title):
+        raise VoxcaseError(f"There is already a case “{title}”. Give the imported one another title.")
+
+
+def import_case(context: Context, path: Path, title: str | None, progress: Progress) -> Case:
+    store = context.store
+    with reading_archive(path, _KIND) as archive, store.files.staging() as staging:
+        with case_rows.checking(path):
+            rows = archive.manifest["rows"]
+            case: Case = codec.record(rows["cases"][0], Case)
+            files = case_rows.files(rows)
+        case = arrived(case, title)
+        staged = archive.stage_shelved(store.files, staging, files, progress)
+        with store.change("case imported", case=case.id, sha256=sha256_of(path)) as change:
+            db = change.db
+            if cases.find(db, case.id):
+                raise BadInput(path, "this workspace already has that case.")
+            check_title(db, case.title)
+            check_kind(db, case.synthetic)
+            with case_rows.checking(path):
+                case_rows.insert(db, case, rows)
+                for exhibit in exhibits.of_case(db, case.id):
+                    for voice in exhibit.voices:
+                        Heard.stored(db, exhibit, voice)
+            for shelf, file in staged:
+                store.files.shelve(shelf, file)
+    return case

@@ -1,0 +1,1 @@
+"""Bringing recordings and their call records into a case."""

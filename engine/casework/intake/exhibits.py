@@ -1,0 +1,148 @@
+"""A case's recordings: importing, analysing and looking at them."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.audio.wav import wav_bytes
+from engine.casework.batches import Batch
+from engine.casework.cases import get_case
+from engine.casework.context import Context, storable
+from engine.casework.intake.importing import Imported, facts_of, import_files
+from engine.casework.intake.sources import file_source
+from engine.casework.lookup import only_one
+from engine.casework.voices.analysis import about, analyse
+from engine.casework.voices.cluster import connected
+from engine.casework.voices.recurring import Recurrence, recurrences
+from engine.domain.errors import BadInput
+from engine.domain.progress import Progress, silent
+from engine.domain.recording import Recording
+from engine.domain.spans import Span, Spans
+from engine.domain.voiceprints import Conditions
+from engine.domain.workspace import CallRecord, Exhibit
+from engine.store import cases, codec, edits, exhibits, voiceprints
+
+if TYPE_CHECKING:
+    from engine.diarization.checking import HeardPieces
+
+
+class Exhibits:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._store = context.store
+
+    def add(
+        self,
+        case_id: str,
+        paths: Iterable[Path | str],
+        *,
+        call_records: Path | None = None,
+        coding: str | None = None,
+        synthetic: bool = False,
+        progress: Progress = silent,
+    ) -> Batch[Imported]:
+        """Imports files, folders and ZIP archives. Each file is saved as it is done, so running this again resumes."""
+        return import_files(self._context, case_id, map(Path, paths), call_records, coding, synthetic, progress)
+
+    def analyse(
+        self, exhibit_ids: Sequence[str], progress: Progress = silent, scheduler: str | None = None
+    ) -> Batch[Exhibit]:
+        """Finds the voices and makes their voiceprints, where that is not done yet. Edits are kept.
+
+        With the address of a Dask `scheduler`, the recordings are sent to its workers.
+        """
+        context, system = self._context, self._context.system
+        with nullcontext() if scheduler is None else connected(scheduler, system.card, context.pipeline) as cluster:
+            return analyse(context, system, exhibit_ids, progress, cluster=cluster)
+
+    def get(self, exhibit_id: str) -> Exhibit:
+        with self._store.reading() as db:
+            return exhibits.get(db, exhibit_id)
+
+    def find(self, id_or_name: str, case_id: str | None = None) -> Exhibit:
+        """By id or, among the cases' exhibits, by a name that only one has."""
+        with self._store.reading() as db:
+            found = exhibits.called(db, storable(id_or_name), case_id and get_case(db, case_id).id)
+        return only_one(found, "exhibit", id_or_name)
+
+    def copies_of(self, path: Path) -> list[Exhibit]:
+        """The exhibits and known recordings that are this very file, under any name."""
+        sha256 = file_source(path, self._store.files).sha256()
+        with self._store.reading() as db:
+            return exhibits.of_original(db, sha256)
+
+    def of_case(self, case_id: str) -> list[Exhibit]:
+        """In the order of import."""
+        with self._store.reading() as db:
+            return exhibits.of_case(db, get_case(db, case_id).id)
+
+    def conditions(self, case_or_suspect_id: str) -> dict[str, Conditions | str]:
+        """By voice id: what was measured, or why there is no voiceprint. An edited voice waits for `analyse`."""
+        with self._store.reading() as db:
+            case = cases.find(db, storable(case_or_suspect_id))
+            return voiceprints.conditions_of(db, case.id if case else case_or_suspect_id)
+
+    def recording(self, exhibit_id: str) -> Recording:
+        """The samples that are analysed, from an original whose hash has just been checked."""
+        return self._context.recording(self.get(exhibit_id))
+
+    def doubtful_speech(self, exhibit_id: str, progress: Progress = silent) -> Spans:
+        """What fits its voice badly, and should be listened to. Nothing is stored."""
+        return self._pieces(exhibit_id, progress).doubtful()
+
+    def speech_like(self, exhibit_id: str, sample: Span, progress: Progress = silent) -> Spans:
+        """What sounds like whoever speaks in a range of a few seconds. Nothing is stored."""
+        return self._pieces(exhibit_id, progress).like(Spans([sample]))
+
+    def _pieces(self, exhibit_id: str, progress: Progress) -> "HeardPieces":
+        from engine.diarization.checking import HeardPieces
+
+        exhibit, system = self.get(exhibit_id), self._context.system
+        voices = [exhibit.speech(voice) for voice in exhibit.voices]
+        return HeardPieces.of(
+            system.piece_extractor, system.likeness, self._context.recording(exhibit), voices, progress
+        )
+
+    def recurring(self, case_id: str, progress: Progress = silent) -> list[Recurrence]:
+        """Duplicate files, and audio that analysed exhibits share, such as a bank's menu prompt."""
+        with self._store.reading() as db:
+            return recurrences(db, get_case(db, case_id).id, progress)
+
+    def describe(self, exhibit_id: str, *, remark: str | None = None, call: CallRecord | None = None) -> Exhibit:
+        with self._store.change("exhibit described") as change:
+            exhibit = exhibits.get(change.db, exhibit_id)
+            remark = exhibit.remark if remark is None else storable(remark)
+            exhibit = replace(exhibit, remark=remark, call=call or exhibit.call)
+            change.details.update(about(exhibit))
+            exhibits.save(change.db, exhibit)
+        return exhibit
+
+    def recode(self, exhibit_id: str, coding: str) -> Exhibit:
+        """Reads a file that has no header in another coding. Its times change, so its voices must be found again."""
+        exhibit = self.get(exhibit_id)
+        facts = exhibit.facts
+        if not facts.source.assumed:
+            raise BadInput(facts.name, "its header states its coding, which cannot be changed.")
+        if exhibit.suspect_id:
+            raise BadInput(facts.name, "it is a known recording. Remove it, and enrol it again with the other coding.")
+        recording = self._context.recording(replace(exhibit, coding=coding))
+        facts = replace(facts_of(recording, facts.name, facts.sha256, facts.synthetic), imported_at=facts.imported_at)
+        with self._store.change("coding changed", coding=coding, **about(exhibit)) as change:
+            before = exhibits.get(change.db, exhibit_id)
+            exhibit = replace(before, facts=facts, coding=coding, marks=None, voices=(), exclusions=())
+            exhibits.save(change.db, exhibit)
+            exhibits.save_landmarks(change.db, exhibit_id, ())
+            edits.add(change.db, before, f"Read as {coding}", self._store.actor, codec.new_id())
+            edits.close(change.db, exhibit_id)
+        return exhibit
+
+    def export_voice(self, voice_id: str, path: Path) -> None:
+        """Writes the speech that enters the voice's voiceprint, end to end, as WAV."""
+        with self._store.reading() as db:
+            exhibit, voice = exhibits.of_voice(db, voice_id)
+        if not any(speech := exhibit.speech(voice)):
+            raise BadInput(exhibit.facts.name, f"{voice.label} has no speech that is not overlapped or excluded.")
+        samples = self._context.recording(exhibit).cut(speech)
+        self._context.write_copy("voice as WAV", path, exhibit.id, wav_bytes(samples))

@@ -1,0 +1,1 @@
+"""Searching questioned voices against the suspects, for leads."""

@@ -1,0 +1,1 @@
+"""The database of suspects, and enrolment into it."""

@@ -1,0 +1,129 @@
+"""The database of suspects."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from engine.audio.decode import decode
+from engine.casework.batches import Batch
+from engine.casework.context import Context, required, storable
+from engine.casework.linking.unsolved import check_unsolved
+from engine.casework.search.index import IndexCache
+from engine.casework.suspects.enrolment import Enrolled, KnownRecording, check_adds_evidence, enrol, read_suspect_list
+from engine.casework.suspects.notices import notices
+from engine.casework.voices.recurring import Heard
+from engine.domain.errors import VoxcaseError
+from engine.domain.progress import Progress, silent
+from engine.domain.recording import Recording
+from engine.domain.voices import Diarization, Sex
+from engine.domain.workspace import Exhibit, NotFound, Suspect
+from engine.store import exhibits, suspects
+
+
+class Suspects:
+    def __init__(self, context: Context, index: IndexCache) -> None:
+        self._context = context
+        self._store = context.store
+        self._index = index
+
+    def enrol(
+        self, recordings: Sequence[KnownRecording], *, synthetic: bool = False, progress: Progress = silent
+    ) -> Batch[Enrolled]:
+        """Each recording is saved as it is done, and one that is already in is passed over, so this resumes."""
+        system = self._context.system
+        batch = enrol(self._context, system, recordings, synthetic, progress)
+        if not (new := sum(enrolled.is_new for enrolled in batch.done)):
+            return batch
+        self._index.prepare(system, progress)
+        done: list[Enrolled] = []
+        with self._store.reading() as db:
+            known = self._index.known(db, system)
+            for one in batch.done:
+                progress("Checking for duplicates", len(done), len(batch.done))
+                found = notices(db, system, known, one.suspect, one.exhibit, new) if known and one.is_new else []
+                done.append(replace(one, notices=tuple(found)))
+        return Batch(check_unsolved(self._context, system, self._index, done, progress), batch.failures)
+
+    def enrol_list(self, path: Path, *, synthetic: bool = False, progress: Progress = silent) -> Batch[Enrolled]:
+        listed = read_suspect_list(path)
+        if not listed.done and not listed.failures:
+            raise VoxcaseError(f"{path}: it lists nobody.")
+        batch = self.enrol(listed.done, synthetic=synthetic, progress=progress)
+        return Batch(batch.done, listed.failures + batch.failures)
+
+    def preview(
+        self, path: Path, coding: str | None = None, progress: Progress = silent
+    ) -> tuple[Recording, Diarization]:
+        """A file's voices with the labels that `enrol` will give them, to listen to first. Nothing is stored."""
+        recording = decode(path, coding=coding)
+        return recording, (self._context.pipeline or self._context.system).diarize(recording, progress=progress)
+
+    def page(self, text: str = "", limit: int = 100, offset: int = 0) -> list[Suspect]:
+        """By name, those whose name or reference holds `text`, in any letter case."""
+        with self._store.reading() as db:
+            return suspects.containing(db, storable(text), limit, offset)
+
+    def count(self, text: str = "") -> int:
+        with self._store.reading() as db:
+            return suspects.count(db, storable(text))
+
+    def get(self, key: str) -> Suspect:
+        """By id, by reference, or by a name that only one has."""
+        key = storable(key)
+        with self._store.reading() as db:
+            found = suspects.with_id(db, key) or suspects.with_reference(db, key) or suspects.named(db, key)
+        if not found:
+            raise NotFound("suspect", key)
+        if len(found) > 1:
+            ids = ", ".join(suspect.reference or suspect.id for suspect in found)
+            raise VoxcaseError(f"Several suspects are named “{key}”. Give the reference or id of one: {ids}.")
+        return found[0]
+
+    def recordings(self, suspect_id: str) -> list[Exhibit]:
+        with self._store.reading() as db:
+            return exhibits.of_suspect(db, suspect_id)
+
+    def overdue(self, today: date | None = None) -> list[Suspect]:
+        """Those whose retention date has passed. Nobody is erased automatically."""
+        with self._store.reading() as db:
+            return suspects.overdue(db, today or date.today())
+
+    def update(self, suspect: Suspect) -> Suspect:
+        """Saves the name, reference, sex and retention date of a changed copy."""
+        with self._store.change("suspect changed", suspect=suspect.id) as change:
+            suspect = replace(
+                suspects.get(change.db, suspect.id),
+                name=required(suspect.name, "the suspect's name"),
+                reference=storable(suspect.reference).strip(),
+                sex=suspect.sex,
+                retain_until=suspect.retain_until,
+            )
+            for other in suspects.with_reference(change.db, suspect.reference):
+                if other.id != suspect.id:
+                    raise VoxcaseError(f"The reference “{suspect.reference}” belongs to {other.name}.")
+            suspects.save(change.db, suspect)
+        return suspect
+
+    def merge(self, duplicate_id: str, into_id: str) -> Suspect:
+        """One person who was enrolled twice. Recordings, leads and holds move, and the earlier retention date stays."""
+        with self._store.change("suspects merged", suspect=into_id, duplicate=duplicate_id) as change:
+            db = change.db
+            duplicate, kept = suspects.get(db, duplicate_id), suspects.get(db, into_id)
+            if duplicate.id == kept.id:
+                raise VoxcaseError("Choose two different suspects to merge.")
+            if len({duplicate.sex, kept.sex} - {Sex.UNKNOWN}) > 1:
+                raise VoxcaseError(f"{duplicate.name} and {kept.name} are recorded as of different sexes.")
+            for exhibit in exhibits.of_suspect(db, duplicate.id):
+                check_adds_evidence(db, kept.id, Heard.stored(db, exhibit, exhibit.targets[0]), exhibit.facts.name)
+            suspects.move(db, duplicate.id, kept.id)
+            suspects.delete(db, duplicate.id)
+            merged = replace(
+                kept,
+                reference=kept.reference or duplicate.reference,
+                sex=kept.sex or duplicate.sex,
+                enrolled_at=min(kept.enrolled_at, duplicate.enrolled_at),
+                retain_until=min(filter(None, [kept.retain_until, duplicate.retain_until]), default=None),
+            )
+            suspects.save(db, merged)
+            return suspects.get(db, kept.id)

@@ -1,0 +1,175 @@
+"""Putting known recordings into the database."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.casework.batches import Batch, run_batch
+from engine.casework.context import Context, required, storable
+from engine.casework.intake.importing import check_kind, take_in
+from engine.casework.intake.sources import file_source
+from engine.casework.suspects.known_voice import as_known
+from engine.casework.voices.analysis import Analysis, first_analysis, with_voices
+from engine.casework.voices.recurring import Heard
+from engine.domain.errors import BadInput, VoxcaseError
+from engine.domain.progress import Progress
+from engine.domain.voices import Sex
+from engine.domain.workspace import Exhibit, Failure, Suspect
+from engine.store import codec, exhibits, suspects
+from engine.store.files import Shelf, Staged
+from engine.store.library import Database
+from engine.tables.reading import Row, read_table
+
+if TYPE_CHECKING:
+    from engine.systems.system import System
+
+
+@dataclass(frozen=True, slots=True)
+class KnownRecording:
+    """It joins the suspect with this id, or else this reference, or else this name. Otherwise it starts a new one."""
+
+    name: str
+    path: Path
+    sex: Sex = Sex.UNKNOWN
+    voice: str = ""
+    """Needed where there are several: a label ("V2"), a moment when the suspect speaks ("12.5s"), or "all"."""
+    reference: str = ""
+    language: str = ""
+    retain_until: date | None = None
+    coding: str | None = None
+    suspect_id: str | None = None
+    listed_at: str = ""
+    """The list and line that it came from, for messages."""
+
+
+@dataclass(frozen=True, slots=True)
+class Enrolled:
+    suspect: Suspect
+    exhibit: Exhibit
+    is_new: bool
+    """False if the suspect already had this voice of this file."""
+    notices: tuple[str, ...] = ()
+
+
+def read_suspect_list(path: Path) -> Batch[KnownRecording]:
+    recordings, failures = [], []
+    for row in read_table(path, ["name", "file"], ["sex", "voice", "reference", "language", "retain until", "coding"]):
+        try:
+            recordings.append(_listed(row))
+        except BadInput as fault:
+            failures.append(Failure(row["name"], f"{fault} ({row['name'] or row['file']})"))
+    return Batch(tuple(recordings), tuple(failures))
+
+
+def _listed(row: Row) -> KnownRecording:
+    name, sex = row.filled("name"), row.sex("sex")
+    try:
+        until = date.fromisoformat(row["retain until"].removesuffix(" 00:00:00")) if row["retain until"] else None
+    except ValueError as error:
+        raise row.fault(f"write the date “{row['retain until']}” as year-month-day, such as 2031-12-31.") from error
+    return KnownRecording(
+        name=name,
+        path=row.path("file"),
+        sex=sex,
+        voice=row["voice"],
+        reference=row["reference"],
+        language=row["language"],
+        retain_until=until,
+        coding=row["coding"] or None,
+        listed_at=f"{row.source}: line {row.line}",
+    )
+
+
+def enrol(
+    context: Context, system: System, recordings: Sequence[KnownRecording], synthetic: bool, progress: Progress
+) -> Batch[Enrolled]:
+    store = context.store
+    with store.reading() as db:
+        check_kind(db, synthetic)
+
+    def prepare(known: KnownRecording, progress: Progress) -> Enrolled | tuple[Staged, Analysis]:
+        required(known.name, "the suspect's name")
+        source = file_source(known.path, store.files)
+        with store.reading() as db:
+            if earlier := _already_enrolled(db, known, source.sha256):
+                return earlier
+        staged, exhibit, recording = take_in(store.files, staging, source, known.coding, synthetic)
+        exhibit = with_voices(exhibit, (context.pipeline or system).diarize(recording, progress=progress))
+        exhibit = as_known(exhibit, known.voice, storable(known.language), source.shown)
+        analysis = first_analysis(system, exhibit, recording)
+        if isinstance(refusal := analysis.voiceprints[exhibit.targets[0]], str):
+            raise BadInput(source.shown, refusal)
+        return staged, analysis
+
+    def save(known: KnownRecording, prepared: Enrolled | tuple[Staged, Analysis]) -> Enrolled:
+        if isinstance(prepared, Enrolled):  # a corrected list can still bring a sex or a retention date
+            with store.change("suspect changed", suspect=prepared.suspect.id) as change:
+                suspect = _suspect(change.db, replace(known, suspect_id=prepared.suspect.id))
+                if suspect != suspects.get(change.db, suspect.id):
+                    suspects.save(change.db, suspect)
+            return replace(prepared, suspect=suspect)
+        staged, analysis = prepared
+        with store.change("recording enrolled", system.fingerprint, sha256=staged.sha256) as change:
+            check_kind(change.db, synthetic)
+            if earlier := _already_enrolled(change.db, known, lambda: staged.sha256):
+                return earlier
+            suspect = _suspect(change.db, known)
+            exhibit = replace(analysis.exhibit, suspect_id=suspect.id)
+            heard = Heard.of(exhibit, exhibit.targets[0], analysis.landmarks or ())
+            check_adds_evidence(change.db, suspect.id, heard, str(known.path))
+            suspects.save(change.db, suspect)
+            replace(analysis, exhibit=exhibit).save(change.db, system)
+            store.files.shelve(Shelf.ORIGINALS, staged)
+            change.details.update(suspect=suspect.id, exhibit=exhibit.id)
+            return Enrolled(suspects.get(change.db, suspect.id), exhibit, is_new=True)
+
+    def label(known: KnownRecording) -> str:
+        return ": ".join(filter(None, [known.listed_at, storable(known.name)]))
+
+    with store.files.staging() as staging:
+        batch = run_batch(recordings, label, prepare, save, progress, "Enrolling")
+    return Batch(batch.done, tuple(replace(one, message=f"{one.name}: {one.message}") for one in batch.failures))
+
+
+def check_adds_evidence(db: Database, suspect_id: str, heard: Heard, shown: str) -> None:
+    """A suspect's recordings are scored jointly, so one piece of audio must not be there twice."""
+    theirs = [Heard.stored(db, other, other.targets[0]) for other in exhibits.of_suspect(db, suspect_id)]
+    if same := heard.sharing_audio(theirs):
+        raise BadInput(shown, f"it holds the same audio as {same[0].exhibit.facts.name}, which would count twice.")
+
+
+def _already_enrolled(db: Database, known: KnownRecording, sha256: Callable[[], str]) -> Enrolled | None:
+    suspect = _suspect(db, known)
+    if not (theirs := exhibits.of_suspect(db, suspect.id)):
+        return None
+    digest = sha256()
+    if not (exhibit := next((one for one in theirs if one.facts.sha256 == digest), None)):
+        return None
+    if known.voice and as_known(exhibit, known.voice, "", str(known.path)).targets[0].id != exhibit.targets[0].id:
+        raise BadInput(
+            known.path, f"it is already enrolled with the voice {exhibit.targets[0].label}. Remove it first."
+        )
+    return Enrolled(suspects.get(db, suspect.id), exhibit, is_new=False)
+
+
+def _suspect(db: Database, known: KnownRecording) -> Suspect:
+    """Whom the recording belongs to, with what it adds to their record."""
+    name, reference = required(known.name, "the suspect's name"), storable(known.reference).strip()
+    if known.suspect_id:
+        found = [suspects.get(db, known.suspect_id)]
+    else:
+        found = suspects.with_reference(db, reference) if reference else suspects.named(db, name)
+    if not found:
+        return Suspect(codec.new_id(), name, codec.now(), reference, known.sex, known.retain_until)
+    if len(found) > 1:
+        raise VoxcaseError(f"{len(found)} suspects have this name. Give the reference of the one who is meant.")
+    suspect = found[0]
+    if reference and suspects.name_key(suspect.name) != suspects.name_key(name):
+        raise VoxcaseError(f"The reference “{reference}” belongs to {suspect.name}.")
+    if len({suspect.sex, known.sex} - {Sex.UNKNOWN}) > 1:
+        raise VoxcaseError(f"The sex is given as {known.sex}, but {suspect.name} is enrolled as {suspect.sex}.")
+    return replace(suspect, sex=suspect.sex or known.sex, retain_until=known.retain_until or suspect.retain_until)

@@ -1,0 +1,48 @@
+"""What enrolment points out: a probable duplicate, and a recording unlike the suspect's others."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from engine.casework.search.index import Known
+from engine.casework.search.ranking import Ranker, known_voiceprints
+from engine.domain.errors import Refusal
+from engine.domain.searches import LEAD_LOG10_LR, MAX_CHANCE_HITS
+from engine.domain.voiceprints import Gallery
+from engine.domain.wording import lr_text
+from engine.domain.workspace import Exhibit, Suspect
+from engine.store import suspects
+from engine.store.library import Database
+
+if TYPE_CHECKING:
+    from engine.systems.system import System
+
+
+def notices(db: Database, system: System, known: Known, suspect: Suspect, exhibit: Exhibit, batch: int) -> list[str]:
+    """A duplicate must meet the rule for a lead, with chance hits counted over the `batch` of new recordings."""
+    theirs = known_voiceprints(db, system, suspect.id)
+    if not (heard := next((one for one in theirs if one.exhibit.id == exhibit.id), None)):
+        return []
+    new, found = theirs.pop(heard), []
+    subject = f"{suspect.name}'s recording {exhibit.facts.name}"
+    with suppress(Refusal):
+        ranking = Ranker(db, system, known, batch, MAX_CHANCE_HITS, 2).rank(
+            [heard], [new], suspect.sex, validated=False
+        )
+        found += [
+            f"{subject} holds the same audio as a recording of {suspects.get(db, other).name}."
+            for other in ranking.same_audio
+            if other != suspect.id
+        ]
+        found += [
+            f"{subject} sounds like {other.name} (LR {lr_text(other.lr)}). Check whether they are one person."
+            for other in ranking.candidates
+            if other.lead
+        ]
+    with suppress(Refusal):
+        if theirs:
+            lr = system.index(Gallery.of([list(theirs.values())], [suspect.sex])).search([new], suspect.sex).lr(0)
+            if lr.unbounded_log10 <= -LEAD_LOG10_LR:
+                found.append(f"{subject} is unlike their others (LR {lr_text(lr)}). Check that it is the right voice.")
+    return found

@@ -1,0 +1,136 @@
+"""Who spoke when in an exhibit, and each voice's voiceprint. Only what is missing is computed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from engine.casework.batches import Batch, run_batch
+from engine.casework.context import Context
+from engine.domain.errors import BadInput, Refusal
+from engine.domain.progress import Progress
+from engine.domain.recording import Recording
+from engine.domain.voices import Diarization, Role
+from engine.domain.workspace import Exhibit, ExhibitVoice
+from engine.speech.recurrence import Landmarks, landmarks
+from engine.store import codec, exhibits, voiceprints
+from engine.store.library import Database
+from engine.store.voiceprints import Outcome
+from engine.systems.diarizers import OWN, Diarizes
+
+if TYPE_CHECKING:
+    from engine.casework.voices.cluster import Cluster
+    from engine.systems.system import System
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    """Computed, and not yet saved."""
+
+    exhibit: Exhibit
+    voiceprints: dict[ExhibitVoice, Outcome]
+    landmarks: tuple[Landmarks, ...] | None = None
+    """Given where the voices are new too."""
+
+    def save(self, db: Database, system: System) -> None:
+        if self.landmarks is not None:
+            exhibits.save(db, self.exhibit)
+            exhibits.save_landmarks(db, self.exhibit.id, [channel.to_bytes() for channel in self.landmarks])
+        for voice, outcome in self.voiceprints.items():
+            voiceprints.save(db, voice.id, exhibits.basis(self.exhibit, voice), system.fingerprint, outcome)
+
+
+def with_voices(exhibit: Exhibit, diarization: Diarization) -> Exhibit:
+    voices = tuple(ExhibitVoice(codec.new_id(), exhibit.id, voice) for voice in diarization.voices)
+    return replace(exhibit.marked_by(diarization), voices=voices)
+
+
+def first_analysis(system: System, exhibit: Exhibit, recording: Recording) -> Analysis:
+    """For an exhibit that has just been given its voices."""
+    heard = [voice for voice in exhibit.voices if voice.role is not Role.OTHER_PARTY]
+    return Analysis(exhibit, _voiceprints(system, exhibit, recording, heard), tuple(map(landmarks, recording.channels)))
+
+
+def _voiceprints(
+    system: System, exhibit: Exhibit, recording: Recording, voices: Iterable[ExhibitVoice]
+) -> dict[ExhibitVoice, Outcome]:
+    outcomes: dict[ExhibitVoice, Outcome] = {}
+    for voice in voices:
+        try:
+            outcomes[voice] = system.voiceprint(recording, exhibit.speech(voice))
+        except Refusal as refusal:
+            outcomes[voice] = str(refusal)
+    return outcomes
+
+
+def lacking_voiceprints(db: Database, system: System, exhibit: Exhibit) -> list[ExhibitVoice]:
+    return [
+        voice
+        for voice in exhibit.voices
+        if voice.role is not Role.OTHER_PARTY and voiceprints.get(db, voice.id, system.fingerprint) is None
+    ]
+
+
+def analysis_of(
+    system: System,
+    diarizer: Diarizes,
+    exhibit: Exhibit,
+    lacking: Sequence[ExhibitVoice],
+    recording: Recording,
+    progress: Progress,
+) -> Analysis:
+    if exhibit.is_analysed:
+        return Analysis(exhibit, _voiceprints(system, exhibit, recording, lacking))
+    return first_analysis(system, with_voices(exhibit, diarizer.diarize(recording, progress=progress)), recording)
+
+
+def analyse(
+    context: Context,
+    system: System,
+    exhibit_ids: Sequence[str],
+    progress: Progress,
+    stage: str = "Analysing",
+    cluster: Cluster | None = None,
+) -> Batch[Exhibit]:
+    """`done` has only the exhibits that needed work."""
+    store = context.store
+    with store.reading() as db:
+        found = (exhibits.get(db, exhibit_id) for exhibit_id in dict.fromkeys(exhibit_ids))
+        work = [(one, lacking_voiceprints(db, system, one)) for one in found]
+    work = [(exhibit, lacking) for exhibit, lacking in work if lacking or not exhibit.is_analysed]
+    pipeline = None if all(exhibit.is_analysed for exhibit, _ in work) else context.pipeline
+    if cluster and work:
+        cases = sorted({exhibit.case_id or "" for exhibit, _ in work})
+        store.note("recordings sent to a cluster", cases=cases, exhibits=[exhibit.id for exhibit, _ in work])
+
+    def prepare(item: tuple[Exhibit, list[ExhibitVoice]], progress: Progress) -> Analysis:
+        exhibit, lacking = item
+        if cluster:
+            return cluster.analysis(exhibit, lacking, context.original(exhibit).read_bytes(), progress)
+        return analysis_of(system, pipeline or system, exhibit, lacking, context.recording(exhibit), progress)
+
+    def save(_: object, analysis: Analysis) -> Exhibit:
+        exhibit, is_first = analysis.exhibit, analysis.landmarks is not None
+        action = "exhibit analysed" if is_first else "voiceprints computed"
+        with store.change(action, system.fingerprint, **about(exhibit)) as change:
+            current = exhibits.get(change.db, exhibit.id)
+            if current.coding != exhibit.coding:
+                raise BadInput(exhibit.facts.name, "its coding was changed during the analysis. Analyse it again.")
+            if is_first and current.is_analysed:  # another thread or program was quicker
+                return current
+            if is_first:
+                found = replace(current.marked_by(exhibit.diarization), voices=exhibit.voices)
+                analysis = replace(analysis, exhibit=found)
+                change.details["diarizer"] = exhibit.facts.diarizer or OWN
+            analysis.save(change.db, system)
+            return exhibits.get(change.db, exhibit.id)
+
+    threads = 2 * cluster.threads if cluster else None  # so that a worker's next recording is on its way
+    return run_batch(work, lambda item: item[0].facts.name, prepare, save, progress, stage, threads)
+
+
+def about(exhibit: Exhibit) -> dict[str, str]:
+    """The ids under which an audit entry about this exhibit is found."""
+    owner = {"case": exhibit.case_id} if exhibit.case_id else {"suspect": exhibit.suspect_id or ""}
+    return {**owner, "exhibit": exhibit.id}

@@ -1,0 +1,159 @@
+"""Analysis on a Dask cluster. Workers get one recording at a time, and only this program writes to the workspace."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache
+from ipaddress import ip_address
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from engine import __version__
+from engine.audio.decode import decode
+from engine.casework.voices.analysis import Analysis, analysis_of
+from engine.domain.errors import BadInput, ModelUnavailable
+from engine.domain.evidence import SystemCard
+from engine.domain.progress import Progress, silent
+from engine.domain.workspace import Exhibit, ExhibitVoice, WorkspaceUnavailable
+from engine.store import codec
+from engine.systems.diarizers import PYANNOTE, load_pipeline
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from engine.diarization.pyannote_pipeline import PyannotePipeline
+    from engine.systems.system import System
+
+_CONNECTING_S, _LOOKING_S = 10, 1
+
+
+class ClusterUnavailable(WorkspaceUnavailable):
+    """Unlike one bad file, this ends a batch."""
+
+
+def check_address(address: str) -> None:
+    """Recordings travel unencrypted only within this machine. A name could lead anywhere, so none counts as it."""
+    with suppress(ValueError):
+        parts = urlsplit(address)
+        is_plain = parts.port and address == f"{parts.scheme}://{parts.netloc}" and "@" not in address
+        is_safe = parts.scheme == "tls" or (parts.scheme == "tcp" and ip_address(parts.hostname or "").is_loopback)
+        if is_plain and is_safe:
+            return
+    raise ClusterUnavailable(
+        f"Recordings are not sent to “{address}”. Use tls://HOST:PORT, or tcp://127.0.0.1:PORT on this machine."
+    )
+
+
+@contextmanager
+def connected(address: str, card: SystemCard, pipeline: PyannotePipeline | None = None) -> Iterator[Cluster]:
+    check_address(address)
+    from distributed import Client, Security
+
+    security = Security(require_encryption=address.startswith("tls://"))
+    files = security.get_tls_config_for_role("client")
+    if security.require_encryption and not (files["ca_file"] and files["cert"]):
+        raise ClusterUnavailable(
+            "TLS needs the cluster's authority and your certificate. Set DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
+            "DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY."
+        )
+    try:
+        client = Client(address, security=security, timeout=_CONNECTING_S, set_as_default=False)
+    except (OSError, RuntimeError) as error:
+        raise ClusterUnavailable(f"The scheduler at {address} cannot be reached: {error}") from error
+    with client:
+        yield Cluster(client, card, pipeline.name if pipeline else "")
+
+
+class Cluster:
+    """It keeps to the workers that were there, and were checked, at the start."""
+
+    def __init__(self, client: Client, card: SystemCard, pipeline: str) -> None:
+        self._client, self._system = client, (card.name, card.fingerprint, __version__, pipeline)
+        threads = client.nthreads()
+        self._workers, self.threads = sorted(threads), sum(threads.values())
+        for worker in self._workers:
+            check_address(worker)
+        if not threads:
+            raise ClusterUnavailable("The cluster has no workers. Start them first.")
+        for worker, fault in client.run(_fault, *self._system, workers=self._workers, on_error="return").items():
+            if fault:
+                raise ClusterUnavailable(f"The worker at {worker} cannot be used. {fault}")
+
+    def analysis(self, exhibit: Exhibit, lacking: Sequence[ExhibitVoice], data: bytes, progress: Progress) -> Analysis:
+        """`progress` is only a chance to be cancelled. If a worker dies, another takes the recording."""
+        from distributed import KilledWorker
+        from distributed.client import FutureCancelledError
+
+        name = exhibit.facts.name
+        try:
+            job = _Job(self._system[0], bool(self._system[3]), exhibit, lacking, data)
+            future = self._client.submit(job.run, key=f"analysis-{codec.new_id()}", workers=self._workers)
+            while True:
+                with suppress(TimeoutError):
+                    outcome: Analysis | str = future.result(_LOOKING_S)
+                    break
+                progress("", 0, 1)
+                if self._client.nthreads().keys().isdisjoint(self._workers):
+                    raise ClusterUnavailable("Every worker has gone. What was finished is kept.")
+        except KilledWorker as error:
+            raise BadInput(name, "each worker that took it died, perhaps for lack of memory.") from error
+        except (OSError, FutureCancelledError) as error:
+            raise ClusterUnavailable(f"The cluster failed: {error}. What was finished is kept.") from error
+        if isinstance(outcome, str):
+            raise BadInput(name, outcome)
+        return outcome
+
+
+@dataclass(frozen=True, slots=True)
+class _Job:
+    """Dask would search loose arguments for tasks, and log them when one fails."""
+
+    system_name: str = field(repr=False)
+    with_pipeline: bool = field(repr=False)
+    exhibit: Exhibit = field(repr=False)
+    lacking: Sequence[ExhibitVoice] = field(repr=False)
+    data: bytes = field(repr=False)
+
+    def run(self) -> Analysis | str:
+        """On a worker. Text is why the file cannot be used."""
+        from distributed import get_worker
+
+        try:
+            with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as folder:
+                (path := Path(folder, "original")).write_bytes(self.data)
+                recording = decode(path, self.exhibit.facts.name, self.exhibit.coding)
+        except BadInput as error:
+            return error.cause
+        system, pipeline = _system(self.system_name), _pipeline() if self.with_pipeline else None
+        return analysis_of(system, pipeline or system, self.exhibit, self.lacking, recording, silent)
+
+
+@cache
+def _system(name: str) -> System:
+    from engine.systems.catalogue import load_system
+
+    return load_system(name)
+
+
+@cache
+def _pipeline() -> PyannotePipeline | None:
+    return load_pipeline(PYANNOTE)
+
+
+def _fault(name: str, fingerprint: str, version: str, pipeline: str) -> str:
+    """On a worker: why its results would differ from this machine's, if they would."""
+    if version != __version__:
+        return f"It has Voxcase {__version__}, and this machine has {version}."
+    try:
+        _system.cache_clear()
+        (system := _system(name)).load()
+        _pipeline.cache_clear()
+        if pipeline and (theirs := _pipeline()) and theirs.name != pipeline:
+            return f"It has {theirs.name}, and this machine has {pipeline}."
+    except ModelUnavailable as error:
+        return str(error)
+    return "" if system.fingerprint == fingerprint else f"Its system “{name}” is another build. Copy this machine's."

@@ -1,0 +1,271 @@
+"""Isolating the target. Every edit is saved at once, logged, and can be undone, even after a restart.
+
+Each method returns the exhibit as it now is. Times are seconds, and channels count from 0.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from engine.casework.batches import Batch
+from engine.casework.cases import get_case
+from engine.casework.context import Context, required, storable
+from engine.casework.voices import voice_edits
+from engine.casework.voices.analysis import about
+from engine.casework.voices.annotations import annotation_bytes, read_annotation
+from engine.casework.voices.voice_edits import changed, region
+from engine.domain.errors import BadInput, VoxcaseError
+from engine.domain.progress import Progress, silent
+from engine.domain.spans import Span, Spans
+from engine.domain.voices import Role, Sex, Voice
+from engine.domain.wording import clock_ranges
+from engine.domain.workspace import CallRecord, Edit, Exclusion, Exhibit, ExhibitVoice, Failure, NotFound
+from engine.store import codec, edits, exhibits
+from engine.store.library import Database
+
+MOST_SPEAKERS = 20
+_Edited = tuple[Exhibit, str]
+"""The exhibit after an edit, and the edit in words."""
+
+
+class Editing:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._store = context.store
+
+    def set_role(self, voice_id: str, role: Role) -> Exhibit:
+        """An other party is never searched, and their voiceprints are erased."""
+        return self._edit_voice("role set", voice_id, lambda exhibit, voice: _with_role(exhibit, [voice], role))
+
+    def confirm_target(self, voice_id: str) -> Exhibit:
+        """Makes this the exhibit's one target. The confirmation lapses if its speech is edited."""
+
+        def edit(exhibit: Exhibit, voice: ExhibitVoice) -> _Edited:
+            demoted = Role.OTHER_PARTY if exhibit.suspect_id else Role.UNSET
+            others = [replace(target, role=demoted) for target in exhibit.targets]
+            target = replace(voice, role=Role.TARGET, confirmed=True)
+            return changed(exhibit, *others, target), f"Confirmed {voice.label} as the target"
+
+        return self._edit_voice("target confirmed", voice_id, edit)
+
+    def describe(self, voice_id: str, sex: Sex, language: str) -> Exhibit:
+        def edit(exhibit: Exhibit, voice: ExhibitVoice) -> _Edited:
+            described = replace(voice, sex=sex, language=storable(language).strip())
+            return changed(exhibit, described), f"Set the sex and language of {voice.label}"
+
+        return self._edit_voice("voice described", voice_id, edit)
+
+    def rename(self, voice_id: str, label: str) -> Exhibit:
+        label = required(label, "the voice a name")
+
+        def edit(exhibit: Exhibit, voice: ExhibitVoice) -> _Edited:
+            if any(other.label.casefold() == label.casefold() for other in exhibit.voices if other.id != voice.id):
+                raise VoxcaseError(f"There is already a voice “{label}”. Merge the two if they are one person.")
+            renamed = replace(voice, voice=Voice(label, voice.voice.turns))
+            return changed(exhibit, renamed), f"Renamed {voice.label} to {label}"
+
+        return self._edit_voice("voice renamed", voice_id, edit)
+
+    def move_turn(self, voice_id: str, old: Span | None, new: Span | None, channel: int = 0) -> Exhibit:
+        """Moves a turn's boundaries. With no `old` it adds a turn, and with no `new` it removes one."""
+
+        def edit(exhibit: Exhibit, voice: ExhibitVoice) -> _Edited:
+            nothing = voice_edits.without(voice.voice.turns, voice.voice.turns)
+            was, now = (region(exhibit, span, channel) if span else nothing for span in (old, new))
+            words = f"Changed a turn of {voice.label} from {_range(old)} to {_range(new)}"
+            return voice_edits.resized(exhibit, voice, was, now), words
+
+        return self._edit_voice("turn changed", voice_id, edit)
+
+    def reassign(self, voice_id: str, span: Span, to_voice_id: str | None, channel: int | None = None) -> Exhibit:
+        """Gives what a voice says in a range to another voice or, with None, splits it off as a new one."""
+
+        def edit(exhibit: Exhibit, voice: ExhibitVoice) -> _Edited:
+            taker = _voice(exhibit, to_voice_id) if to_voice_id else voice_edits.new_voice(exhibit, voice)
+            edited = voice_edits.reassigned(exhibit, voice, taker, region(exhibit, span, channel))
+            return edited, f"Gave {_range(span)} from {voice.label} to {taker.label}"
+
+        return self._edit_voice("speech reassigned", voice_id, edit)
+
+    def gather(self, exhibit_id: str, spans: Spans, to_voice_id: str | None) -> Exhibit:
+        """Gives what anyone says in these ranges to one voice or, with None, to a new one."""
+
+        def edit(exhibit: Exhibit) -> _Edited:
+            taker = _voice(exhibit, to_voice_id) if to_voice_id else None
+            edited, label = voice_edits.gathered(exhibit, spans, taker)
+            return edited, f"Gave the speech in {clock_ranges(spans)} to {label}"
+
+        return self._edit("speech reassigned", exhibit_id, edit)
+
+    def merge(self, voice_id: str, into_voice_id: str) -> Exhibit:
+        def edit(exhibit: Exhibit, voice: ExhibitVoice) -> _Edited:
+            taker = _voice(exhibit, into_voice_id)
+            return voice_edits.merged(exhibit, voice, taker), f"Merged {voice.label} into {taker.label}"
+
+        return self._edit_voice("voices merged", voice_id, edit)
+
+    def exclude(self, exhibit_id: str, span: Span, reason: str) -> Exhibit:
+        def edit(exhibit: Exhibit) -> _Edited:
+            start, end = voice_edits.checked(exhibit, span)
+            exclusion = Exclusion(start, end, required(reason, "the reason for the exclusion"))
+            words = f"Excluded {_range((start, end))}: {exclusion.reason}"
+            return replace(exhibit, exclusions=(*exhibit.exclusions, exclusion)), words
+
+        return self._edit("range excluded", exhibit_id, edit)
+
+    def lift_exclusion(self, exhibit_id: str, exclusion: Exclusion) -> Exhibit:
+        def edit(exhibit: Exhibit) -> _Edited:
+            kept = tuple(other for other in exhibit.exclusions if other != exclusion)
+            words = f"Lifted the exclusion of {_range((exclusion.start_s, exclusion.end_s))}"
+            return replace(exhibit, exclusions=kept), words
+
+        return self._edit("exclusion lifted", exhibit_id, edit)
+
+    def set_speakers(self, exhibit_id: str, speakers: int | None, progress: Progress = silent) -> Exhibit:
+        """Finds the voices again, as this many or, with None, as many as the system hears. Exclusions stay."""
+        if speakers is not None and not 1 <= speakers <= MOST_SPEAKERS:
+            raise VoxcaseError(f"The number of speakers must be 1 to {MOST_SPEAKERS}.")
+        system, heard = self._context.system, self._analysed(exhibit_id)
+        found = (self._context.pipeline or system).diarize(self._context.recording(heard), speakers, progress)
+
+        def edit(exhibit: Exhibit) -> _Edited:
+            if exhibit.coding != heard.coding:
+                raise BadInput(exhibit.facts.name, "its coding was changed meanwhile. Try again.")
+            words = f"Set the number of speakers to {speakers or 'automatic'}"
+            words += f", with {found.diarizer}" if found.diarizer else ""
+            return voice_edits.replaced(exhibit, found.voices).marked_by(found), words
+
+        return self._edit("speakers set", exhibit_id, edit, system.fingerprint)
+
+    def import_turns(self, exhibit_id: str, path: Path) -> Exhibit:
+        """Replaces the voices with those of an RTTM, TextGrid or Audacity label file."""
+
+        def edit(exhibit: Exhibit) -> _Edited:
+            return voice_edits.replaced(exhibit, read_annotation(path, exhibit)), f"Imported {storable(path.name)}"
+
+        return self._edit("turns imported", exhibit_id, edit)
+
+    def export_turns(self, exhibit_id: str, path: Path) -> None:
+        """The name's ending chooses the format: .rttm, .TextGrid, or .txt for Audacity."""
+        self._context.write_copy("turns", path, exhibit_id, annotation_bytes(path, self._analysed(exhibit_id)))
+
+    def set_role_by_channel(self, exhibit_ids: Sequence[str], channel: int, role: Role) -> Batch[Exhibit]:
+        """For everyone heard only on that channel, in the exhibits that have a channel for each party."""
+        return self._set_roles(dict.fromkeys(exhibit_ids, channel), role)
+
+    def set_role_by_number(self, case_id: str, number: str, role: Role, caller_channel: int) -> Batch[Exhibit]:
+        """For that number's side of each call. Recorders differ, so the user says which channel has the caller."""
+        if caller_channel not in (0, 1):
+            raise VoxcaseError("The caller must be on the first or the second channel.")
+        with self._store.reading() as db:
+            calls = {one.id: _sides(one.call, number) for one in exhibits.of_case(db, get_case(db, case_id).id)}
+        if not (channels := {key: abs(sides[0] - caller_channel) for key, sides in calls.items() if len(sides) == 1}):
+            raise VoxcaseError(f"No call record of this case has the number {number}. Write it as the records do.")
+        return self._set_roles(channels, role)
+
+    def _set_roles(self, channels: Mapping[str, int], role: Role) -> Batch[Exhibit]:
+        done, failures, batch = [], [], codec.new_id()
+        with self._store.change("roles set", role=role.value) as change:
+            for exhibit_id, channel in channels.items():
+                exhibit = exhibits.get(change.db, exhibit_id)
+                try:
+                    done.append(self._save(change.db, exhibit, _with_role(exhibit, _on(exhibit, channel), role), batch))
+                except VoxcaseError as error:
+                    failures.append(Failure(exhibit.facts.name, str(error)))
+            change.details.update(cases=sorted({one.case_id or "" for one in done}), exhibits=[one.id for one in done])
+        return Batch(tuple(done), tuple(failures))
+
+    def history(self, exhibit_id: str) -> list[Edit]:
+        """Oldest first."""
+        with self._store.reading() as db:
+            return edits.history(db, exhibit_id)
+
+    def next_steps(self, exhibit_id: str) -> tuple[Edit | None, Edit | None]:
+        """What `undo` and `redo` would apply to."""
+        with self._store.reading() as db:
+            return edits.next_step(db, exhibit_id, redo=False), edits.next_step(db, exhibit_id, redo=True)
+
+    def undo(self, exhibit_id: str) -> Exhibit:
+        """Roles set in bulk are undone in all of their exhibits that have not been edited since."""
+        return self._step(exhibit_id, redo=False)
+
+    def redo(self, exhibit_id: str) -> Exhibit:
+        return self._step(exhibit_id, redo=True)
+
+    def _step(self, exhibit_id: str, redo: bool) -> Exhibit:
+        with self._store.change("edit redone" if redo else "edit undone") as change:
+            change.details.update(about(exhibits.get(change.db, exhibit_id)))
+            if not (edit := edits.next_step(change.db, exhibit_id, redo)):
+                raise VoxcaseError(f"There is nothing to {'redo' if redo else 'undo'}.")
+            together = edits.made_with(change.db, edit)
+            for one in together:
+                edits.swap(change.db, one)
+            change.details["exhibits"] = [one.exhibit_id for one in together]
+            self._store.files.note_scrub(rewrite=False)
+            return exhibits.get(change.db, exhibit_id)
+
+    def _analysed(self, exhibit_id: str) -> Exhibit:
+        with self._store.reading() as db:
+            return _analysed(exhibits.get(db, exhibit_id))
+
+    def _edit_voice(self, action: str, voice_id: str, edit: Callable[[Exhibit, ExhibitVoice], _Edited]) -> Exhibit:
+        with self._store.reading() as db:
+            exhibit_id = exhibits.of_voice(db, voice_id)[0].id
+        return self._edit(action, exhibit_id, lambda exhibit: edit(exhibit, _voice(exhibit, voice_id)))
+
+    def _edit(self, action: str, exhibit_id: str, edit: Callable[[Exhibit], _Edited], system: str = "") -> Exhibit:
+        """The edit is applied to the exhibit as it is under the write lock, so nobody else's is overwritten."""
+        with self._store.change(action, system) as change:
+            exhibit = _analysed(exhibits.get(change.db, exhibit_id))
+            change.details.update(about(exhibit))
+            return self._save(change.db, exhibit, edit(exhibit), codec.new_id())
+
+    def _save(self, db: Database, before: Exhibit, edited: _Edited, batch: str) -> Exhibit:
+        after = voice_edits.settled(before, edited[0])
+        if after != before:
+            exhibits.save(db, after)
+            edits.add(db, before, edited[1], self._store.actor, batch)
+            if _other_parties(after) - _other_parties(before):
+                self._store.files.note_scrub(rewrite=False)
+        return after
+
+
+def _analysed(exhibit: Exhibit) -> Exhibit:
+    if not exhibit.is_analysed:
+        raise BadInput(exhibit.facts.name, "it has not been analysed yet.")
+    return exhibit
+
+
+def _voice(exhibit: Exhibit, voice_id: str) -> ExhibitVoice:
+    if not (voice := next((voice for voice in exhibit.voices if voice.id == voice_id), None)):
+        raise NotFound(f"voice in {exhibit.facts.name} with the id", voice_id)
+    return voice
+
+
+def _other_parties(exhibit: Exhibit) -> set[Voice]:
+    return {voice.voice for voice in exhibit.voices if voice.role is Role.OTHER_PARTY}
+
+
+def _with_role(exhibit: Exhibit, voices: Sequence[ExhibitVoice], role: Role) -> _Edited:
+    words = f"Set the role of {', '.join(voice.label for voice in voices)} to “{role}”"
+    return changed(exhibit, *(replace(voice, role=role) for voice in voices)), words
+
+
+def _on(exhibit: Exhibit, channel: int) -> list[ExhibitVoice]:
+    if len(_analysed(exhibit).marks or ()) < 2:
+        raise BadInput(exhibit.facts.name, "its parties share one channel, so their roles must be set by listening.")
+    found = [one for one in exhibit.voices if [c for c, turns in enumerate(one.voice.turns) if turns] == [channel]]
+    if not found:
+        raise BadInput(exhibit.facts.name, f"nobody is heard on channel {channel + 1} alone.")
+    return found
+
+
+def _sides(call: CallRecord, number: str) -> list[int]:
+    """0 where the number is the caller's, 1 where it was called. Only spacing and punctuation are ignored."""
+    wanted, *sides = (re.sub(r"[\W_]", "", text).casefold() for text in (number, call.from_number, call.to_number))
+    return [side for side, text in enumerate(sides) if text and text == wanted]
+
+
+def _range(span: Span | None) -> str:
+    return clock_ranges([span]) if span else "nothing"

@@ -1,0 +1,104 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from engine.casework.suspects.enrolment import KnownRecording
+from engine.casework.workspace import Workspace
+from engine.domain.errors import VoxcaseError
+from engine.domain.voices import Role
+from engine.store import connections
+from tests.support.pitch_system import BEN, DEE, PitchSystem, record
+
+
+def stored(workspace, query, *values):
+    with closing(sqlite3.connect(workspace.folder / "workspace.db")) as db:
+        return [value for (value,) in db.execute(query, values)]
+
+
+def found_on_disk(workspace, secrets):
+    files = [path.read_bytes() for path in workspace.folder.rglob("*") if path.is_file() and path.suffix != ".db-shm"]
+    return [secret for secret in secrets if any(secret in data for data in files)]
+
+
+def test_nothing_of_an_erased_suspect_is_left_in_any_file(workspace, case, suspects, call, tmp_path):
+    workspace.searches.run(case.id)
+    workspace.use_system(PitchSystem("other"))
+    workspace.searches.run(case.id)
+    (known,) = workspace.suspects.recordings(suspects["Ben"].id)
+    secrets = [b"Birtle", b"birtle", (tmp_path / "known/Ben Birtle.wav").read_bytes()[5000:5064]]
+    secrets += stored(workspace, "SELECT embedding FROM voiceprints WHERE voice_id = ?", known.voices[0].id)
+    secrets += stored(workspace, "SELECT substr(data, 1, 64) FROM landmarks WHERE exhibit_id = ?", known.id)
+    assert len(found_on_disk(workspace, secrets)) == 6
+    assert workspace.custody.erase_suspects([suspects["Ben"].id]).finished
+    assert found_on_disk(workspace, secrets) == []
+    assert workspace.custody.verify().problems == ()
+    earlier = workspace.searches.all()[0]
+    assert earlier.outdated
+    assert workspace.searches.get(earlier.id).voices[1].candidates[0].name == "(erased)"
+    assert workspace.searches.run(case.id).suspects == 2
+
+
+def test_an_erasure_that_a_reader_holds_up_says_so_and_is_finished_later(workspace, suspects, monkeypatch):
+    monkeypatch.setattr(connections, "_WAIT_FOR_READERS_MS", 10)
+    with closing(sqlite3.connect(workspace.folder / "workspace.db", isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM suspects").fetchall()
+        assert not workspace.custody.erase_suspects([suspects["Ben"].id]).finished
+    Workspace(workspace.folder).close()
+    assert found_on_disk(workspace, [b"Birtle"]) == []
+
+
+def test_an_other_partys_voiceprint_is_erased_and_never_made_again(workspace, case, call):
+    victim = call.voices[0].id
+    secrets = stored(workspace, "SELECT embedding FROM voiceprints WHERE voice_id = ?", victim)
+    assert found_on_disk(workspace, secrets)
+    workspace.edits.set_role(victim, Role.OTHER_PARTY)
+    workspace.exhibits.analyse([call.id])
+    workspace.searches.run(case.id)
+    assert found_on_disk(workspace, secrets) == []
+
+
+def test_what_a_report_rests_on_is_held_until_released_with_a_reason(workspace, case, suspects, call, tmp_path):
+    report = workspace.reports.issue(workspace.searches.run(case.id).id)
+    dee = workspace.suspects.enrol([KnownRecording("Dee", record(tmp_path / "dee.wav", DEE))]).done[0].suspect
+    ben = suspects["Ben"].id
+    with pytest.raises(VoxcaseError, match=f"Ben Birtle is held .*{report.number}"):
+        workspace.custody.erase_suspects([dee.id, ben])
+    with pytest.raises(VoxcaseError, match=r"call\.wav is held"):
+        workspace.custody.erase_exhibits([call.id])
+    with pytest.raises(VoxcaseError, match="reason"):
+        workspace.custody.release(ben, "")
+    assert workspace.suspects.count() == 4
+    workspace.custody.release(ben, "Acquitted, and the appeal period is over.")
+    assert workspace.custody.erase_suspects([ben]).reports == (report,)
+    assert workspace.custody.verify().problems == ()
+
+
+def test_the_copies_out_of_reach_are_listed(workspace, case, call, tmp_path):
+    workspace.custody.back_up(tmp_path / "before.zip")
+    ben = workspace.suspects.enrol([KnownRecording("Ben", record(tmp_path / "ben.wav", BEN, seed=4))]).done[0]
+    workspace.custody.back_up(tmp_path / "after.zip")
+    workspace.exhibits.export_voice(ben.exhibit.voices[0].id, tmp_path / "his voice.wav")
+    workspace.exhibits.export_voice(call.voices[0].id, tmp_path / "another voice.wav")
+    workspace.reports.save(workspace.reports.issue(workspace.searches.run(case.id).id).id, tmp_path / "lead.pdf")
+    workspace.custody.export_case(case.id, tmp_path / "case.zip")
+    workspace.custody.release(ben.suspect.id, "no further action")
+    copies = workspace.custody.erase_suspects([ben.suspect.id]).copies
+    assert [copy.path.name for copy in copies] == ["after.zip", "his voice.wav", "lead.pdf", "case.zip"]
+
+
+def test_a_file_that_is_also_a_cases_exhibit_stays_and_is_named(workspace, call, tmp_path):
+    caller = workspace.suspects.enrol([KnownRecording("Caller", tmp_path / "calls/call.wav", voice="V2")]).done[0]
+    assert workspace.custody.erase_suspects([caller.suspect.id]).same_files == (call,)
+    assert workspace.exhibits.recording(call.id).duration_s == 14
+
+
+def test_an_exhibit_is_erased_and_its_search_is_not(workspace, case, suspects, call):
+    workspace.searches.run(case.id)
+    workspace.custody.erase_exhibits([call.id])
+    assert not (workspace.folder / "originals" / call.facts.sha256).exists()
+    assert [search.outdated for search in workspace.searches.all()] == [True]
+    with pytest.raises(VoxcaseError, match="no recording"):
+        workspace.custody.erase_exhibits([workspace.suspects.recordings(suspects["Ann"].id)[0].id])
+    assert workspace.custody.verify().problems == ()
