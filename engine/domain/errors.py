@@ -17,6 +17,17 @@ class BadInput(VoxcaseError):
         self.cause = cause
 
 
+class WouldReplace(BadInput):
+    """An output's name is taken by a file that only force may replace."""
+
+    def __init__(self, path: Path, kind: str) -> None:
+        super().__init__(
+            path,
+            f"it exists, and is not an unchanged {kind} from Voxcase, so it was kept. "
+            "Choose another name, or replace it with --force.",
+        )
+
+
 class ModelUnavailable(VoxcaseError):
     """A model or system is missing or altered. The text says how to get it."""
 

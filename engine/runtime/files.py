@@ -1,9 +1,13 @@
-"""Hashing a file, and writing one so that it is never seen half-written."""
+"""Hashing, writing and removing Voxcase's own files. What a user asked for is written through `outputs`."""
 
 import hashlib
 import os
-import tempfile
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 
 def digest_of(path: Path, algorithm: str) -> str:
@@ -15,18 +19,59 @@ def sha256_of(path: Path) -> str:
     return digest_of(path, "sha256")
 
 
+def unused_name(folder: Path, prefix: str) -> Path:
+    """This stands in for `mkstemp` and `mkdtemp`, which retry "access denied" for hours on Windows."""
+    return folder / f"{prefix}{secrets.token_hex(8)}"
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """Creates a file that only its owner can read. It is on the disk when the block ends."""
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Makes an OSError name the file that was asked for, not its draft."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Leaves `path` as it was, or holding all of `data` and readable by its owner only. Makes missing folders."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
+    draft = unused_name(path.parent, ".part-")
+    with naming(path):
         try:
-            with os.fdopen(descriptor, "wb") as file:
+            with new_file(draft) as file:
                 file.write(data)
-                file.flush()
-                os.fsync(descriptor)
-            Path(draft).replace(path)
+            draft.replace(path)
         finally:
-            Path(draft).unlink(missing_ok=True)
-    except OSError as error:  # name the file that was asked for, not its draft
-        raise OSError(error.errno, error.strerror, str(path)) from error
+            remove(draft)
+
+
+def remove(path: Path) -> bool:
+    """Removes a file or a folder, read-only files included, and returns whether it is gone. Links are not followed."""
+    if os.path.isdir(path) and not os.path.islink(path):  # noqa: PTH112, PTH114 - these never raise
+        _make_writable(path)
+        for folder, folders, files in os.walk(path):
+            for name in folders + files:
+                _make_writable(Path(folder, name))
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        _make_writable(path)
+        with suppress(OSError):
+            path.unlink()
+    return not os.path.lexists(path)
+
+
+def _make_writable(path: Path) -> None:
+    """Windows removes no read-only file."""
+    with suppress(OSError):
+        if not path.is_symlink():
+            path.chmod(0o700)

@@ -3,13 +3,15 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_data_path
+from platformdirs import user_data_path, user_state_path
 
 _ROOT = Path(__file__).resolve().parents[2]
 RESOURCES = _ROOT / "resources"
 TEMPLATES = _ROOT / "case_templates"
 SHIPPED_MODELS = RESOURCES / "models"
 """A models folder that only the packaged application has. It is read, and never written."""
+DATABASE = "workspace.db"
+"""The file that makes a folder a workspace."""
 
 
 def workspace_folder(chosen: Path | None = None) -> Path:
@@ -18,6 +20,11 @@ def workspace_folder(chosen: Path | None = None) -> Path:
 
 def models_folder(chosen: Path | None = None) -> Path:
     return _folder(chosen, "VOXCASE_MODELS", "models")
+
+
+def state_folder() -> Path:
+    """Holds the receipts of outputs and the notes of unfinished ones, and no case data."""
+    return user_state_path("voxcase", appauthor=False) / "outputs"
 
 
 def installed_file(name: str, models: Path | None = None) -> Path:

@@ -14,7 +14,9 @@ from engine.runtime.parallel import each
 from engine.speech.recurrence import Landmarks, RecurrenceIndex, landmarks
 from engine.systems.system import System
 from engine.tables.reading import read_table
-from engine.tables.writing import write_table
+from engine.tables.writing import table_bytes, table_output
+
+_COLUMNS = ("known", "questioned", "sex", "log10_lr", "reason")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,18 +32,21 @@ class Heard:
     landmarks: Landmarks
 
 
-def score_list(system: System, trials: Path, out: Path, progress: Progress = silent) -> list[BadInput]:
+def score_list(
+    system: System, trials: Path, out: Path, progress: Progress = silent, *, force: bool = False
+) -> list[BadInput]:
     """Writes the list again with each trial's LR or the reason for none. Returns the files that could not be read."""
     rows = read_table(trials, ["known", "questioned"], ["sex"])
-    if out.resolve() == trials.resolve():
-        raise BadInput(out, "the scores would replace the list of trials. Give --out another name.")
     pairs = [Trial(row.path("known"), row.path("questioned"), row.sex("sex")) for row in rows]
+    inputs = {trials, *(pair.known for pair in pairs), *(pair.questioned for pair in pairs)}
+    output = table_output(out, _COLUMNS, force, inputs)
+    output.check()
     outcomes = score_trials(system, pairs, progress)
     cells = (
         (row["known"], row["questioned"], row["sex"], *((f"{lr:.4f}", "") if isinstance(lr, float) else ("", str(lr))))
         for row, lr in zip(rows, outcomes, strict=True)
     )
-    write_table(out, ("known", "questioned", "sex", "log10_lr", "reason"), cells, ("known", "questioned", "sex"))
+    output.write(table_bytes(out, _COLUMNS, cells, verbatim=("known", "questioned", "sex")))
     return list(dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, BadInput)))
 
 

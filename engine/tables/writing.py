@@ -6,7 +6,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from engine.runtime.files import write_atomically
+from engine.runtime.output_kinds import starting_with
+from engine.runtime.outputs import Output
 
 Cell = str | int | float | None
 
@@ -16,20 +17,37 @@ _FORMULA_START = re.compile(r'(^|[,;\t\r\n])(?=[ "]*[-=+@－＝＋＠])')
 
 
 def write_table(
-    path: Path | str, header: Sequence[str], rows: Iterable[Sequence[Cell]], verbatim: Collection[str] = ()
+    path: Path | str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Cell]],
+    verbatim: Collection[str] = (),
+    *,
+    force: bool = False,
+    inputs: Collection[Path] = (),
 ) -> None:
     """Writes CSV if the name ends in .csv, and TSV otherwise. None is an empty cell.
 
-    Text that a spreadsheet would run as a formula gets an apostrophe, except in the `verbatim` columns.
+    Text that a spreadsheet would run as a formula gets an apostrophe, except in the `verbatim` columns of a TSV.
     """
     path = Path(path)
+    table_output(path, header, force, inputs).write(table_bytes(path, header, rows, verbatim))
+
+
+def table_output(path: Path, header: Sequence[str], force: bool = False, inputs: Collection[Path] = ()) -> Output:
+    kind = starting_with(f"table of {', '.join(header[:3])}{'…' * (len(header) > 3)}", table_bytes(path, header, ()))
+    return Output(path, kind, force, inputs)
+
+
+def table_bytes(
+    path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]], verbatim: Collection[str] = ()
+) -> bytes:
     is_csv = path.suffix.lower() == ".csv"
     text = io.StringIO()
     writer = csv.writer(text, delimiter="," if is_csv else "\t", lineterminator="\r\n" if is_csv else "\n")
     writer.writerow(map(_inert, header))
-    kept = [column in verbatim for column in header]
+    kept = [column in verbatim and not is_csv for column in header]  # a double click opens a CSV in a spreadsheet
     writer.writerows([cell if keep else _inert(cell) for cell, keep in zip(row, kept, strict=True)] for row in rows)
-    write_atomically(path, text.getvalue().encode("utf-8-sig" if is_csv else "utf-8"))  # Excel needs the mark
+    return text.getvalue().encode("utf-8-sig" if is_csv else "utf-8", "replace")  # Excel needs the mark
 
 
 def _inert(cell: Cell) -> Cell:

@@ -16,6 +16,7 @@ CALIBRATION = click.Choice(["logistic", "bi-gaussianized"])
 
 case_option = click.option("--case", metavar="TITLE", help="Only this case.")
 coding_option = click.option("--coding", metavar="NAME", help="How a file with no header is coded, such as alaw.")
+force_option = click.option("--force", is_flag=True, help="Replace a file that is not Voxcase's own unchanged output.")
 sex_option = click.option("--sex", type=click.Choice(["F", "M", "unknown"], case_sensitive=False))
 
 

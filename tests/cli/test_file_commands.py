@@ -76,7 +76,7 @@ def test_score_gives_lrs_and_reasons(voxcase, shared):
 def test_score_names_a_missing_file_and_keeps_the_list(voxcase):
     Path("t.tsv").write_text("known\tquestioned\ngone.wav\tgone.wav\n")
     assert "gone.wav" in voxcase("score", "t.tsv", "--out", "s.tsv", status=1).stderr
-    assert "would replace" in voxcase("score", "t.tsv", "--out", "t.tsv", status=1).stderr
+    assert "one of the inputs" in voxcase("score", "t.tsv", "--out", "t.tsv", status=1).stderr
 
 
 def test_the_demonstration_takes_the_diarizer_that_is_named(voxcase):

@@ -1,4 +1,5 @@
 import csv
+import re
 
 import pytest
 
@@ -34,9 +35,10 @@ def test_numbers_and_ordinary_text_are_unchanged(tmp_path):
     assert cells(tmp_path / "t.csv") == [["-2", "-1.5e-07", "-0.250", "Dummett-Prop", "a@example.org"]]
 
 
-def test_only_verbatim_columns_keep_a_leading_sign(tmp_path):
-    write_table(tmp_path / "t.csv", ["file", "reason"], [["+4420.wav", "+4420.wav"]], verbatim=["file"])
-    assert cells(tmp_path / "t.csv") == [["+4420.wav", "'+4420.wav"]]
+@pytest.mark.parametrize(("name", "expected"), [("t.tsv", "=1+1.wav"), ("t.csv", "'=1+1.wav")])
+def test_only_the_verbatim_columns_of_a_tsv_keep_a_leading_sign(tmp_path, name, expected):
+    write_table(tmp_path / name, ["file", "reason"], [["=1+1.wav", "=1+1.wav"]], verbatim=["file"])
+    assert re.split("[,\t]", (tmp_path / name).read_text().splitlines()[1]) == [expected, "'=1+1.wav"]
 
 
 def test_a_failure_among_the_rows_leaves_the_old_table(tmp_path):
