@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.domain.arrays import Bools, Floats, Samples
+from engine.domain.arrays import Bools, Floats, Samples, frame_power, framed
 from engine.domain.recording import RATE, Layout
-from engine.domain.tape import frame_power, framed
 
 _FRAME = RATE // 10
 _SILENCE_DB = -100.0

@@ -14,6 +14,7 @@ from engine.audio.limits import Unusable, check_channels, check_length, longest_
 from engine.audio.streams import UNTIMED, StreamReader, bare_decoder
 from engine.audio.track import Decoded
 from engine.domain.spans import Spans
+from engine.runtime.scratch import Scratch
 
 _POINTING_FORMATS = frozenset(
     {"concat", "dash", "hls", "image2", "imf", "lavfi", "rtp", "rtsp", "sap", "sbg", "sdp", "vobsub"}
@@ -85,7 +86,7 @@ def container_name(container: InputContainer) -> str:
     return "mp4" if name == "mov" else name
 
 
-def read_container(file: ContainerFile, container: InputContainer) -> Decoded:
+def read_container(file: ContainerFile, container: InputContainer, scratch: Scratch) -> Decoded:
     """Every audio stream, each adding its channels."""
     name = container_name(container)
     streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
@@ -100,7 +101,9 @@ def read_container(file: ContainerFile, container: InputContainer) -> Decoded:
 
     starts = [float(s.start_time * s.time_base) for s in streams if s.start_time is not None and s.time_base]
     origin_s = min(starts) if len(starts) > 1 else None
-    readers = {s.index: StreamReader(s, _decoder(file, s), name, origin_s, channels - s.channels) for s in streams}
+    readers = {
+        s.index: StreamReader(s, _decoder(file, s), name, origin_s, channels - s.channels, scratch) for s in streams
+    }
     notes = [file.length.note] if file.length.note else []
     packets = _packets(container, streams, notes)
     for packet in _retimed_ogg(packets) if name == "ogg" else packets:

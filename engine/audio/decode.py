@@ -14,23 +14,25 @@ from engine.audio.streams import UNTIMED
 from engine.audio.track import Decoded
 from engine.domain.errors import BadInput
 from engine.domain.recording import RATE, Recording
+from engine.runtime.scratch import TEMPORARY, Scratch
 
 _DOUBTED_ABOVE = 0.2
 """A format known only by the look of its frames is not believed if more than this share of them is rejected."""
 
 
-def decode(path: Path, name: str | None = None, coding: str | None = None) -> Recording:
+def decode(path: Path, name: str | None = None, coding: str | None = None, scratch: Scratch = TEMPORARY) -> Recording:
     """Decodes any recording, or raises `BadInput` with the reason.
 
     The content decides the format. `name` is the original's name when `path` is a stored copy: errors use it, and
     its suffix implies the coding of a file with no header. `coding`, a key of `headerless.CODINGS`, overrides that.
+    A recording that is too long for memory is kept in `scratch`.
     """
     path = Path(path)
     suffix = PurePath(name or path.name).suffix[1:].lower()
     try:
         if coding is not None and coding not in headerless.CODINGS:
             raise Unusable(f"there is no coding “{coding}”. Choose from {', '.join(headerless.CODINGS)}.")
-        decoded = _read_file(path, suffix, coding)
+        decoded = _read_file(path, suffix, coding, scratch)
         if not len(decoded.channels[0]):
             raise Unusable("it holds no audio.")
         arrangement = arrange(decoded.channels)
@@ -44,27 +46,27 @@ def decode(path: Path, name: str | None = None, coding: str | None = None) -> Re
     return Recording(arrangement.channels, decoded.source, arrangement.layout, decoded.damaged, notes)
 
 
-def _read_file(path: Path, suffix: str, coding: str | None) -> Decoded:
+def _read_file(path: Path, suffix: str, coding: str | None, scratch: Scratch) -> Decoded:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise Unusable("it is not an ordinary file.")
     if not status.st_size:
         raise Unusable("it is empty, and holds no audio.")
     with path.open("rb") as file:
-        return _read(file, status.st_size, suffix, coding)
+        return _read(file, status.st_size, suffix, coding, scratch)
 
 
-def _read(file: BinaryIO, size: int, suffix: str, coding: str | None) -> Decoded:
+def _read(file: BinaryIO, size: int, suffix: str, coding: str | None, scratch: Scratch) -> Decoded:
     kind = kinds.kind_of(file.read(kinds.HEAD_BYTES))
     if kind == "silk":
-        return read_silk(file, size)
+        return read_silk(file, size, scratch)
     assumed = coding or (headerless.coding_for(suffix) if kind is None else None)
-    if decoded := _by_content(ContainerFile(file, size, kind), kind, may_be_headerless=assumed is not None):
+    if decoded := _by_content(ContainerFile(file, size, kind), kind, scratch, may_be_headerless=assumed is not None):
         return decoded
     if assumed is not None:
-        return headerless.read_headerless(file, size, assumed)
+        return headerless.read_headerless(file, size, assumed, scratch)
     # FFmpeg needs a name for a few rare formats, and for an MP3 behind a very large tag.
-    if decoded := _by_content(ContainerFile(file, size, kind, kind or suffix), kind, may_be_headerless=False):
+    if decoded := _by_content(ContainerFile(file, size, kind, kind or suffix), kind, scratch, may_be_headerless=False):
         if kind is None and decoded.source.container not in UNTIMED:
             decoded.source = replace(decoded.source, assumed=True)
             decoded.notes.append(f"The file has no header. Its name implies {decoded.source.codec}, which is assumed.")
@@ -72,19 +74,19 @@ def _read(file: BinaryIO, size: int, suffix: str, coding: str | None) -> Decoded
     raise kinds.unreadable(kind, suffix)
 
 
-def _by_content(file: ContainerFile, kind: str | None, *, may_be_headerless: bool) -> Decoded | None:
+def _by_content(file: ContainerFile, kind: str | None, scratch: Scratch, *, may_be_headerless: bool) -> Decoded | None:
     """None if FFmpeg does not open the file, or if what it takes the file for is not to be believed."""
     try:
         with file.open() as container:
             name = container_name(container)
             if kind is not None:
-                return read_container(file, container)
+                return read_container(file, container, scratch)
             # Bare samples can look like many things: a pause in A-law is a run of valid GSM frames.
             if may_be_headerless and name not in ("mp3", "aac", "ac3"):
                 return None
             if name == "gsm":
-                return headerless.read_headerless(file.original, file.size, name)
-            decoded = read_container(file, container)
+                return headerless.read_headerless(file.original, file.size, name, scratch)
+            decoded = read_container(file, container, scratch)
     except NotOpened:
         return None
     except Unusable as error:

@@ -11,6 +11,7 @@ import numpy as np
 from engine.audio.limits import Unusable, check_length
 from engine.audio.streams import bare_decoder, decode_bytes
 from engine.audio.track import Decoded, Track
+from engine.runtime.scratch import Scratch
 
 CONTAINER = "headerless"
 _READ_S = 8
@@ -66,13 +67,13 @@ def coding_for(suffix: str) -> str | None:
     return next((key for key, coding in CODINGS.items() if suffix in coding.suffixes), None)
 
 
-def read_headerless(file: BinaryIO, size: int, key: str) -> Decoded:
+def read_headerless(file: BinaryIO, size: int, key: str, scratch: Scratch) -> Decoded:
     coding = CODINGS[key]
     check_length(8 * size / coding.bits_per_s, 1)
     decoder = bare_decoder(coding.decoder, coding.rate, "mono")
     if coding.decoder.startswith("g726"):
         decoder.options = {"bits_per_coded_sample": str(coding.bits_per_s // coding.rate)}
-    track = Track()
+    track = Track(scratch)
     file.seek(0)
     for data, intact in _runs(file, coding, decoder):
         frames = decode_bytes(decoder, data) if intact else []

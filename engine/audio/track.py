@@ -7,10 +7,10 @@ import numpy as np
 import soxr
 
 from engine.audio.limits import check_channels, check_length, check_rate
-from engine.domain.arrays import Samples
+from engine.domain.arrays import Samples, in_blocks
 from engine.domain.recording import RATE, SourceFormat
 from engine.domain.spans import Span, Spans
-from engine.domain.tape import Tape, in_blocks
+from engine.runtime.scratch import SampleBuffer, Scratch
 
 _BLOCK = 1 << 16
 """Samples per channel gathered before resampling, so that a codec's short frames cost no NumPy call each."""
@@ -34,20 +34,21 @@ class Decoded:
 
 
 class Track:
-    def __init__(self, other_channels: int = 0) -> None:
+    def __init__(self, scratch: Scratch, other_channels: int = 0) -> None:
         """`other_channels` are those of the file's other streams, which count towards the limits."""
         self.position_s = 0.0
         self.sound_s = 0.0
         """How much of the timeline was decoded, and not filled in."""
         self.forms: list[tuple[int, int]] = []
         """Each rate and channel count that the stream has had, in order of first appearance."""
+        self._scratch = scratch
         self._other_channels = other_channels
         self._damage: list[Span] = []
         self._waiting = av.AudioFifo()
         self._waiting_from_s = 0.0
         self._form = (0, 0)
         self._resampler: soxr.ResampleStream | None = None
-        self._channels: list[Tape] = []
+        self._channels: list[SampleBuffer] = []
 
     def add(self, frame: av.AudioFrame) -> None:
         rate = frame.sample_rate
@@ -115,7 +116,7 @@ class Track:
         check_channels(channels + self._other_channels)
         self._flush()
         while len(self._channels) < channels:  # what was mono was heard on every channel
-            self._channels.append(added := Tape())
+            self._channels.append(added := self._scratch.buffer())
             if self._form[1] == 1:
                 added.extend(self._channels[0].samples())
         self._check_length(self.position_s)

@@ -55,12 +55,12 @@ def _unpack(archive: Archive, draft: Path, progress: Progress) -> Verification:
     files.create()
     with files.staging() as staging:
         archive.stage(files, staging, DATABASE, str(archive.manifest.get("database"))).path.replace(draft / DATABASE)
-        with closing(Store(draft, logged_in_user())) as store:
+        with closing(Store(draft)) as store:
             with store.reading() as db:
                 shelved = [(shelf, sha256) for shelf in Shelf for sha256 in wanted(db, shelf)]
             for shelf, staged in archive.stage_shelved(files, staging, shelved, progress):
                 files.shelve(shelf, staged)
             with store.locked() as db:
                 gallery.clear(db)  # only a system could check it, and the next search packs it again
-            store.note("backup restored", database=archive.manifest["database"])
+            store.note("backup restored", actor=logged_in_user(), database=archive.manifest["database"])
             return integrity.verify(store, (), progress)

@@ -13,6 +13,7 @@ from engine.store.library import Database
 
 class Cases:
     def __init__(self, context: Context) -> None:
+        self._context = context
         self._store = context.store
 
     def all(self) -> list[Case]:
@@ -28,14 +29,14 @@ class Cases:
         """A `template` gives the case's reports of that kind their form, and its comparisons their propositions."""
         title = required(title, "the case a title")
         case = Case(codec.new_id(), title, codec.now(), synthetic, template and template_reference(template))
-        with self._store.change("case created", case=case.id) as change:
+        with self._context.change("case created", case=case.id) as change:
             if exist_ok and (existing := cases.find(change.db, case.title)):
                 return existing
             _save(change.db, case)
         return case
 
     def rename(self, case_id: str, title: str) -> Case:
-        with self._store.change("case renamed") as change:
+        with self._context.change("case renamed") as change:
             case = replace(get_case(change.db, case_id), title=required(title, "the case a title"))
             change.details["case"] = case.id
             _save(change.db, case)

@@ -1,64 +1,84 @@
-"""What every part of casework shares: the store, and the system in use."""
+"""What is passed down to every part of casework: who is working, in which store, and with what."""
 
 from __future__ import annotations
 
 import getpass
 import threading
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from engine.audio.decode import decode
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.recording import Recording
 from engine.domain.workspace import Exhibit
 from engine.runtime.files import write_atomically
+from engine.runtime.scratch import Scratch
 from engine.store import reports
 from engine.store.files import Shelf
 from engine.store.integrity import file_fault
-from engine.store.store import Store
-from engine.systems.diarizers import load_pipeline
+from engine.store.store import Change, Store
+from engine.systems.diarizers import Diarizes, load_diarizer
 
 if TYPE_CHECKING:
-    from engine.diarization.pyannote_pipeline import PyannotePipeline
     from engine.systems.system import System
 
 
 class Context:
+    """One person's work in one store, with one system and one diarizer.
+
+    These never change. Choosing another system makes another context, so the choice cannot reach a job half-way.
+    """
+
     def __init__(
-        self, store: Store, system: System | str | None, models: Path | None, diarizer: str | None = None
+        self,
+        store: Store,
+        actor: str,
+        scratch: Scratch,
+        system: System | str | None = None,
+        models: Path | None = None,
+        diarizer: str | None = None,
     ) -> None:
-        self.store = store
-        self._system = system
-        self.models = models
-        self._diarizer: PyannotePipeline | str | None = diarizer
-        self._lock, self._diarizer_lock = threading.Lock(), threading.Lock()
+        self.store, self.actor, self.scratch, self.models = store, actor, scratch, models
+        self._system, self._diarizer_name = system, diarizer
+        self._diarizer: Diarizes | None = None
+        self._system_lock, self._diarizer_lock = threading.Lock(), threading.Lock()
+
+    def with_system(self, system: System | str | None) -> Context:
+        return Context(self.store, self.actor, self.scratch, system, self.models, self._diarizer_name)
+
+    def with_diarizer(self, name: str) -> Context:
+        return Context(self.store, self.actor, self.scratch, self._system, self.models, name)
 
     @property
     def system(self) -> System:
-        """Loaded at first use. A job reads this once, so that a change of system cannot reach it half-way."""
-        with self._lock:
+        """The system makes voiceprints and scores them. It is loaded at first use."""
+        with self._system_lock:
             if self._system is None or isinstance(self._system, str):
                 from engine.systems.catalogue import load_system
 
                 self._system = load_system(self._system, self.models)
             return self._system
 
-    def use_system(self, system: System | str | None) -> None:
-        with self._lock:
-            self._system = system
-
     @property
-    def pipeline(self) -> PyannotePipeline | None:
-        """Loaded at first use. None where the system's own diarizer is chosen."""
+    def diarizer(self) -> Diarizes:
+        """The diarizer finds who spoke when. It is loaded at first use."""
         with self._diarizer_lock:
-            if self._diarizer is None or isinstance(self._diarizer, str):
-                if not (pipeline := load_pipeline(self._diarizer, self.models)):
-                    return None
-                self._diarizer = pipeline
+            if self._diarizer is None:
+                self._diarizer = load_diarizer(self._diarizer_name, self.system, self.models)
             return self._diarizer
 
-    def use_diarizer(self, name: str) -> None:
-        self._diarizer = load_pipeline(name, self.models) or name
+    def change(self, action: str, system: str = "", **details: Any) -> AbstractContextManager[Change]:
+        """Opens a change to the store, which commits with an audit entry in this person's name."""
+        return self.store.change(action, system, actor=self.actor, **details)
+
+    def note(self, action: str, **details: Any) -> None:
+        """Logs an act of this person's that changes no row."""
+        self.store.note(action, actor=self.actor, **details)
+
+    def decode(self, path: Path, name: str | None = None, coding: str | None = None) -> Recording:
+        """Casework decodes through this, so that a long recording stays in this context's scratch place."""
+        return decode(path, name, coding, self.scratch)
 
     def intact(self, shelf: Shelf, sha256: str, name: str) -> Path:
         """The path of a stored file that still has its hash."""
@@ -70,12 +90,12 @@ class Context:
         return self.intact(Shelf.ORIGINALS, exhibit.facts.sha256, exhibit.facts.name)
 
     def recording(self, exhibit: Exhibit) -> Recording:
-        return decode(self.original(exhibit), exhibit.facts.name, exhibit.coding)
+        return self.decode(self.original(exhibit), exhibit.facts.name, exhibit.coding)
 
     def note_copy(self, kind: str, path: Path, subject_id: str | None) -> None:
         """Call before writing the copy: an erasure must list it even if this process dies just after."""
         self.check_outside(path)
-        with self.store.change(f"{kind} written", subject=subject_id) as change:
+        with self.change(f"{kind} written", subject=subject_id) as change:
             reports.add_copy(change.db, kind, path, subject_id)
 
     def write_copy(self, kind: str, path: Path, subject_id: str, data: bytes) -> None:

@@ -23,7 +23,7 @@ class Reports:
 
     def issue(self, search_id: str, examiner: str | None = None, template: str | Path | None = None) -> Report:
         """The investigative report of a search. The examiner is the logged-in user unless one is named."""
-        examiner = required(examiner or self._store.actor, "the examiner's name")
+        examiner = required(examiner or self._context.actor, "the examiner's name")
         with self._store.reading() as db:
             _check_current(db, search_id)
             template = template or template_for(get_case(db, searches.summary(db, search_id).case_id), "lead")
@@ -51,7 +51,7 @@ class Reports:
             staged = store.files.stage(staging, [pdf])
             report = Report(codec.new_id(), number, case.id, search_id, staged.sha256, now, examiner, head)
             details = {"case": case.id, "search": search_id, "report": report.id, "sha256": report.sha256}
-            with store.change("report issued", search.system.fingerprint, **details) as change:
+            with self._context.change("report issued", search.system.fingerprint, **details) as change:
                 _check_current(change.db, search_id)
                 if reports.next_number(change.db, now.year) != number:
                     return None
@@ -84,7 +84,7 @@ class Reports:
         report = self.get(id_or_number)
         signed = sign_report(self.pdf(report.id), certificate, passphrase)
         self._context.write_copy("signed report", path, report.id, signed)
-        self._store.note(SIGNED, case=report.case_id, report=report.id, sha256=hashlib.sha256(signed).hexdigest())
+        self._context.note(SIGNED, case=report.case_id, report=report.id, sha256=hashlib.sha256(signed).hexdigest())
 
 
 def _check_current(db: Database, search_id: str) -> None:

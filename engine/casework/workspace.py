@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from contextlib import ExitStack
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -22,9 +22,9 @@ from engine.casework.search.index import IndexCache
 from engine.casework.search.searching import Searches
 from engine.casework.suspects.database import Suspects
 from engine.casework.voices.editing import Editing
-from engine.domain.tape import kept_in
 from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.folders import workspace_folder
+from engine.runtime.scratch import Scratch
 from engine.store import audit, exhibits
 from engine.store.files import DATABASE
 from engine.store.store import Store
@@ -53,12 +53,14 @@ class Workspace:
         self.folder = workspace_folder(Path(folder) if folder else None)
         if not create and not (self.folder / DATABASE).exists():
             raise WorkspaceUnavailable(f"There is no workspace in {self.folder}.")
-        self._store = Store(self.folder, actor or logged_in_user())
-        self._closing = ExitStack()
-        self._closing.callback(self._store.close)
-        if os.access(self.folder, os.W_OK):
-            self._closing.enter_context(kept_in(self.folder))
-        self._context = context = Context(self._store, system, models, diarizer)
+        self._store = Store(self.folder)
+        self._choosing = threading.Lock()
+        scratch = Scratch(self._store.folder if os.access(self.folder, os.W_OK) else None)
+        self._work_in(Context(self._store, actor or logged_in_user(), scratch, system, models, diarizer))
+
+    def _work_in(self, context: Context) -> None:
+        """Makes the parts anew. Work that is under way finishes in the context that it began in."""
+        self._context = context
         index = IndexCache(context)
         self.cases = Cases(context)
         self.exhibits = Exhibits(context)
@@ -80,11 +82,15 @@ class Workspace:
 
     def use_system(self, system: System | str | None) -> None:
         """Voiceprints are recomputed as they are needed. Those of different systems are never compared."""
-        self._context.use_system(system)
+        with self._choosing:
+            self._work_in(self._context.with_system(system))
 
     def use_diarizer(self, name: str) -> None:
         """For what is diarized from now on. The one in use stays if this one cannot be loaded."""
-        self._context.use_diarizer(name)
+        with self._choosing:
+            context = self._context.with_diarizer(name)
+            _ = context.diarizer
+            self._work_in(context)
 
     @property
     def is_synthetic(self) -> bool:
@@ -99,7 +105,7 @@ class Workspace:
             return audit.head(db)[1]
 
     def close(self) -> None:
-        self._closing.close()
+        self._store.close()
 
     def __enter__(self) -> Self:
         return self

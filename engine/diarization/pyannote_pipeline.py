@@ -53,6 +53,9 @@ class PyannotePipeline:
         self.name = f"pyannote.audio {pyannote.audio.__version__}, pipeline {fingerprint[:16]}"
         self._pipeline, self._turn = _assembled(files), threading.Lock()
 
+    def load(self) -> None:
+        """The networks were loaded when the pipeline was made, so nothing is left to do."""
+
     def diarize(self, recording: Recording, speakers: int | None = None, progress: Progress = silent) -> Diarization:
         """Each channel is diarized by itself, unless that gives another number than `speakers`."""
         marks, channels = find_marks(recording), range(len(recording.channels))

@@ -1,6 +1,8 @@
-"""Names for the array types that the engine passes around."""
+"""The array types that the engine passes around, and ways to go through samples that may not fit in memory."""
 
-from typing import Any, TypeAlias
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,3 +12,41 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Samples: TypeAlias = NDArray[np.float32]
 """One channel of audio, with full scale at 1."""
+Value = TypeVar("Value", bound=np.generic)
+
+_BLOCK = 1 << 20
+
+
+@runtime_checkable
+class Spilled(Protocol):
+    """Samples that were too long for memory, and are kept elsewhere."""
+
+    def concatenate_alongside(self, parts: Iterable[Samples]) -> Samples:
+        """Joins the parts, and keeps a long result in the same place as these samples."""
+
+
+def concatenate(parts: Iterable[Samples], source: Samples) -> Samples:
+    """Joins parts that were cut from `source`. The result is kept where the source is, and nowhere less private."""
+    if isinstance(source, Spilled):
+        return source.concatenate_alongside(parts)
+    return np.concatenate([np.empty(0, np.float32), *parts], dtype=np.float32)
+
+
+def in_blocks(
+    rows: NDArray[Value], size: int = _BLOCK, start: int = 0, end: int = sys.maxsize
+) -> Iterator[NDArray[Value]]:
+    """A pass over hours of samples goes through this, so that they are never in memory together."""
+    return (rows[at : min(at + size, end)] for at in range(start, min(end, len(rows)), size))
+
+
+def framed(samples: Samples, size: int) -> Samples:
+    """Whole frames, one to a row, without reading them."""
+    return np.lib.stride_tricks.as_strided(
+        samples, (len(samples) // size, size), (size * samples.strides[0], *samples.strides), subok=True
+    )
+
+
+def frame_power(samples: Samples, size: int) -> Samples:
+    """The variance of each whole frame."""
+    blocks = in_blocks(framed(samples, size), _BLOCK // size)
+    return np.concatenate([np.empty(0, samples.dtype), *(block.var(axis=1) for block in blocks)])

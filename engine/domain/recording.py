@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from engine.domain.arrays import Samples
+from engine.domain.arrays import Samples, concatenate
 from engine.domain.spans import Spans
-from engine.domain.tape import end_to_end
 
 RATE = 16_000
 """Samples per second of all audio inside the engine."""
@@ -48,6 +47,7 @@ class Recording:
 
     def cut(self, speech: tuple[Spans, ...]) -> Samples:
         """The samples inside each channel's spans, end to end."""
-        return end_to_end(
-            part for spans, samples in zip(speech, self.channels, strict=True) for part in spans.parts(samples, RATE)
+        channels = zip(speech, self.channels, strict=True)
+        return concatenate(
+            (part for spans, samples in channels for part in spans.parts(samples, RATE)), self.channels[0]
         )

@@ -8,8 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from engine.domain.arrays import Bools, Samples
-from engine.domain.tape import end_to_end, in_blocks
+from engine.domain.arrays import Bools, Samples, concatenate, in_blocks
 
 Span: TypeAlias = tuple[float, float]
 
@@ -88,7 +87,7 @@ class Spans:
 
     def cut(self, samples: Samples, rate: int) -> Samples:
         """The samples inside the spans, end to end."""
-        return end_to_end(self.parts(samples, rate))
+        return concatenate(self.parts(samples, rate), samples)
 
     def parts(self, samples: Samples, rate: int) -> Iterator[Samples]:
         """The same, a little at a time."""

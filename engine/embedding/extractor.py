@@ -6,9 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from engine.domain.arrays import Floats, Samples
+from engine.domain.arrays import Floats, Samples, in_blocks
 from engine.domain.recording import RATE
-from engine.domain.tape import in_blocks
 
 _LONGEST_CLIP = 60 * RATE
 

@@ -1,10 +1,10 @@
 """Work on every core. ONNX Runtime, FFmpeg and NumPy release the interpreter's lock, so threads suffice."""
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -14,7 +14,8 @@ from engine.domain.progress import Progress, silent
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_WORKER = "voxcase-each"
+_cores_are_taken = ContextVar("cores_are_taken", default=False)
+"""A pool sets this for the work that it runs, so that nested work starts no pool of its own."""
 
 
 def cores() -> int:
@@ -42,13 +43,13 @@ def each(
     keep_blas_to_one_thread()
     progress(stage, 0, len(items))
     workers = min(threads or cores(), len(items))
-    if workers < 2 or threading.current_thread().name.startswith(_WORKER):
+    if workers < 2 or _cores_are_taken.get():
         for done, item in enumerate(items, 1):
             yield work(item)
             progress(stage, done, len(items))
         return
     ahead = 4 * workers
-    pool = ThreadPoolExecutor(workers, thread_name_prefix=_WORKER)
+    pool = ThreadPoolExecutor(workers, initializer=_cores_are_taken.set, initargs=(True,))
     try:
         running: deque[Future[Result]] = deque(pool.submit(work, item) for item in items[:ahead])
         for index in range(len(items)):

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.domain.arrays import Floats, Ints
+from engine.domain.arrays import Floats, Ints, in_blocks
 from engine.domain.corpus import Views
-from engine.domain.tape import in_blocks
 from engine.runtime.parallel import each
 from engine.scoring.plda import Plda, sums_by, unit
 from engine.scoring.quality import BANDWIDTH, SPEECH, quality_terms

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from engine.domain.arrays import Floats, Ints, Samples
+from engine.domain.arrays import Floats, Ints, Samples, in_blocks
 from engine.domain.recording import RATE
-from engine.domain.tape import in_blocks
 
 LOWEST_PITCH_HZ, HIGHEST_PITCH_HZ = 60.0, 500.0
 _FIRST_BLOCK, _BRANCHING = 256, 8

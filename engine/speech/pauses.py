@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from engine.domain.arrays import Samples
+from engine.domain.arrays import Samples, frame_power
 from engine.domain.recording import RATE
 from engine.domain.spans import Spans
-from engine.domain.tape import frame_power
 
 _FRAME = RATE // 50
 _SHORTEST_PAUSE_S = 0.2

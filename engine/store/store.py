@@ -22,9 +22,8 @@ class Change:
 
 
 class Store:
-    def __init__(self, folder: Path, actor: str) -> None:
+    def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
-        self.actor = actor
         self.files = Files(self.folder)
         self._connections = Connections(self.folder / DATABASE)
         try:
@@ -52,20 +51,23 @@ class Store:
         return self._connections.reading()
 
     @contextmanager
-    def change(self, action: str, system: str = "", **details: Any) -> Iterator[Change]:
-        """All or nothing. A block that changes no row leaves no entry."""
+    def change(self, action: str, system: str = "", *, actor: str, **details: Any) -> Iterator[Change]:
+        """All or nothing. A block that changes no row leaves no entry.
+
+        Casework calls this and `note` through its `Context`, which names the `actor`.
+        """
         try:
             with self._connections.writing() as (db, watcher):
                 yield Change(db, details)
                 if seals := watcher.take():
-                    audit.append(db, self.actor, action, system, details, seals)
+                    audit.append(db, actor, action, system, details, seals)
         finally:
             self._tidy()
 
-    def note(self, action: str, **details: Any) -> None:
+    def note(self, action: str, *, actor: str, **details: Any) -> None:
         """Logs an act that changes no row."""
         with self._connections.writing() as (db, _):
-            audit.append(db, self.actor, action, "", details, {})
+            audit.append(db, actor, action, "", details, {})
 
     @contextmanager
     def locked(self) -> Iterator[Database]:

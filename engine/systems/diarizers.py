@@ -17,6 +17,7 @@ from engine.runtime.folders import models_folder
 
 if TYPE_CHECKING:
     from engine.diarization.pyannote_pipeline import PyannotePipeline
+    from engine.systems.system import System
 
 DIARIZERS = OWN, PYANNOTE = "voxcase", "pyannote"
 PIPELINE_URL = "https://huggingface.co/pyannote/speaker-diarization-community-1"
@@ -25,11 +26,31 @@ _HOW_TO_GET = "Run “voxcase diarizer install”, with your Hugging Face token 
 
 
 class Diarizes(Protocol):
-    """A system, or pyannote.audio's pipeline."""
+    """A diarizer finds who spoke when, and has no part in scoring."""
+
+    name: str
+
+    def load(self) -> None:
+        """Loads the networks now, so that threads do not each begin to."""
 
     def diarize(
         self, recording: Recording, speakers: int | None = None, progress: Progress = silent
     ) -> Diarization: ...
+
+
+class OwnDiarizer:
+    """Voxcase's diarizer runs on the networks of a system."""
+
+    name = OWN
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+
+    def load(self) -> None:
+        self._system.load()
+
+    def diarize(self, recording: Recording, speakers: int | None = None, progress: Progress = silent) -> Diarization:
+        return self._system.diarize(recording, speakers, progress)
 
 
 def chosen_diarizer(name: str | None = None) -> str:
@@ -39,10 +60,11 @@ def chosen_diarizer(name: str | None = None) -> str:
     return name
 
 
-def load_pipeline(name: str | None = None, models: Path | None = None) -> PyannotePipeline | None:
-    """None where the system's own diarizer is chosen."""
-    if chosen_diarizer(name) == OWN:
-        return None
+def load_diarizer(name: str | None, system: System, models: Path | None = None) -> Diarizes:
+    return OwnDiarizer(system) if chosen_diarizer(name) == OWN else load_pipeline(models)
+
+
+def load_pipeline(models: Path | None = None) -> PyannotePipeline:
     from engine.diarization.pyannote_pipeline import FILES, PyannotePipeline
 
     folder = _folder(models)

@@ -19,11 +19,11 @@ from engine.systems.system import System
 
 
 def inspect_file(
-    system: System, path: Path, coding: str | None = None, progress: Progress = silent, pipeline: Diarizes | None = None
+    system: System, diarizer: Diarizes, path: Path, coding: str | None = None, progress: Progress = silent
 ) -> dict[str, Any]:
     """What a recording holds, as plain data."""
     recording = decode(path, coding=coding)
-    diarization = (pipeline or system).diarize(recording, progress=progress)
+    diarization = diarizer.diarize(recording, progress=progress)
     return {
         "file": str(path),
         "sha256": sha256_of(path),
@@ -42,26 +42,22 @@ def inspect_file(
 
 
 def diarize_files(
-    system: System,
+    diarizer: Diarizes,
     paths: Sequence[Path],
     out: Path,
     speakers: int | None = None,
     progress: Progress = silent,
-    pipeline: Diarizes | None = None,
 ) -> list[BadInput]:
     """Writes `out/<stem>.rttm` for each file, and returns the errors of those that could not be read."""
     first: dict[str, int] = {}
     for place, path in enumerate(paths):
         if (other := first.setdefault(path.stem.casefold(), place)) != place:
             raise VoxcaseError(f"{paths[other]} and {path} would both be written to {path.stem}.rttm. Rename one.")
-    if not pipeline:
-        system.load()
+    diarizer.load()
 
     def diarize(path: Path) -> BadInput | None:
         try:
-            voices = (
-                (pipeline or system).diarize(decode(path), speakers, progress if len(paths) == 1 else silent).voices
-            )
+            voices = diarizer.diarize(decode(path), speakers, progress if len(paths) == 1 else silent).voices
         except BadInput as error:
             return error
         write_atomically(out / f"{path.stem}.rttm", rttm_text(path.stem, voices).encode(errors="replace"))

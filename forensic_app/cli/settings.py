@@ -31,10 +31,10 @@ class Settings:
 
         return load_system(self.system_name, self.models)
 
-    def pipeline(self) -> Diarizes | None:
-        from engine.systems.diarizers import load_pipeline
+    def load_diarizer(self, system: System) -> Diarizes:
+        from engine.systems.diarizers import load_diarizer
 
-        return load_pipeline(self.diarizer, self.models)
+        return load_diarizer(self.diarizer, system, self.models)
 
     def install_segmentation(self, source: Path | None = None) -> bool:
         """Says so if it had to."""

@@ -5,11 +5,14 @@ import tempfile
 import numpy as np
 import pytest
 
+from engine.audio.decode import decode
+from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
-from engine.domain import tape
 from engine.domain.errors import VoxcaseError
 from engine.domain.recording import RATE
 from engine.domain.spans import Spans
+from engine.runtime import scratch
+from engine.runtime.folders import RESOURCES
 from engine.speech.conditions import measure_conditions
 from engine.speech.pauses import without_pauses
 from tests.support.audio_files import decoded, during, sndfile, talker
@@ -19,7 +22,7 @@ PARTIES = np.stack([during(talker(8), (0, 2), (4.2, 6)), during(talker(8, 190, s
 
 @pytest.fixture
 def lower_the_limit(monkeypatch):
-    return lambda: monkeypatch.setattr(tape, "_MOST_IN_MEMORY", 1000)
+    return lambda: monkeypatch.setattr(scratch, "_MOST_IN_MEMORY", 1000)
 
 
 @pytest.mark.parametrize("gain", [1, 3000])
@@ -39,23 +42,30 @@ def test_a_recording_in_a_file_gives_the_same_samples_and_conditions(tmp_path, l
 
 def test_what_was_cut_off_does_not_come_back(lower_the_limit):
     lower_the_limit()
-    long = tape.Tape()
+    long = scratch.TEMPORARY.buffer()
     long.extend(np.ones(5000, np.float32))
     long.resize(10)
     long.resize(4000)
     assert long.samples().tolist() == [1] * 10 + [0] * 3990
 
 
-def test_a_workspace_keeps_long_recordings_out_of_the_temporary_folder(tmp_path, lower_the_limit, monkeypatch):
+def test_each_open_workspace_keeps_its_long_recordings_to_itself(tmp_path, lower_the_limit, monkeypatch, system):
     lower_the_limit()
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
-    with Workspace(tmp_path / "home"):
-        assert tape.end_to_end([np.ones(RATE, np.float32)]).sum() == RATE
+    folders, temporary_file = [], tempfile.TemporaryFile
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda dir: folders.append(dir) or temporary_file(dir=dir))
+    interview = RESOURCES / "demo/interviews/synthetic-caspar-feignwell.opus"
+    with Workspace(tmp_path / "first", system) as first, Workspace(tmp_path / "second", system) as second:
+        for workspace in first, second:
+            workspace.suspects.enrol([KnownRecording("Caspar", interview)]).all_done()
+            assert set(folders) == {workspace.folder.resolve()}
+            assert len(folders) >= 3  # the recording, the voice's speech, and that without its pauses
+            folders.clear()
+        decode(interview)
+        assert folders == [None]
 
 
 def test_no_room_for_a_long_recording_is_explained(tmp_path, lower_the_limit, monkeypatch):
     lower_the_limit()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
-    monkeypatch.setattr(tape, "_folders", [])  # no workspace is open
     with pytest.raises(VoxcaseError, match=r"cannot be kept in .*gone.*TMPDIR"):
-        tape.end_to_end([np.ones(RATE, np.float32)])
+        scratch.TEMPORARY.buffer().extend(np.ones(RATE, np.float32))

@@ -22,7 +22,7 @@ RUNS = 3
 
 def fill(home, system, count):
     rng, now = np.random.default_rng(0), codec.now().isoformat()
-    with closing(Store(home, "benchmark")) as store:
+    with closing(Store(home)) as store:
         for shard, numbers in zip(gallery.SHARDS, np.array_split(np.arange(count), len(gallery.SHARDS)), strict=True):
             ids = [f"{shard}{number:014x}" for number in numbers.tolist()]
             ready = system.prepared(drawn_gallery(system, np.arange(len(ids)), rng))

@@ -39,7 +39,7 @@ def timed(what):
 def multiply(home, count):
     """Copies the one suspect's rows, without audit entries."""
     rng, no_landmarks = np.random.default_rng(0), landmarks(np.zeros(RATE, np.float32)).to_bytes()
-    with closing(Store(home, "benchmark")) as store, store.reading() as db:
+    with closing(Store(home)) as store, store.reading() as db:
         rows = {
             table: next(db.table(table).rows)
             for table in ("suspects", "exhibits", "voices", "voiceprints", "landmarks")
@@ -64,7 +64,7 @@ def main(folder, count):
         workspace.exhibits.add(case.id, [record(folder / "call.wav", ANN, seed=1)])
         with timed("First search, which packs every voiceprint"):
             assert workspace.searches.run(case.id).suspects == count
-    with closing(Store(home, "benchmark")) as store, store.reading() as db, timed("Loading the packed voiceprints"):
+    with closing(Store(home)) as store, store.reading() as db, timed("Loading the packed voiceprints"):
         gallery.load(db, system)
     with Workspace(home, system) as workspace:
         with timed("Search in a newly opened workspace"):

@@ -40,7 +40,7 @@ def fill(home, case_id, gallery, rng):
     recording, ids = decode(min((SHARED / "data/real-calls/calls").glob("*.wav"))), []
     heard, starts = landmarks(recording.channels[0]), np.arange(0, recording.duration_s, 8)
     voices = tuple(Voice(f"V{party + 1}", (Spans((at, at + 3.5) for at in starts + 4 * party),)) for party in (0, 1))
-    with closing(Store(home, "benchmark")) as store, store.reading() as db:
+    with closing(Store(home)) as store, store.reading() as db:
         for call in range(len(gallery.owners) // 2):
             exhibit = Exhibit(codec.new_id(), facts_of(recording, f"{call}.wav", f"{call:064x}", False), case_id)
             exhibits.save(db, exhibit := with_voices(exhibit, Diarization(voices, (Marks(),))))
@@ -63,7 +63,7 @@ def main(home, count):
     person = dict(zip(fill(home, case.id, drawn_gallery(system, people, rng, conditions), rng), people, strict=True))
     for share in CHANCE_SHARE, 0.2:
         wall_s, cpu_s, peak_gb = measured("link", "Large", "--chance-share", share, "--home", home)
-        with closing(Store(home, "benchmark")) as store, store.reading() as db:
+        with closing(Store(home)) as store, store.reading() as db:
             made = [link.voice_ids for link in links.latest(db, case.id)[0].links]
         false = sum(person[first] != person[second] for first, second in made)
         print(f"{count:,} voices, {system.card.name}: {wall_s:.1f} s, {cpu_s:.1f} s of CPU, {peak_gb:.2f} GB")

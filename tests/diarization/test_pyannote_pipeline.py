@@ -15,7 +15,7 @@ from engine.domain.errors import BadInput, Cancelled, ModelUnavailable, VoxcaseE
 from engine.domain.recording import RATE, Recording, SourceFormat
 from engine.domain.spans import Spans
 from engine.systems import diarizers
-from engine.systems.diarizers import has_pipeline, install_pipeline, load_pipeline
+from engine.systems.diarizers import chosen_diarizer, has_pipeline, install_pipeline, load_pipeline
 from forensic_app.cli.main import main
 from tests.conftest import CACHE
 from tests.support.file_server import serving
@@ -40,7 +40,7 @@ def installed(source, models, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def pipeline(installed):
-    return load_pipeline("pyannote", installed)
+    return load_pipeline(installed)
 
 
 @pytest.fixture
@@ -159,14 +159,14 @@ def test_an_altered_file_is_not_loaded(changed, tmp_path):
     install_pipeline(tmp_path, changed)
     (tmp_path / "pyannote/config.yaml").write_text(CONFIG.replace("0.6", "0.7"))
     with pytest.raises(ModelUnavailable, match="has been altered"):
-        load_pipeline("pyannote", tmp_path)
+        load_pipeline(tmp_path)
 
 
 def test_what_is_missing_is_named(installed, tmp_path, monkeypatch):
     with pytest.raises(BadInput, match=r"has no config\.yaml"):
         install_pipeline(tmp_path, tmp_path)
     with pytest.raises(VoxcaseError, match="Choose voxcase or pyannote"):
-        load_pipeline("other")
+        chosen_diarizer("other")
     monkeypatch.setitem(sys.modules, "pyannote.audio.pipelines", None)
     with pytest.raises(ModelUnavailable, match=r"needs pyannote\.audio and torch"):
-        load_pipeline("pyannote", installed)
+        load_pipeline(installed)

@@ -53,7 +53,7 @@ class Custody:
     def release(self, suspect_or_exhibit_id: str, reason: str) -> None:
         """A suspect's release covers their recordings. The reason is kept after the erasure."""
         reason = required(reason, "the reason for the release")
-        with self._store.change("hold released", subject=suspect_or_exhibit_id) as change:
+        with self._context.change("hold released", subject=suspect_or_exhibit_id) as change:
             if not erasure.holds(change.db, suspect_or_exhibit_id):
                 raise VoxcaseError("No report holds this, so there is nothing to release.")
             for subject_id in erasure.subjects(change.db, suspect_or_exhibit_id):
@@ -61,13 +61,13 @@ class Custody:
 
     def erase_suspects(self, suspect_ids: Sequence[str]) -> Erasure:
         """All of them or, if one is held, none. It rewrites the database once, so erase many in one call."""
-        erased = erasure.erase(self._store, suspect_ids, ())
+        erased = erasure.erase(self._context, suspect_ids, ())
         self._index.forget()
         return erased
 
     def erase_exhibits(self, exhibit_ids: Sequence[str]) -> Erasure:
         """Exhibits of cases, or known recordings. Searches of them stay, marked as outdated."""
-        erased = erasure.erase(self._store, (), exhibit_ids)
+        erased = erasure.erase(self._context, (), exhibit_ids)
         self._index.forget()
         return erased
 

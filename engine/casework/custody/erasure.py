@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.casework.context import Context
 from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Population
 from engine.domain.workspace import Copy, Exhibit, Report
@@ -43,9 +44,10 @@ def holds(db: Database, suspect_or_exhibit_id: str) -> list[Report]:
     return list(dict.fromkeys(found))
 
 
-def erase(store: Store, suspect_ids: Sequence[str], exhibit_ids: Sequence[str]) -> Erasure:
+def erase(context: Context, suspect_ids: Sequence[str], exhibit_ids: Sequence[str]) -> Erasure:
+    store = context.store
     action = "suspects erased" if suspect_ids else "exhibits erased"
-    with store.change(action, suspects=list(suspect_ids)) as change:
+    with context.change(action, suspects=list(suspect_ids)) as change:
         db = change.db
         people = [suspects.get(db, suspect_id) for suspect_id in suspect_ids]
         doomed = [exhibits.get(db, exhibit_id) for exhibit_id in exhibit_ids]

@@ -32,7 +32,7 @@ def export_case(context: Context, case_id: str, path: Path, progress: Progress) 
         write_manifest(archive, _KIND, rows=rows, audit=log)
         write_shelved(context, archive, case_rows.files(rows), progress)
     sha256 = sha256_of(path)
-    store.note("case exported", case=case.id, sha256=sha256)
+    context.note("case exported", case=case.id, sha256=sha256)
     return sha256
 
 
@@ -56,7 +56,7 @@ def import_case(context: Context, path: Path, title: str | None, progress: Progr
             files = case_rows.files(rows)
         case = arrived(case, title)
         staged = archive.stage_shelved(store.files, staging, files, progress)
-        with store.change("case imported", case=case.id, sha256=sha256_of(path)) as change:
+        with context.change("case imported", case=case.id, sha256=sha256_of(path)) as change:
             db = change.db
             if cases.find(db, case.id):
                 raise BadInput(path, "this workspace already has that case.")

@@ -98,7 +98,7 @@ class Comparisons:
         inputs = tuple(Input.of(one.exhibit, one.voice) for one in (pair.questioned, *pair.known))
         exhibit = pair.questioned.exhibit
         details = {"case": pair.case_id, "comparison": result.id, "exhibit": exhibit.id, "suspect": pair.suspect.id}
-        with self._store.change("comparison run", system.fingerprint, **details) as change:
+        with self._context.change("comparison run", system.fingerprint, **details) as change:
             change.details["validation"] = result.validation_id
             suspects.get(change.db, pair.suspect.id)
             comparisons.add(change.db, result, exhibit.facts.sha256, Frozen(made, inputs, pair.suspect.sex))

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
-from engine.audio.decode import decode
 from engine.casework.context import Context, storable
 from engine.casework.custody.transfer import arrived, check_title
 from engine.casework.evaluative.fitted_files import Fitted
@@ -210,7 +209,10 @@ class Contents:
         ]
         audio = [self.entries[_audio_name(place, exhibit)] for place, exhibit in enumerate(heard)]
         marks = [
-            [landmarks(channel).to_bytes() for channel in decode(staged.path, one.facts.name, one.coding).channels]
+            [
+                landmarks(channel).to_bytes()
+                for channel in context.decode(staged.path, one.facts.name, one.coding).channels
+            ]
             for one, staged in zip(heard, audio, strict=True)
         ]
         validation = replace(records.validation, id=codec.new_id(), case_id=case.id)
@@ -225,7 +227,7 @@ class Contents:
         report = replace(
             records.report, id=codec.new_id(), case_id=case.id, search_id=None, comparison_id=result.id, imported=True
         )
-        with store.change("bundle opened", case=case.id, suspect=suspect.id, sha256=sha256) as change:
+        with context.change("bundle opened", case=case.id, suspect=suspect.id, sha256=sha256) as change:
             db, original = change.db, heard[0].facts.sha256
             check_title(db, case.title)
             check_kind(db, heard[0].facts.synthetic)

@@ -44,7 +44,9 @@ class Disclosure:
             records, entries = gathered(self._context, report, staging)
             bundles.write_bundle(self._context, path, report.id, entries, passphrase, progress)
         sha256 = sha256_of(path)
-        store.note("report disclosed", case=report.case_id, report=report.id, sha256=sha256, encrypted=encrypted)
+        self._context.note(
+            "report disclosed", case=report.case_id, report=report.id, sha256=sha256, encrypted=encrypted
+        )
         return Disclosed(sha256, passphrase, records.other_parties())
 
     def is_encrypted(self, path: Path) -> bool:
@@ -63,8 +65,8 @@ class Disclosure:
         """In an empty workspace, made inside this one and then removed. An altered file raises `BadInput`."""
         with self._store.files.staging() as staging:
             contents = self._contents(path, passphrase, staging, progress)
-            with closing(Store(staging / "workspace", self._store.actor)) as store:
-                context = Context(store, None, self._context.models)
+            with closing(Store(staging / "workspace")) as store:
+                context = Context(store, self._context.actor, self._context.scratch, models=self._context.models)
                 return reproduced(context, contents, contents.insert(context, None, sha256_of(path)), progress)
 
     def _contents(self, path: Path, passphrase: str, staging: Path, progress: Progress) -> Contents:

@@ -32,13 +32,13 @@ class Drafts:
 
     def start(self, comparison_id: str) -> Draft:
         """Under the case's template, with the logged-in user as its examiner. An existing draft is resumed."""
-        with self._store.change("draft started") as change:
+        with self._context.change("draft started") as change:
             for draft in drafts.every(change.db, None):
                 if draft.comparison_id == comparison_id and not draft.replaces:
                     return draft
             case = get_case(change.db, comparisons.result(change.db, comparison_id).case_id)
             comparisons.get(change.db, comparison_id)
-            particulars = Particulars(Person(self._store.actor), template_for(case, "evaluative"))
+            particulars = Particulars(Person(self._context.actor), template_for(case, "evaluative"))
             draft = Draft(codec.new_id(), case.id, comparison_id, codec.now(), particulars)
             change.details.update(_about(draft))
             drafts.save(change.db, draft)
@@ -47,7 +47,7 @@ class Drafts:
     def correct(self, report_id: str, reason: str, comparison_id: str | None = None) -> Draft:
         """A draft of an issued report's next version, on the same comparison or on another of its case."""
         reason = required(reason, "the reason for the correction")
-        with self._store.change("correction started") as change:
+        with self._context.change("correction started") as change:
             db = change.db
             report = reports.get(db, report_id)
             earlier = drafts.issued(db, report)[1]
@@ -122,7 +122,7 @@ class Drafts:
         return self._change("review recorded" if agrees else "disagreement recorded", draft_id, edit)
 
     def discard(self, draft_id: str) -> None:
-        with self._store.change("draft discarded") as change:
+        with self._context.change("draft discarded") as change:
             draft = drafts.get(change.db, draft_id)
             if (standing := _standing(draft.review)) and not draft.replaces:
                 raise _disputed(standing)
@@ -154,7 +154,7 @@ class Drafts:
 
         store = self._store
         faults = integrity.verify(store, (), progress).problems
-        with store.files.staging() as staging, store.change("report issued") as change:
+        with store.files.staging() as staging, self._context.change("report issued") as change:
             db = change.db  # under the write lock, nothing can be run or edited that the report would not disclose
             draft = drafts.get(db, draft_id)
             if draft.replaces:
@@ -183,7 +183,7 @@ class Drafts:
             return report_of(db, drafts.get(db, draft_id), faults)
 
     def _change(self, action: str, draft_id: str, edit: Callable[[Draft], Draft]) -> Draft:
-        with self._store.change(action) as change:
+        with self._context.change(action) as change:
             draft = edit(drafts.get(change.db, draft_id))
             change.details.update(_about(draft))
             drafts.save(change.db, draft)

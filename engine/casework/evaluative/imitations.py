@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from engine.audio.codecs import CODECS
-from engine.audio.decode import decode
 from engine.casework.context import Context
 from engine.casework.voices.recurring import Heard
 from engine.domain.arrays import Floats, Samples
@@ -58,7 +57,7 @@ def imitation_of(context: Context, heard: Heard, side: CaseSide, options: SideOp
         options.band_hz or band_of(recording.cut(heard.exhibit.speech(heard.voice)), side.conditions),
         () if wideband else _file_codecs(side.codec) if options.codecs is None else options.codecs,
         _noise(recording, heard) if options.exhibit_noise else None,
-        _response(options.room) if isinstance(options.room, Path) else options.room,
+        _response(context, options.room) if isinstance(options.room, Path) else options.room,
     )
 
 
@@ -119,8 +118,8 @@ def _noise(recording: Recording, heard: Heard) -> Samples:
     return noise[: 60 * RATE].copy()
 
 
-def _response(path: Path) -> Samples:
-    response = decode(path).channels[0]
+def _response(context: Context, path: Path) -> Samples:
+    response = context.decode(path).channels[0]
     if len(response) > _LONGEST_RESPONSE_S * RATE or not response.any():
         raise BadInput(path, f"it is no room's impulse response: it is silent, or lasts over {_LONGEST_RESPONSE_S} s.")
     return response

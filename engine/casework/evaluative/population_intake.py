@@ -97,14 +97,14 @@ def add_members(
         with store.reading() as db:
             if earlier := _already_in(db, population, entry, sha256):
                 return earlier
-        staged, exhibit, recording = take_in(store.files, staging, entry.source, None, synthetic=False)
+        staged, exhibit, recording = take_in(context, staging, entry.source, None, synthetic=False)
         return staged, _voices(system, entry, exhibit, recording, progress)
 
     def save(entry: Entry, prepared: list[Member] | tuple[Staged, _Voices]) -> list[Member]:
         if isinstance(prepared, list):
             return prepared
         staged, voices = prepared
-        with store.change("population recording added", population=population.id, sha256=staged.sha256) as change:
+        with context.change("population recording added", population=population.id, sha256=staged.sha256) as change:
             db = change.db
             if earlier := _already_in(db, population, entry, staged.sha256):
                 return earlier

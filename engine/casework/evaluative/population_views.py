@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from engine import __version__
-from engine.audio.decode import decode
 from engine.casework.context import Context
 from engine.domain.arrays import Floats, Samples
 from engine.domain.corpus import Session, Views
@@ -74,7 +73,7 @@ def embedded(
         rows = {member: [populations.view(db, member.id, key) for key in keys] for member in members}
 
     def make(member: Member) -> list[Floats | None]:
-        recording = decode(context.intact(Shelf.POPULATIONS, member.sha256, member.name), member.name)
+        recording = context.decode(context.intact(Shelf.POPULATIONS, member.sha256, member.name), member.name)
         speech = without_pauses(recording.cut(member.speech))
         made: list[Floats | None] = list(rows[member])
         for side, treatment in enumerate(treatments):
@@ -85,7 +84,7 @@ def embedded(
         return made
 
     def save(done: list[Member]) -> None:
-        with store.change("population embedded", system.fingerprint, recordings=len(done)) as change:
+        with context.change("population embedded", system.fingerprint, recordings=len(done)) as change:
             for member in done:
                 for key, row in zip(keys, rows[member], strict=True):
                     assert row is not None

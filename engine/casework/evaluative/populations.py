@@ -64,7 +64,7 @@ class Populations:
     def describe(self, id_or_name: str, source: str) -> Population:
         """Validations that were already made keep the earlier words."""
         population = replace(self.get(id_or_name), source=_source(source))
-        with self._store.change("population described", population=population.id) as change:
+        with self._context.change("population described", population=population.id) as change:
             populations.save(change.db, replace(populations.get(change.db, population.id), source=population.source))
         return population
 
@@ -98,7 +98,7 @@ class Populations:
     def erase(self, id_or_name: str, speakers: Sequence[str] = ()) -> Erasure:
         """These speakers, or the whole population. Validations that rest on them keep their figures and no more."""
         store = self._store
-        with store.change("population speakers erased") as change:
+        with self._context.change("population speakers erased") as change:
             db = change.db
             population = populations.get(db, storable(id_or_name))
             members = populations.members(db, population.id)

@@ -46,7 +46,7 @@ class Validations:
             files = {name: store.files.stage(staging, data) for name, data in blocks.items()}
             files[FIT] = store.files.stage(staging, [to_archive(made.fit)])
             details = {"case": pair.case_id, "validation": made.saved.id, "sha256": files[FIT].sha256}
-            with store.change("validation run", system.fingerprint, **details) as change:
+            with self._context.change("validation run", system.fingerprint, **details) as change:
                 db, roster = change.db, made.roster
                 present = {member.id for key in roster.population_ids for member in populations.members(db, key)}
                 if not present.issuperset(roster.member_ids):

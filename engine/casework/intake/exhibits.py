@@ -54,7 +54,7 @@ class Exhibits:
         With the address of a Dask `scheduler`, the recordings are sent to its workers.
         """
         context, system = self._context, self._context.system
-        with nullcontext() if scheduler is None else connected(scheduler, system.card, context.pipeline) as cluster:
+        with nullcontext() if scheduler is None else connected(scheduler, system.card, context.diarizer) as cluster:
             return analyse(context, system, exhibit_ids, progress, cluster=cluster)
 
     def get(self, exhibit_id: str) -> Exhibit:
@@ -111,7 +111,7 @@ class Exhibits:
             return recurrences(db, get_case(db, case_id).id, progress)
 
     def describe(self, exhibit_id: str, *, remark: str | None = None, call: CallRecord | None = None) -> Exhibit:
-        with self._store.change("exhibit described") as change:
+        with self._context.change("exhibit described") as change:
             exhibit = exhibits.get(change.db, exhibit_id)
             remark = exhibit.remark if remark is None else storable(remark)
             exhibit = replace(exhibit, remark=remark, call=call or exhibit.call)
@@ -129,12 +129,12 @@ class Exhibits:
             raise BadInput(facts.name, "it is a known recording. Remove it, and enrol it again with the other coding.")
         recording = self._context.recording(replace(exhibit, coding=coding))
         facts = replace(facts_of(recording, facts.name, facts.sha256, facts.synthetic), imported_at=facts.imported_at)
-        with self._store.change("coding changed", coding=coding, **about(exhibit)) as change:
+        with self._context.change("coding changed", coding=coding, **about(exhibit)) as change:
             before = exhibits.get(change.db, exhibit_id)
             exhibit = replace(before, facts=facts, coding=coding, marks=None, voices=(), exclusions=())
             exhibits.save(change.db, exhibit)
             exhibits.save_landmarks(change.db, exhibit_id, ())
-            edits.add(change.db, before, f"Read as {coding}", self._store.actor, codec.new_id())
+            edits.add(change.db, before, f"Read as {coding}", self._context.actor, codec.new_id())
             edits.close(change.db, exhibit_id)
         return exhibit
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine.audio.decode import decode
 from engine.audio.headerless import coding_for
 from engine.casework.batches import Batch, run_batch
 from engine.casework.cases import get_case
@@ -17,7 +16,7 @@ from engine.domain.recording import Recording
 from engine.domain.searches import ExhibitFacts
 from engine.domain.workspace import Exhibit
 from engine.store import codec, exhibits
-from engine.store.files import Files, Shelf, Staged
+from engine.store.files import Shelf, Staged
 from engine.store.integrity import file_fault
 from engine.store.library import Database
 
@@ -32,12 +31,12 @@ class Imported:
 
 
 def take_in(
-    files: Files, staging: Path, source: Source, coding: str | None, synthetic: bool
+    context: Context, staging: Path, source: Source, coding: str | None, synthetic: bool
 ) -> tuple[Staged, Exhibit, Recording]:
     """The exhibit has no owner yet. What is decoded is the copy that was hashed."""
-    staged = files.stage(staging, source.blocks())
+    staged = context.store.files.stage(staging, source.blocks())
     try:
-        recording = decode(staged.path, source.name, coding)
+        recording = context.decode(staged.path, source.name, coding)
     except BadInput as error:
         staged.path.unlink()
         raise BadInput(source.shown, error.cause) from error
@@ -90,14 +89,14 @@ def import_files(
                 earlier = same_in_case(db, source.name, sha256)
             if earlier and not file_fault(store, Shelf.ORIGINALS, sha256):
                 return None, earlier
-        staged, exhibit, _recording = take_in(store.files, staging, source, coding, synthetic)
+        staged, exhibit, _recording = take_in(context, staging, source, coding, synthetic)
         return staged, replace(exhibit, case_id=case.id)
 
     def save(source: Source, prepared: tuple[Staged | None, Exhibit]) -> Imported:
         staged, exhibit = prepared
         sha256 = exhibit.facts.sha256
         action = "exhibit added" if staged else "call record changed"
-        with store.change(action, case=case.id, sha256=sha256) as change:
+        with context.change(action, case=case.id, sha256=sha256) as change:
             check_kind(change.db, synthetic)
             earlier = same_in_case(change.db, source.name, sha256)
             if not earlier and not staged:
@@ -112,7 +111,7 @@ def import_files(
             if staged:
                 store.files.shelve(Shelf.ORIGINALS, staged)
         if earlier and staged:
-            store.note("original stored again", case=case.id, exhibit=exhibit.id, sha256=sha256)
+            context.note("original stored again", case=case.id, exhibit=exhibit.id, sha256=sha256)
         return Imported(source.shown, exhibit, is_new=not earlier)
 
     with store.files.staging() as staging:

@@ -87,5 +87,5 @@ def _pdf(context: Context, found: CaseLinks, template: str | Path | None) -> byt
 
     with context.store.reading() as db:
         head = audit.head(db)[1]
-    report = LinksReport(found, context.store.actor, codec.now(), SOFTWARE, head)
+    report = LinksReport(found, context.actor, codec.now(), SOFTWARE, head)
     return render_links_report(report, template or template_for(found.case, "links"))

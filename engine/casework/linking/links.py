@@ -48,7 +48,7 @@ class Links:
         with self._store.reading() as db:
             basis, linking = links.basis(db, case.id), measure(db, system, case.id, chance_share, progress)
         counts = {"voices": linking.voices, "links": len(linking.links), "chance_share": chance_share}
-        with self._store.change("calls linked", system.fingerprint, case=case.id, **counts) as change:
+        with self._context.change("calls linked", system.fingerprint, case=case.id, **counts) as change:
             if links.basis(change.db, case.id) != basis:
                 raise VoxcaseError(CHANGED)
             links.save(change.db, case.id, linking, basis)
@@ -75,7 +75,7 @@ class Links:
         Any two questioned voices of a case can be judged, whether or not they were linked.
         """
         link = Link(in_order(voice_id, other_voice_id), None, verdict, storable(remark))
-        with self._store.change("link reviewed", voices=list(link.voice_ids), verdict=verdict.value) as change:
+        with self._context.change("link reviewed", voices=list(link.voice_ids), verdict=verdict.value) as change:
             one, other = (_questioned(change.db, key) for key in link.voice_ids)
             if one.exhibit.case_id != other.exhibit.case_id:
                 raise VoxcaseError("These voices are in different cases. Keep one as a caller, and search the other.")
@@ -95,7 +95,7 @@ class Links:
     def keep(self, voice_id: str, name: str = "", retain_until: date | None = None) -> Suspect:
         """Puts this voice's whole caller among the suspects, under a made-up name unless one is given."""
         name = name.strip() and required(name, "the caller a name")
-        with self._store.change("caller kept") as change:
+        with self._context.change("caller kept") as change:
             caller = _caller_of(change.db, voice_id)
             if caller.kept_as:
                 raise VoxcaseError(f"This caller is already in the database, as {caller.kept_as[0].name}.")

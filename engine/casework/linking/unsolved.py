@@ -48,7 +48,7 @@ def check_unsolved(
                     hits[suspect_id] = list(notices)
     if voices:
         details = {"suspects": list(last), "voices": len(voices), "hits": hits, "fingerprint": system.fingerprint}
-        context.store.note("unsolved voices checked", **details)
+        context.note("unsolved voices checked", **details)
     if lacking := sum(outcome is None for _, _, outcome in found):
         notice = f"Unsolved voices not checked, since they were edited or analysed with another system: {lacking:,}."
         checked[-1] = replace(checked[-1], notices=(*checked[-1].notices, f"{notice} Search their cases."))

@@ -131,7 +131,7 @@ class Searches:
         inputs = [[(heard.exhibit, heard.voice) for heard in voices] for voices in used]
         listed = {candidate.suspect_id for voice in search.voices for candidate in voice.candidates}
         details = {"case": case_id, "search": search.id, "results": len(queries), "suspects": search.suspects}
-        with self._store.change("search run", search.system.fingerprint, **details) as change:
+        with self._context.change("search run", search.system.fingerprint, **details) as change:
             if not all(suspects.with_id(change.db, suspect_id) for suspect_id in listed):
                 raise VoxcaseError(_CHANGED)
             searches.add(change.db, case_id, search, validations, inputs)
@@ -159,7 +159,7 @@ class Searches:
             return searches.leads(db, get_case(db, case_id).id)
 
     def review(self, lead_id: str, review: Review, remark: str = "") -> None:
-        with self._store.change("lead reviewed", lead=lead_id, review=review.value) as change:
+        with self._context.change("lead reviewed", lead=lead_id, review=review.value) as change:
             change.details["case"] = searches.review(change.db, lead_id, review, storable(remark))
 
 

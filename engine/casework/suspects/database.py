@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from engine.audio.decode import decode
 from engine.casework.batches import Batch
 from engine.casework.context import Context, required, storable
 from engine.casework.linking.unsolved import check_unsolved
@@ -56,8 +55,8 @@ class Suspects:
         self, path: Path, coding: str | None = None, progress: Progress = silent
     ) -> tuple[Recording, Diarization]:
         """A file's voices with the labels that `enrol` will give them, to listen to first. Nothing is stored."""
-        recording = decode(path, coding=coding)
-        return recording, (self._context.pipeline or self._context.system).diarize(recording, progress=progress)
+        recording = self._context.decode(path, coding=coding)
+        return recording, self._context.diarizer.diarize(recording, progress=progress)
 
     def page(self, text: str = "", limit: int = 100, offset: int = 0) -> list[Suspect]:
         """By name, those whose name or reference holds `text`, in any letter case."""
@@ -91,7 +90,7 @@ class Suspects:
 
     def update(self, suspect: Suspect) -> Suspect:
         """Saves the name, reference, sex and retention date of a changed copy."""
-        with self._store.change("suspect changed", suspect=suspect.id) as change:
+        with self._context.change("suspect changed", suspect=suspect.id) as change:
             suspect = replace(
                 suspects.get(change.db, suspect.id),
                 name=required(suspect.name, "the suspect's name"),
@@ -107,7 +106,7 @@ class Suspects:
 
     def merge(self, duplicate_id: str, into_id: str) -> Suspect:
         """One person who was enrolled twice. Recordings, leads and holds move, and the earlier retention date stays."""
-        with self._store.change("suspects merged", suspect=into_id, duplicate=duplicate_id) as change:
+        with self._context.change("suspects merged", suspect=into_id, duplicate=duplicate_id) as change:
             db = change.db
             duplicate, kept = suspects.get(db, duplicate_id), suspects.get(db, into_id)
             if duplicate.id == kept.id:

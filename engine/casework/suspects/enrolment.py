@@ -97,8 +97,8 @@ def enrol(
         with store.reading() as db:
             if earlier := _already_enrolled(db, known, source.sha256):
                 return earlier
-        staged, exhibit, recording = take_in(store.files, staging, source, known.coding, synthetic)
-        exhibit = with_voices(exhibit, (context.pipeline or system).diarize(recording, progress=progress))
+        staged, exhibit, recording = take_in(context, staging, source, known.coding, synthetic)
+        exhibit = with_voices(exhibit, context.diarizer.diarize(recording, progress=progress))
         exhibit = as_known(exhibit, known.voice, storable(known.language), source.shown)
         analysis = first_analysis(system, exhibit, recording)
         if isinstance(refusal := analysis.voiceprints[exhibit.targets[0]], str):
@@ -107,13 +107,13 @@ def enrol(
 
     def save(known: KnownRecording, prepared: Enrolled | tuple[Staged, Analysis]) -> Enrolled:
         if isinstance(prepared, Enrolled):  # a corrected list can still bring a sex or a retention date
-            with store.change("suspect changed", suspect=prepared.suspect.id) as change:
+            with context.change("suspect changed", suspect=prepared.suspect.id) as change:
                 suspect = _suspect(change.db, replace(known, suspect_id=prepared.suspect.id))
                 if suspect != suspects.get(change.db, suspect.id):
                     suspects.save(change.db, suspect)
             return replace(prepared, suspect=suspect)
         staged, analysis = prepared
-        with store.change("recording enrolled", system.fingerprint, sha256=staged.sha256) as change:
+        with context.change("recording enrolled", system.fingerprint, sha256=staged.sha256) as change:
             check_kind(change.db, synthetic)
             if earlier := _already_enrolled(change.db, known, lambda: staged.sha256):
                 return earlier

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context
@@ -17,10 +17,9 @@ from engine.speech.recurrence import Landmarks, landmarks
 from engine.store import codec, exhibits, voiceprints
 from engine.store.library import Database
 from engine.store.voiceprints import Outcome
-from engine.systems.diarizers import OWN, Diarizes
+from engine.systems.diarizers import OWN, Diarizes, OwnDiarizer
 
 if TYPE_CHECKING:
-    from engine.casework.voices.cluster import Cluster
     from engine.systems.system import System
 
 
@@ -39,6 +38,16 @@ class Analysis:
             exhibits.save_landmarks(db, self.exhibit.id, [channel.to_bytes() for channel in self.landmarks])
         for voice, outcome in self.voiceprints.items():
             voiceprints.save(db, voice.id, exhibits.basis(self.exhibit, voice), system.fingerprint, outcome)
+
+
+class Workers(Protocol):
+    """Other machines that analyse recordings, with this many threads in all."""
+
+    threads: int
+
+    def analysis(
+        self, exhibit: Exhibit, lacking: Sequence[ExhibitVoice], data: bytes, progress: Progress
+    ) -> Analysis: ...
 
 
 def with_voices(exhibit: Exhibit, diarization: Diarization) -> Exhibit:
@@ -91,7 +100,7 @@ def analyse(
     exhibit_ids: Sequence[str],
     progress: Progress,
     stage: str = "Analysing",
-    cluster: Cluster | None = None,
+    cluster: Workers | None = None,
 ) -> Batch[Exhibit]:
     """`done` has only the exhibits that needed work."""
     store = context.store
@@ -99,21 +108,21 @@ def analyse(
         found = (exhibits.get(db, exhibit_id) for exhibit_id in dict.fromkeys(exhibit_ids))
         work = [(one, lacking_voiceprints(db, system, one)) for one in found]
     work = [(exhibit, lacking) for exhibit, lacking in work if lacking or not exhibit.is_analysed]
-    pipeline = None if all(exhibit.is_analysed for exhibit, _ in work) else context.pipeline
+    diarizer = OwnDiarizer(system) if all(exhibit.is_analysed for exhibit, _ in work) else context.diarizer
     if cluster and work:
         cases = sorted({exhibit.case_id or "" for exhibit, _ in work})
-        store.note("recordings sent to a cluster", cases=cases, exhibits=[exhibit.id for exhibit, _ in work])
+        context.note("recordings sent to a cluster", cases=cases, exhibits=[exhibit.id for exhibit, _ in work])
 
     def prepare(item: tuple[Exhibit, list[ExhibitVoice]], progress: Progress) -> Analysis:
         exhibit, lacking = item
         if cluster:
             return cluster.analysis(exhibit, lacking, context.original(exhibit).read_bytes(), progress)
-        return analysis_of(system, pipeline or system, exhibit, lacking, context.recording(exhibit), progress)
+        return analysis_of(system, diarizer, exhibit, lacking, context.recording(exhibit), progress)
 
     def save(_: object, analysis: Analysis) -> Exhibit:
         exhibit, is_first = analysis.exhibit, analysis.landmarks is not None
         action = "exhibit analysed" if is_first else "voiceprints computed"
-        with store.change(action, system.fingerprint, **about(exhibit)) as change:
+        with context.change(action, system.fingerprint, **about(exhibit)) as change:
             current = exhibits.get(change.db, exhibit.id)
             if current.coding != exhibit.coding:
                 raise BadInput(exhibit.facts.name, "its coding was changed during the analysis. Analyse it again.")

@@ -19,13 +19,13 @@ from engine.domain.errors import BadInput, ModelUnavailable
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress, silent
 from engine.domain.workspace import Exhibit, ExhibitVoice, WorkspaceUnavailable
+from engine.runtime.scratch import Scratch
 from engine.store import codec
-from engine.systems.diarizers import PYANNOTE, load_pipeline
+from engine.systems.diarizers import OWN, PYANNOTE, Diarizes, load_diarizer
 
 if TYPE_CHECKING:
     from distributed import Client
 
-    from engine.diarization.pyannote_pipeline import PyannotePipeline
     from engine.systems.system import System
 
 _CONNECTING_S, _LOOKING_S = 10, 1
@@ -49,7 +49,7 @@ def check_address(address: str) -> None:
 
 
 @contextmanager
-def connected(address: str, card: SystemCard, pipeline: PyannotePipeline | None = None) -> Iterator[Cluster]:
+def connected(address: str, card: SystemCard, diarizer: Diarizes) -> Iterator[Cluster]:
     check_address(address)
     from distributed import Client, Security
 
@@ -65,14 +65,14 @@ def connected(address: str, card: SystemCard, pipeline: PyannotePipeline | None 
     except (OSError, RuntimeError) as error:
         raise ClusterUnavailable(f"The scheduler at {address} cannot be reached: {error}") from error
     with client:
-        yield Cluster(client, card, pipeline.name if pipeline else "")
+        yield Cluster(client, card, diarizer.name)
 
 
 class Cluster:
     """It keeps to the workers that were there, and were checked, at the start."""
 
-    def __init__(self, client: Client, card: SystemCard, pipeline: str) -> None:
-        self._client, self._system = client, (card.name, card.fingerprint, __version__, pipeline)
+    def __init__(self, client: Client, card: SystemCard, diarizer: str) -> None:
+        self._client, self._system = client, (card.name, card.fingerprint, __version__, diarizer)
         threads = client.nthreads()
         self._workers, self.threads = sorted(threads), sum(threads.values())
         for worker in self._workers:
@@ -90,7 +90,7 @@ class Cluster:
 
         name = exhibit.facts.name
         try:
-            job = _Job(self._system[0], bool(self._system[3]), exhibit, lacking, data)
+            job = _Job(self._system[0], self._system[3], exhibit, lacking, data)
             future = self._client.submit(job.run, key=f"analysis-{codec.new_id()}", workers=self._workers)
             while True:
                 with suppress(TimeoutError):
@@ -113,7 +113,7 @@ class _Job:
     """Dask would search loose arguments for tasks, and log them when one fails."""
 
     system_name: str = field(repr=False)
-    with_pipeline: bool = field(repr=False)
+    diarizer_name: str = field(repr=False)
     exhibit: Exhibit = field(repr=False)
     lacking: Sequence[ExhibitVoice] = field(repr=False)
     data: bytes = field(repr=False)
@@ -122,14 +122,15 @@ class _Job:
         """On a worker. Text is why the file cannot be used."""
         from distributed import get_worker
 
+        scratch = Scratch(Path(get_worker().local_directory))
         try:
-            with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as folder:
+            with tempfile.TemporaryDirectory(dir=scratch.folder) as folder:
                 (path := Path(folder, "original")).write_bytes(self.data)
-                recording = decode(path, self.exhibit.facts.name, self.exhibit.coding)
+                recording = decode(path, self.exhibit.facts.name, self.exhibit.coding, scratch)
         except BadInput as error:
             return error.cause
-        system, pipeline = _system(self.system_name), _pipeline() if self.with_pipeline else None
-        return analysis_of(system, pipeline or system, self.exhibit, self.lacking, recording, silent)
+        system, diarizer = _system(self.system_name), _diarizer(self.diarizer_name, self.system_name)
+        return analysis_of(system, diarizer, self.exhibit, self.lacking, recording, silent)
 
 
 @cache
@@ -140,20 +141,20 @@ def _system(name: str) -> System:
 
 
 @cache
-def _pipeline() -> PyannotePipeline | None:
-    return load_pipeline(PYANNOTE)
+def _diarizer(name: str, system_name: str) -> Diarizes:
+    return load_diarizer(OWN if name == OWN else PYANNOTE, _system(system_name))
 
 
-def _fault(name: str, fingerprint: str, version: str, pipeline: str) -> str:
+def _fault(name: str, fingerprint: str, version: str, diarizer: str) -> str:
     """On a worker: why its results would differ from this machine's, if they would."""
     if version != __version__:
         return f"It has Voxcase {__version__}, and this machine has {version}."
     try:
         _system.cache_clear()
         (system := _system(name)).load()
-        _pipeline.cache_clear()
-        if pipeline and (theirs := _pipeline()) and theirs.name != pipeline:
-            return f"It has {theirs.name}, and this machine has {pipeline}."
+        _diarizer.cache_clear()
+        if (theirs := _diarizer(diarizer, name)).name != diarizer:
+            return f"It has {theirs.name}, and this machine has {diarizer}."
     except ModelUnavailable as error:
         return str(error)
     return "" if system.fingerprint == fingerprint else f"Its system “{name}” is another build. Copy this machine's."

@@ -127,7 +127,7 @@ class Editing:
         if speakers is not None and not 1 <= speakers <= MOST_SPEAKERS:
             raise VoxcaseError(f"The number of speakers must be 1 to {MOST_SPEAKERS}.")
         system, heard = self._context.system, self._analysed(exhibit_id)
-        found = (self._context.pipeline or system).diarize(self._context.recording(heard), speakers, progress)
+        found = self._context.diarizer.diarize(self._context.recording(heard), speakers, progress)
 
         def edit(exhibit: Exhibit) -> _Edited:
             if exhibit.coding != heard.coding:
@@ -166,7 +166,7 @@ class Editing:
 
     def _set_roles(self, channels: Mapping[str, int], role: Role) -> Batch[Exhibit]:
         done, failures, batch = [], [], codec.new_id()
-        with self._store.change("roles set", role=role.value) as change:
+        with self._context.change("roles set", role=role.value) as change:
             for exhibit_id, channel in channels.items():
                 exhibit = exhibits.get(change.db, exhibit_id)
                 try:
@@ -194,7 +194,7 @@ class Editing:
         return self._step(exhibit_id, redo=True)
 
     def _step(self, exhibit_id: str, redo: bool) -> Exhibit:
-        with self._store.change("edit redone" if redo else "edit undone") as change:
+        with self._context.change("edit redone" if redo else "edit undone") as change:
             change.details.update(about(exhibits.get(change.db, exhibit_id)))
             if not (edit := edits.next_step(change.db, exhibit_id, redo)):
                 raise VoxcaseError(f"There is nothing to {'redo' if redo else 'undo'}.")
@@ -216,7 +216,7 @@ class Editing:
 
     def _edit(self, action: str, exhibit_id: str, edit: Callable[[Exhibit], _Edited], system: str = "") -> Exhibit:
         """The edit is applied to the exhibit as it is under the write lock, so nobody else's is overwritten."""
-        with self._store.change(action, system) as change:
+        with self._context.change(action, system) as change:
             exhibit = _analysed(exhibits.get(change.db, exhibit_id))
             change.details.update(about(exhibit))
             return self._save(change.db, exhibit, edit(exhibit), codec.new_id())
@@ -225,7 +225,7 @@ class Editing:
         after = voice_edits.settled(before, edited[0])
         if after != before:
             exhibits.save(db, after)
-            edits.add(db, before, edited[1], self._store.actor, batch)
+            edits.add(db, before, edited[1], self._context.actor, batch)
             if _other_parties(after) - _other_parties(before):
                 self._store.files.note_scrub(rewrite=False)
         return after

@@ -21,7 +21,8 @@ def inspect(settings: Settings, file: Path, coding: str | None, as_json: bool) -
     from engine.systems.files import inspect_file
 
     with progress_bar() as progress:
-        facts = inspect_file(settings.system(), file, coding, progress, settings.pipeline())
+        system = settings.system()
+        facts = inspect_file(system, settings.load_diarizer(system), file, coding, progress)
     if as_json:
         print_json(facts)
     else:
@@ -38,7 +39,7 @@ def diarize(settings: Settings, files: tuple[Path, ...], out: Path, speakers: in
     from engine.systems.files import diarize_files
 
     with progress_bar() as progress:
-        failures = diarize_files(settings.system(), files, out, speakers, progress, settings.pipeline())
+        failures = diarize_files(settings.load_diarizer(settings.system()), files, out, speakers, progress)
     notice(f"Diarized {len(files) - len(failures)} of {len(files)} into {out}.")
     _exit_on(failures)
 

@@ -1,40 +1,43 @@
-"""Samples that are gathered a block at a time. Hours of them are kept in a file, and read as an ordinary array."""
+"""Where hours of samples are kept while they are worked on: in a nameless file, which reads as an ordinary array."""
+
+from __future__ import annotations
 
 import mmap
-import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine.domain.arrays import Samples
+from engine.domain.arrays import Samples, in_blocks
 from engine.domain.errors import VoxcaseError
 
-Value = TypeVar("Value", bound=np.generic)
-
 _MOST_IN_MEMORY = 16_000_000
-"""Samples: about a quarter of an hour."""
-_BLOCK = 1 << 20
+"""This many samples last about a quarter of an hour."""
 _BYTES = 4
-_folders: list[Path] = []
 
 
-@contextmanager
-def kept_in(folder: Path) -> Iterator[None]:
-    """Meanwhile, the process's long recordings go there and not to the temporary folder, which may be less private."""
-    _folders.append(folder)
-    try:
-        yield
-    finally:
-        _folders.remove(folder)
+@dataclass(frozen=True, slots=True)
+class Scratch:
+    """A place for audio that does not fit in memory. With no folder it is the system's temporary one."""
+
+    folder: Path | None = None
+
+    def buffer(self) -> SampleBuffer:
+        return SampleBuffer(self)
 
 
-class Tape:
-    def __init__(self) -> None:
+TEMPORARY = Scratch()
+"""Work without a workspace spills here."""
+
+
+class SampleBuffer:
+    """One channel that grows a block at a time, and spills to a scratch place once it is long."""
+
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch = scratch
         self._length = 0
         self._memory = bytearray()  # it grows in place, where joining blocks at the end would need the memory twice
         self._file: IO[bytes] | None = None
@@ -47,7 +50,7 @@ class Tape:
                 self._spill()
 
     def resize(self, length: int) -> None:
-        """Cuts it, or pads it with silence."""
+        """Truncates the samples, or pads them with silence."""
         if length >= self._length:
             self.extend(np.broadcast_to(np.float32(0), length - self._length))
             return
@@ -57,17 +60,17 @@ class Tape:
             self._file.seek(length * _BYTES)
 
     def samples(self) -> Samples:
-        """A view of what is there. The tape cannot change while that is held."""
+        """Returns a view of the samples. The buffer cannot change while that is held."""
         if not self._file or not self._length:
             return np.frombuffer(self._memory, np.float32)
         pages = mmap.mmap(self._file.fileno(), self._length * _BYTES)
-        samples = np.frombuffer(pages, np.float32).view(_InFile)
-        samples.pages = pages
+        samples = np.frombuffer(pages, np.float32).view(_MappedSamples)
+        samples.pages, samples.scratch = pages, self._scratch
         return samples
 
     def _spill(self) -> None:
         """The file has no name, and goes with the last view of it."""
-        folder = next(filter(Path.is_dir, _folders[::-1]), None)
+        folder = self._scratch.folder
         try:
             self._file = self._file or tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
             self._file.write(self._memory)
@@ -84,13 +87,22 @@ class Tape:
             self._file.close()
 
 
-class _InFile(np.ndarray):
+class _MappedSamples(np.ndarray):
     """Taking a part gives back the memory that earlier parts were read into. They stay valid, and are read again."""
 
     pages: mmap.mmap | None
+    scratch: Scratch | None
 
     def __array_finalize__(self, parent: object) -> None:
         self.pages = getattr(parent, "pages", None)
+        self.scratch = getattr(parent, "scratch", None)
+
+    def concatenate_alongside(self, parts: Iterable[Samples]) -> Samples:
+        assert self.scratch
+        buffer = self.scratch.buffer()
+        for part in parts:
+            buffer.extend(part)
+        return buffer.samples()
 
     def __array_wrap__(self, result: Any, context: object = None, return_scalar: bool = False) -> Any:
         return result[()] if return_scalar else np.asarray(result)
@@ -99,30 +111,3 @@ class _InFile(np.ndarray):
         if self.pages and hasattr(mmap, "MADV_DONTNEED"):  # Windows takes them back by itself
             self.pages.madvise(mmap.MADV_DONTNEED)
         return np.asarray(self)[key]
-
-
-def in_blocks(
-    rows: NDArray[Value], size: int = _BLOCK, start: int = 0, end: int = sys.maxsize
-) -> Iterator[NDArray[Value]]:
-    """A pass over hours of samples goes through this, so that they are never in memory together."""
-    return (rows[at : min(at + size, end)] for at in range(start, min(end, len(rows)), size))
-
-
-def framed(samples: Samples, size: int) -> Samples:
-    """Whole frames, one to a row, without reading them."""
-    return np.lib.stride_tricks.as_strided(
-        samples, (len(samples) // size, size), (size * samples.strides[0], *samples.strides), subok=True
-    )
-
-
-def frame_power(samples: Samples, size: int) -> Samples:
-    """The variance of each whole frame."""
-    blocks = in_blocks(framed(samples, size), _BLOCK // size)
-    return np.concatenate([np.empty(0, samples.dtype), *(block.var(axis=1) for block in blocks)])
-
-
-def end_to_end(parts: Iterable[Samples]) -> Samples:
-    tape = Tape()
-    for part in parts:
-        tape.extend(part)
-    return tape.samples()
