@@ -14,19 +14,28 @@ _QUIET_SHARE = 0.05
 _EMPTY_SHARE = 0.65
 _MAX_SNR_DB = 40.0
 _BAND_EDGE_DB = 45.0
+_LEAST_OFFSET = 0.2
+"""In standard deviations. Speech's own mean is smaller, and so small an offset cannot pass for clipping."""
 
 
 def measure_conditions(speech: Samples) -> Conditions:
     """`speech` is one voice's turns end to end, and is not all zeros."""
     hop = max(_FRAME // 2, len(speech) // _MOST_FRAMES)
     frames = np.array([speech[at : at + _FRAME].copy() for at in range(0, len(speech) - _FRAME + 1, hop)])
-    frames = frames[frames.any(axis=1)]  # a gate's digital silence says nothing of the noise under the speech
+    # A gate's digital silence says nothing of the noise under the speech.
+    frames = _without_offset(frames[np.ptp(frames, axis=1) > 0])
     power = np.square(np.abs(fft.rfft(frames * np.hanning(_FRAME).astype(np.float32))))
     total = power.mean(axis=0)
     # Speech leaves each frequency empty about two thirds of the time. Steady noise's power is exponentially
     # distributed, so a low quantile of the power gives the noise's mean.
     noise = np.quantile(power, _QUIET_SHARE, axis=0) / -np.log1p(-_QUIET_SHARE / _EMPTY_SHARE)
     return Conditions(len(speech) / RATE, _snr_db(total, noise), _bandwidth_hz(total, noise), _clipped_share(frames))
+
+
+def _without_offset(frames: Samples) -> Samples:
+    """A DC offset piles the quiet samples up away from zero, where they would count as clipped."""
+    offset = frames.mean()
+    return frames - offset if abs(offset) > _LEAST_OFFSET * frames.std() else frames
 
 
 def _snr_db(total: Floats, noise: Floats) -> float:

@@ -35,6 +35,20 @@ def test_clipping_is_found_after_a_codec(speech):
     assert heard(speech, clipped_share=0.15).clipped_share > 0.05
 
 
+@pytest.mark.parametrize("offset", [-0.3, 0.1, 0.5])
+@pytest.mark.parametrize("clipped_share", [0, 0.15])
+def test_a_dc_offset_changes_no_condition(speech, offset, clipped_share):
+    call = transmit(speech, Line(snr_db=20, clipped_share=clipped_share), np.random.default_rng(0))
+    call *= 0.05 / call.std()
+    call[RATE : 5 * RATE] = 0
+    assert measure_conditions(call + offset).as_row() == pytest.approx(measure_conditions(call).as_row(), abs=0.01)
+
+
+def test_a_call_with_a_dc_offset_is_not_clipped(shared):
+    call = without_pauses(decode(shared / "data/hard-calls/dc-offset.wav").channels[0])
+    assert measure_conditions(call).clipped_share < 0.001
+
+
 def test_silence_is_not_net_speech(speech):
     padded = np.concatenate([speech[: 3 * RATE], np.zeros(5 * RATE, np.float32), speech[-3 * RATE :]])
     assert len(without_pauses(padded)) / RATE == pytest.approx(6, abs=0.4)
