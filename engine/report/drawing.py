@@ -6,9 +6,10 @@ import numpy as np
 from reportlab.pdfgen.canvas import Canvas
 
 from engine.domain.arrays import Floats
-from engine.domain.figures import FIGURE_WIDTH, PERSON, Axis, Crowd, Figure, Ink, Series, Shape
+from engine.domain.figures import Axis, Crowd, Figure, Ink, Series, Shape
 from engine.domain.spans import Spans
 from engine.domain.wording import clock
+from engine.report.crowd_layout import FIGURE_WIDTH, PERSON, crowd_places
 from engine.report.text import Style, draw_line, printable, wrap
 
 FIGURE_HEIGHT = 158.0
@@ -52,7 +53,7 @@ def draw_figure(canvas: Canvas, top: float, figure: Figure, width: float, height
 
 def draw_crowd(canvas: Canvas, top: float, crowd: Crowd, width: float, height: float) -> None:
     """The caller's group is the darkest, and stands in a frame."""
-    x, y, size = crowd.places(width - _LEGEND, height - _ABOVE, 40)
+    x, y, size = crowd_places(crowd, width - _LEGEND, height - _ABOVE, 40)
     canvas.saveState()
     canvas.translate(0, top - _ABOVE / 2)
     for group, (_, ink) in enumerate(crowd.groups):

@@ -12,6 +12,7 @@ from engine.domain.voiceprints import Gallery
 from engine.domain.voices import Sex
 from engine.lessons import quiz
 from engine.lessons.material import Material, hear, voiceprint_of
+from engine.report.crowd_layout import crowd_places
 from engine.systems.comparison import comparison_table
 from engine.systems.method_scores import load_method_scores
 
@@ -118,7 +119,7 @@ def test_the_fallacy_is_right_only_at_even_odds(show):
 
 @pytest.mark.parametrize("others", [1, 50, 10_000])
 def test_a_crowd_fits_its_area_with_nobody_on_top_of_another(show, others):
-    x, y, size = show(4, others=others).pictures[0].places(400, 150, 40)
+    x, y, size = crowd_places(show(4, others=others).pictures[0], 400, 150, 40)
     assert len(set(zip(x.round(3), y.round(3), strict=True))) == others + 1
     assert min(x.min(), y.min() - size / 2 + 1e-9, 400 - x.max(), 150 - y.max() - size / 2 + 1e-9) > 0
 

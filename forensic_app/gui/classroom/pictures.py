@@ -8,7 +8,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.domain.figures import FIGURE_WIDTH, PERSON, Crowd, Figure, Ink
+from engine.domain.figures import Crowd, Figure, Ink
+from engine.report.crowd_layout import FIGURE_WIDTH, PERSON, crowd_places
 from forensic_app.gui.theme import colours
 from forensic_app.gui.widgets.figure import FigurePlot, ink_colour
 
@@ -163,7 +164,7 @@ class CrowdPicture(QWidget):
             painter.fillRect(self.rect(), QColor(theme.panel))
             bottom = self._draw_legend(painter, crowd)
             area = QRectF(line / 2, 2 * line, self.width() - line, bottom - 2.5 * line)
-            x, y, size = crowd.places(area.width(), area.height(), 5 * line)
+            x, y, size = crowd_places(crowd, area.width(), area.height(), 5 * line)
             for group, (_, ink) in reversed(list(enumerate(crowd.groups))):
                 chosen = crowd.people == group
                 self._draw_people(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
@@ -17,14 +16,12 @@ from forensic_app.gui.cases import case_actions
 from forensic_app.gui.search import running
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.timeline.editing import Editor
+from forensic_app.gui.timeline.panes import TimelinePanes
 from forensic_app.gui.widgets.controls import Part, button, fill_menu, menu_button
-
-if TYPE_CHECKING:
-    from forensic_app.gui.timeline.view import TimelineView
 
 
 class Commands:
-    def __init__(self, view: TimelineView) -> None:
+    def __init__(self, view: TimelinePanes) -> None:
         self._view, self._desk = view, view.desk
         self.for_exhibit = self._for_exhibit()
         self.for_voices = self._for_voices()
@@ -116,11 +113,9 @@ class Commands:
         view.voices.offer(confirm, other, *voice)
         menu = fill_menu(QMenu(view), *selection)
         view.canvas.customContextMenuRequested.connect(lambda point: menu.popup(view.canvas.mapToGlobal(point)))
-        return [
-            *(button(confirm, "primary"), button(other), menu_button(tr("Voice"), *voice)),
-            *(menu_button(tr("Selection"), *selection), None),
-            *(button(check), button(self._edit(tr("Number of speakers…"), Editor.set_speakers))),
-        ]
+        speakers = self._edit(tr("Number of speakers…"), Editor.set_speakers)
+        menus = menu_button(tr("Voice"), *voice), menu_button(tr("Selection"), *selection)
+        return [button(confirm, "primary"), button(other), *menus, None, button(check), button(speakers)]
 
     def _in_case(self) -> Exhibit | None:
         editor = self._view.editor

@@ -7,19 +7,18 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from engine.domain.spans import Spans
-from engine.domain.workspace import Edit, Exhibit, ExhibitVoice, NotFound
+from engine.domain.workspace import Edit, Exhibit, NotFound
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.jobs import Lane
 from forensic_app.gui.terms import format_text
 from forensic_app.gui.text import tr
 from forensic_app.gui.timeline.canvas import Turn
 from forensic_app.gui.timeline.commands import Commands
-from forensic_app.gui.timeline.deck import Deck
 from forensic_app.gui.timeline.editing import Editor
-from forensic_app.gui.timeline.lanes import Annotation, Stripe
+from forensic_app.gui.timeline.lanes import Annotation
+from forensic_app.gui.timeline.panes import TimelinePanes
 from forensic_app.gui.timeline.picture import Sound
-from forensic_app.gui.timeline.voices import VoiceRow, voice_table
-from forensic_app.gui.views import View
+from forensic_app.gui.timeline.voices import VoiceRow
 from forensic_app.gui.widgets.controls import Line, column, frame, label, row, show_text, splitter
 
 if TYPE_CHECKING:
@@ -34,18 +33,11 @@ class _Loaded:
     steps: tuple[Edit | None, Edit | None]
 
 
-class TimelineView(View):
+class TimelineView(TimelinePanes):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.editor: Editor | None = None
-        self.steps: tuple[Edit | None, Edit | None] = None, None
-        """What undo and redo would apply to."""
-        self.found: Spans | None = None
-        """The speech that sounds like the last sample."""
         self._wanted = ""
-        self._deck = Deck(self)
-        self.canvas = canvas = self._deck.canvas
-        self.voices = voice_table()
+        canvas = self.canvas
         self._name, self._format, self._notes = Line(kind="heading"), Line(kind="muted"), label(kind="warning")
         commands = Commands(self)
         below = frame(column(row(*commands.for_voices), self.voices))
@@ -57,10 +49,6 @@ class TimelineView(View):
         canvas.turn_dragged.connect(self._move_turn)
         self.setFocusProxy(canvas)
         self._show(None)
-
-    @property
-    def voice(self) -> ExhibitVoice | None:
-        return self.voices.current.voice if self.voices.current else None
 
     def present(self, subject: object) -> None:
         """An exhibit."""
@@ -74,12 +62,6 @@ class TimelineView(View):
     def refresh(self) -> None:
         key = self._wanted or next((exhibit.id for exhibit in self.desk.now.exhibits), "")
         self.desk.read(self, lambda workspace: _load(workspace, key), self._show)
-
-    def point_out(self, name: str, spans: Spans) -> None:
-        """In a lane of their own, until the voices change."""
-        self.canvas.lanes.flagged = Stripe.of(name, spans) if spans else None
-        self.canvas.arrange()
-        self.sync()
 
     def _show(self, loaded: _Loaded | None) -> None:
         before, exhibit = self.editor.exhibit if self.editor else None, loaded.exhibit if loaded else None
