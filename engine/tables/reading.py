@@ -1,17 +1,22 @@
-"""Reads a list by its column names. What could be read in two ways is refused."""
+"""Reads a list by its column names. What could be read in two ways is refused, and what is passed over is named."""
 
+import datetime
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 
 from engine.domain.errors import BadInput
+from engine.domain.lists import HiddenRows, ListHasHiddenRows
 from engine.domain.voices import Sex
-from engine.tables.grids import Grid, Sheet, grids_of
+from engine.tables.dates import order_of, readings
+from engine.tables.grids import Delimited
+from engine.tables.headers import Header, find_header, places_of, quoted, rank_of
+from engine.tables.workbooks import Cells, Lines, Sheet
 
-_HEADER_WITHIN_ROWS = 50
+_UNSEEN = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
+"""Marks with no width, which come along when a name or a path is pasted."""
 
 
 @dataclass(slots=True)
@@ -25,7 +30,7 @@ class Row:
     def __getitem__(self, column: str) -> str:
         """The cell's text, stripped. It is empty for an optional column that the list lacks."""
         place = self._places[column]
-        return "" if place is None else self._cells[place].strip()
+        return "" if place is None else self._cells[place]
 
     def filled(self, column: str) -> str:
         """The text of a cell that must not be empty."""
@@ -35,6 +40,8 @@ class Row:
 
     def path(self, column: str) -> Path:
         """The file that the cell names, from the list's folder."""
+        if "\0" in self[column]:
+            raise self.fault(f"the column “{column}” holds a null character, which no file's name has.")
         return _beside(self.source, self.filled(column))
 
     def sex(self, column: str) -> Sex:
@@ -43,44 +50,80 @@ class Row:
         except ValueError as error:
             raise self.fault(f"{error}.") from error
 
+    def date(self, column: str, order: str = "") -> datetime.date | None:
+        """None for an empty cell. `order`, from `Table.date_order`, settles a date such as 01/02/2031."""
+        if not (text := self[column]):
+            return None
+        found = readings(text)
+        if len(found) == 1 or order in found:
+            return found.get(order) or next(iter(found.values()))
+        if found:
+            raise self.fault(f"the date “{text}” could be {' or '.join(map(str, found.values()))}. Write one of those.")
+        raise self.fault(f"write the date “{text}” as year-month-day, such as 2031-12-31.")
+
     def fault(self, cause: str) -> BadInput:
         """An error that names the list and this line."""
         return BadInput(self.source, f"line {self.line}: {cause}")
 
 
-@dataclass(frozen=True, slots=True)
-class _Header:
-    grid: Grid
-    line: int
-    names: list[str]
+class Table(list[Row]):
+    """A list's rows. `notices` tell the user what was passed over or assumed, and every interface shows them."""
 
+    def __init__(self, path: Path, bare_numbers: Sequence[str]) -> None:
+        super().__init__()
+        self.path = path
+        self.notices: tuple[str, ...] = ()
+        self.bare_numbers = bare_numbers
+        """The columns in which a workbook holds whole numbers with no format, and so with no leading 0 or +."""
 
-def read_table(path: Path | str, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
-    """The rows under the header that names every `required` column. Other columns and empty rows are ignored."""
-    path = Path(path)
-    columns = [*required, *optional]
-    header = _find_header(path, required, columns)
-    places = {column: _place(path, header, column) for column in columns}
-    width = len(header.names)
-    named_width = max(place for place, name in enumerate(header.names, 1) if name)
-    needed = {_name(column) for column in required}
-    first = header.names.index(_name(required[0]))
-    rows = []
-    for line, cells in header.grid.lines(header.line, strict=True):
-        if line == header.line or not "".join(cells).strip():
-            continue
-        if isinstance(header.grid, Sheet):
-            cells = (cells + [""] * width)[:width]
-        elif not named_width <= len(cells) <= width or "".join(cells[named_width:]).strip():
-            raise BadInput(
-                path,
-                f"the header on line {header.line} names {named_width} columns, but line {line} has {len(cells)}. "
-                "Give every row the same columns, and put quotation marks around a cell that holds the separator.",
+    def note(self, text: str) -> None:
+        self.notices += (f"{self.path}: {text}",)
+
+    def date_order(self, column: str) -> str:
+        """Whether the column's own dates prove that the day or the month comes first. Relying on that is noted."""
+        order = order_of(row[column] for row in self)
+        if order and (row := next((row for row in self if len(readings(row[column])) > 1), None)):
+            self.note(
+                f"dates are read {order}, as others in the column “{column}” must be. "
+                f"So “{row[column]}” on line {row.line} is {row.date(column, order)}."
             )
-        if _name(cells[first]) in header.names and needed <= set(map(_name, cells)):
-            raise BadInput(path, f"line {line} is a second header. Keep only the one on line {header.line}.")
-        rows.append(Row(path, line, places, cells))
-    return rows
+        return order
+
+
+def read_table(
+    path: Path | str, required: Sequence[str], optional: Sequence[str] = (), hidden_rows: HiddenRows | None = None
+) -> Table:
+    """The rows under the header that names every `required` column, by its name or a usual synonym.
+
+    A workbook with hidden rows raises `ListHasHiddenRows`, unless `hidden_rows` says what to do with them.
+    """
+    path = Path(path)
+    header = find_header(path, required, optional)
+    grid, used = header.grid, {column: place for column, (place,) in header.places.items()}
+    places = dict.fromkeys(optional) | {column: place for place, column in enumerate(used)}
+    sheet = grid if isinstance(grid, Sheet) else Sheet("", {}, frozenset(), frozenset())
+    table = Table(path, [column for column, place in used.items() if place in sheet.bare_numbers])
+    filled: set[int] = set()
+    hidden = []
+    for line, cells in _entries(path, header, required):
+        if line in sheet.hidden:
+            hidden.append(f"row {line}: {', '.join(filter(None, (cells.get(place) for place in used.values())))}")
+            if hidden_rows == HiddenRows.SKIP:
+                continue
+        filled.update(cells)
+        table.append(Row(path, line, places, [cells.get(place, "") for place in used.values()]))
+    if hidden and hidden_rows not in list(HiddenRows):
+        raise ListHasHiddenRows(path, hidden)
+    if hidden:
+        done = "left out" if hidden_rows == HiddenRows.SKIP else "read"
+        table.note(f"hidden rows were {done}, {len(hidden):,} in all.")
+    if isinstance(grid, Delimited) and grid.doubt:
+        table.note(grid.doubt)
+    if ignored := list(_ignored(header, filled)):
+        missing = [column for column in optional if column not in used]
+        others = f" Others that can be read are {quoted(missing)}." if missing else ""
+        table.note(f"these columns are ignored: {', '.join(ignored)}.{others}")
+    return table
 
 
 def spelt_alike(rows: list[Row], *columns: str) -> list[Row]:
@@ -94,40 +137,37 @@ def spelt_alike(rows: list[Row], *columns: str) -> list[Row]:
     return rows
 
 
-def _name(cell: str) -> str:
-    return " ".join(cell.replace("_", " ").split()).casefold()
+def _entries(path: Path, header: Header, required: Sequence[str]) -> Lines:
+    """The filled cells of each row under the header. A row may stop short, but text may not run past the header."""
+    named_width = max(_filled(header.cells)) + 1
+    columns, (first,) = list(header.places), header.places[required[0]]
+    for line, found in header.grid.lines(header.line, strict=True):
+        if line == header.line or not (cells := _filled(found)):
+            continue
+        if isinstance(header.grid, Delimited) and (len(found) > len(header.cells) or max(cells) >= named_width):
+            raise BadInput(
+                path,
+                f"the header on line {header.line} names {named_width} columns, but line {line} has {len(found)}. "
+                "Give every row the same columns, and put quotation marks around a cell that holds the separator.",
+            )
+        if any(rank_of(cells.get(first, ""), column) is not None for column in columns) and _is_header(cells, columns):
+            raise BadInput(path, f"line {line} is a second header. Keep only the one on line {header.line}.")
+        yield line, cells
 
 
-def _find_header(path: Path, required: Sequence[str], columns: Sequence[str]) -> _Header:
-    needed, known = set(map(_name, required)), set(map(_name, columns))
-    candidates = [
-        _Header(grid, line, [_name(cell) for cell in cells])
-        for grid in grids_of(path)
-        for line, cells in islice(grid.lines(), _HEADER_WITHIN_ROWS)
-    ]
-    headers = [header for header in candidates if needed.issubset(header.names)]
-    if not headers:
-        wanted = f"A header must name the columns {_quoted(required)}, separated by commas, semicolons or tabs."
-        nearest = max(candidates, key=lambda header: len(known.intersection(header.names)), default=None)
-        if nearest is None or known.isdisjoint(nearest.names):
-            raise BadInput(path, f"no header was found in the first {_HEADER_WITHIN_ROWS} rows. {wanted}")
-        missing = [column for column in required if _name(column) not in nearest.names]
-        raise BadInput(path, f"the header on line {nearest.line} lacks {_quoted(missing)}. {wanted}")
-    titles = sorted({header.grid.title for header in headers if isinstance(header.grid, Sheet)})
-    if len(titles) > 1:
-        raise BadInput(path, f"the sheets {_quoted(titles)} each hold a list. Save the one you mean on its own.")
-    return min(headers, key=lambda header: header.line)
+def _is_header(cells: Cells, columns: Sequence[str]) -> bool:
+    """One cell is not enough, since the column "same" may hold the word "same"."""
+    return len(places_of(cells, columns)) >= min(2, len(columns))
 
 
-def _place(path: Path, header: _Header, column: str) -> int | None:
-    places = [place for place, name in enumerate(header.names) if name == _name(column)]
-    if len(places) > 1:
-        raise BadInput(path, f"line {header.line} names the column “{column}” more than once. Keep one.")
-    return places[0] if places else None
+def _filled(cells: Cells) -> Cells:
+    return {place: text for place, cell in cells.items() if (text := cell.strip().strip(_UNSEEN).strip())}
 
 
-def _quoted(names: Sequence[str]) -> str:
-    return ", ".join(f"“{name}”" for name in names)
+def _ignored(header: Header, filled: set[int]) -> Iterator[str]:
+    names, used = _filled(header.cells), {place for (place,) in header.places.values()}
+    for place in sorted((names.keys() | filled) - used):
+        yield f"“{names[place]}”" if place in names else f"column {place + 1}, which has no name"
 
 
 @lru_cache(maxsize=4096)  # a list of trials names each file hundreds of times

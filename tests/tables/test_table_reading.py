@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 from openpyxl import Workbook
 
@@ -83,15 +85,15 @@ def test_one_required_column_is_enough_to_find_the_separator(tmp_path, separator
     [
         ("", "no header was found"),
         ("Ann,a.wav\n", "no header was found"),
-        ("Title\nname;recording\n", "header on line 2 lacks “file”"),
+        ("Title\nname;remarks\n", "header on line 2 lacks “file”"),
         ("name,file,File\n", "line 1 names the column “file” more than once"),
         ("name,file,sex\nOkafor, Zoë,a.wav,\n", "line 2 has 4"),
         ("name,file,\nOkafor, Zoë,a.wav\n", "line 2 has 3"),
-        ("name,file,sex\nAnn,a.wav,F\nb.wav,M\n", "line 3 has 2"),
+        ("name,Audio file,File path\n", "“file” more than once \\(“Audio file”, “File path”\\)"),
         ('name,file\nAnn,"a.wav\nBob,b.wav\n', "line 2 has a stray or unclosed quotation mark"),
         ("name,file\nAnn,a.wav\nFile,Name\nb.wav,Bob\n", "line 3 is a second header"),
-        ("name,file\nAnn,a.wav\nÉva,b.wav\n".encode("cp1252"), "line 3 is not UTF-8"),
-        ("name,file\n".encode("utf-16"), "line 1 is not UTF-8"),
+        (b"RIFF$\0\0\0WAVEfmt " + bytes(range(256)), "neither text nor a workbook"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "not an XLSX workbook"),
     ],
 )
 def test_what_could_be_misread_is_refused_with_its_line(tmp_path, content, cause):
@@ -120,3 +122,103 @@ def test_one_label_in_several_spellings_takes_the_first(tmp_path):
     names = ["Zoë\N{NO-BREAK SPACE}Okafor", "zoë  okafor", "Zoe\N{COMBINING DIAERESIS} Okafor", "Zoe Okafor"]
     rows = read(saved(tmp_path, "name,file\n" + "".join(f"{name},A.wav\n" for name in names)))
     assert [row["name"] for row in spelt_alike(rows, "name", "sex")] == ["Zoë Okafor"] * 3 + ["Zoe Okafor"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Zoë Okafor", "José García", "Seán O’Brien"]),
+        ("cp1250", ["Łukasz Wójcik", "Małgorzata Dąbrowska", "Paweł Woźniak"]),
+        ("cp1251", ["Иван Петров", "Ольга Смирнова", "Дмитрий Орлов"]),
+        ("gbk", ["王伟", "李娜", "张敏", "刘洋", "陈静"]),
+        ("utf-16", ["Zoë Okafor", "王伟"]),
+    ],
+)
+def test_excels_plain_csv_and_unicode_text_keep_their_names_and_a_legacy_encoding_is_shown(tmp_path, encoding, names):
+    separator = "\t" if encoding == "utf-16" else ","
+    text = "".join(f"{name}{separator}{file}\r\n" for name, file in [("name", "file"), *((n, "a.wav") for n in names)])
+    rows = read(saved(tmp_path, text.encode(encoding)))
+    assert [row["name"] for row in rows] == names
+    assert [names[0] in notice for notice in rows.notices] == ([] if encoding == "utf-16" else [True])
+
+
+def test_an_accent_far_down_a_long_list_is_read(tmp_path):
+    text = "name,file\n" + f"Ann,{'a' * 100}.wav\n" * 3000 + "José García,b.wav\n"
+    assert [read(saved(tmp_path, text.encode(code)))[-1]["name"] for code in ("utf-8", "cp1252")] == ["José García"] * 2
+
+
+def test_a_row_may_stop_short_and_pasted_marks_are_dropped(tmp_path):
+    path = saved(tmp_path, "name,file,sex\n\u200bAnn,\u202aa.wav\nBob\n")
+    assert people(path) == [("Ann", "a.wav", ""), ("Bob", "", "")]
+
+
+@pytest.mark.parametrize(
+    "header", ["Full name,FileName,Gender", "Suspect:,audio-file,Sex (M/F)", "NAME*,Recording,M/F"]
+)
+def test_columns_are_known_by_their_usual_synonyms(tmp_path, header):
+    rows = read(saved(tmp_path, f"{header}\nAnn,a.wav,F\n"))
+    assert ([(row["name"], row["file"], row["sex"]) for row in rows], rows.notices) == ([("Ann", "a.wav", "F")], ())
+
+
+def test_the_plainer_name_wins_and_every_other_column_is_named(tmp_path):
+    rows = read(saved(tmp_path, "Speaker,Name,,Geschlecht,file\nV2,Ann,x,F,a.wav\n"))
+    assert rows[0]["name"] == "Ann"
+    assert rows.notices == (
+        f"{tmp_path / 'list.csv'}: these columns are ignored: “Speaker”, column 3, which has no name, “Geschlecht”. "
+        "Others that can be read are “sex”.",
+    )
+
+
+def test_a_remark_in_brackets_does_not_make_a_log_lr_an_lr(tmp_path):
+    rows = read_table(saved(tmp_path, "same,LR (log10),score\nsame,2,3\n"), ["same"], ["lr", "score"])
+    assert [(row["same"], row["lr"]) for row in rows] == [("same", "")]
+
+
+def test_a_title_that_starts_like_a_header_is_passed_over(tmp_path):
+    rows = read_table(saved(tmp_path, "File:,export 7\n\nFile,Time\na.wav,noon\n"), ["file"], ["time"])
+    assert [(row["file"], row["time"]) for row in rows] == [("a.wav", "noon")]
+
+
+def dated(folder, *texts):
+    return read_table(saved(folder, "name;until\n" + "".join(f"Ann;{text}\n" for text in texts)), ["name", "until"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2031-12-31",
+        "20311231",
+        "31/12/2031",
+        "12/31/2031",
+        "31.12.2031",
+        "31-12-2031 00:00",
+        "2031/12/31",
+        "2031年12月31日",
+        "2031-12-31T00:00:00Z",
+        "31-Dec-2031",
+        "31st December 2031",
+        "Wednesday, December 31, 2031",
+    ],
+)
+def test_a_date_is_read_however_it_is_written(tmp_path, text):
+    assert dated(tmp_path, text)[0].date("until") == date(2031, 12, 31)
+
+
+@pytest.mark.parametrize("text", ["31/12/31", "December 2031", "31 Dec", "48213", "31/02/2031", "2031-31-12", "never"])
+def test_what_is_not_a_whole_date_is_refused(tmp_path, text):
+    with pytest.raises(BadInput, match=f"line 2: write the date “{text}” as year-month-day"):
+        dated(tmp_path, text)[0].date("until")
+
+
+@pytest.mark.parametrize("others", [[], ["2031-12-31"], ["31/12/2031", "12/31/2031"]])
+def test_an_ambiguous_date_is_named_with_both_readings(tmp_path, others):
+    rows = dated(tmp_path, "01/02/2031", *others)
+    with pytest.raises(BadInput, match="line 2: the date “01/02/2031” could be 2031-02-01 or 2031-01-02"):
+        rows[0].date("until", rows.date_order("until"))
+
+
+@pytest.mark.parametrize(("other", "meant"), [("31/12/2031", date(2031, 2, 1)), ("12/31/2031", date(2031, 1, 2))])
+def test_a_columns_other_dates_settle_the_order_and_that_is_said(tmp_path, other, meant):
+    rows = dated(tmp_path, "01/02/2031", other)
+    assert rows[0].date("until", rows.date_order("until")) == meant
+    assert f"“01/02/2031” on line 2 is {meant}" in rows.notices[0]
