@@ -1,7 +1,5 @@
 """A whole workspace as one file, and back."""
 
-import shutil
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -10,7 +8,9 @@ from engine.casework.custody.archives import Archive, reading_archive, write_man
 from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent
 from engine.domain.workspace import WorkspaceUnavailable
-from engine.runtime.files import sha256_of
+from engine.runtime.files import naming, sha256_of
+from engine.runtime.outputs import check_place
+from engine.runtime.unfinished import scratch_folder
 from engine.store import gallery, integrity
 from engine.store.files import DATABASE, Files, Shelf, wanted
 from engine.store.integrity import Verification
@@ -19,9 +19,9 @@ from engine.store.store import Store
 _KIND = "backup"
 
 
-def back_up(context: Context, path: Path, progress: Progress) -> None:
+def back_up(context: Context, path: Path, progress: Progress, force: bool) -> None:
     store = context.store
-    with writing_archive(context, _KIND, path, None) as archive, store.files.staging() as staging:
+    with writing_archive(context, _KIND, path, None, force) as archive, store.files.staging() as staging:
         with store.reading() as db:
             files = [(shelf, sha256) for shelf in Shelf for sha256 in wanted(db, shelf)]
             store.copy_database(staging / DATABASE)
@@ -35,18 +35,17 @@ def restore(path: Path, folder: Path, progress: Progress = silent) -> Verificati
     folder = folder.resolve()
     if folder.exists() and any(folder.iterdir()):
         raise BadInput(folder, "it is not empty. Restore into a new folder, so that nothing is overwritten.")
+    check_place(folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
-    draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f"{folder.name}-restoring-"))
-    try:
-        with reading_archive(path, _KIND) as archive:
-            verification = _unpack(archive, draft, progress)
+    with naming(folder), scratch_folder(folder.parent) as draft:
+        try:
+            with reading_archive(path, _KIND) as archive:
+                verification = _unpack(archive, draft, progress)
+        except WorkspaceUnavailable as error:
+            raise WorkspaceUnavailable(f"{path} was not restored. {error}".replace(str(draft), str(folder))) from error
         if folder.exists():
             folder.rmdir()
         draft.rename(folder)
-    except WorkspaceUnavailable as error:
-        raise WorkspaceUnavailable(f"{path} was not restored. {error}".replace(str(draft), str(folder))) from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     return verification
 
 

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import getpass
 import threading
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from engine.audio.decode import decode
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.recording import Recording
-from engine.domain.workspace import Exhibit
-from engine.runtime.files import write_atomically
+from engine.domain.workspace import Exhibit, WorkspaceUnavailable
+from engine.runtime.outputs import Output
 from engine.runtime.scratch import Scratch
 from engine.store import reports
 from engine.store.files import Shelf
@@ -92,19 +93,29 @@ class Context:
     def recording(self, exhibit: Exhibit) -> Recording:
         return self.decode(self.original(exhibit), exhibit.facts.name, exhibit.coding)
 
-    def note_copy(self, kind: str, path: Path, subject_id: str | None) -> None:
-        """Call before writing the copy: an erasure must list it even if this process dies just after."""
-        self.check_outside(path)
-        with self.change(f"{kind} written", subject=subject_id) as change:
-            reports.add_copy(change.db, kind, path, subject_id)
+    @contextmanager
+    def writing_copy(self, what: str, output: Output, subject_ids: Sequence[str | None]) -> Iterator[BinaryIO]:
+        """Writes case data outside the workspace, and logs it as written once it is.
 
-    def write_copy(self, kind: str, path: Path, subject_id: str, data: bytes) -> None:
-        self.note_copy(kind, path, subject_id)
-        write_atomically(path, data)
+        The copy is recorded first, since an erasure must list it even if this process dies just after writing it.
+        A subject is what the copy holds or names, and None is the whole workspace.
+        """
+        output.check()
+        subjects = list(dict.fromkeys(subject_ids))
+        with self.change(f"{what} begun", subjects=subjects) as change:
+            copy_ids = [reports.add_copy(change.db, what, output.path, subject) for subject in subjects]
+        try:
+            with output.writing() as file:
+                yield file
+        except Exception:
+            with suppress(WorkspaceUnavailable), self.change(f"{what} abandoned", subjects=subjects) as change:
+                reports.remove_copies(change.db, copy_ids)
+            raise
+        self.note(f"{what} written", subjects=subjects)
 
-    def check_outside(self, path: Path) -> None:
-        if self.store.files.owns(path):
-            raise BadInput(path, "it is among the workspace's own files. Choose another place.")
+    def write_copy(self, what: str, output: Output, subject_ids: Sequence[str], data: bytes) -> None:
+        with self.writing_copy(what, output, subject_ids) as file:
+            file.write(data)
 
 
 def required(text: str, what: str) -> str:

@@ -10,6 +10,8 @@ from engine.domain.searches import SearchResult
 from engine.domain.voices import Role
 from engine.domain.workspace import Case
 from engine.runtime.folders import RESOURCES, workspace_folder
+from engine.runtime.output_kinds import PDF
+from engine.runtime.outputs import Output
 from engine.tables.reading import read_table
 
 TITLE = "Demonstration (synthetic)"
@@ -49,12 +51,13 @@ def load_demo(workspace: Workspace, progress: Progress = silent) -> Case:
     return case
 
 
-def run_demo(workspace: Workspace, out: Path, progress: Progress = silent) -> list[DemoReport]:
+def run_demo(workspace: Workspace, out: Path, progress: Progress = silent, *, force: bool = False) -> list[DemoReport]:
     """Searches for each call's caller, and writes a report of each search into `out`."""
     case, written = load_demo(workspace, progress), []
     for exhibit in workspace.exhibits.of_case(case.id):
-        search = workspace.searches.run(case.id, [exhibit.id], progress=progress)
         pdf = out / Path(exhibit.facts.name).with_suffix(".pdf").name
-        workspace.reports.save(workspace.reports.issue(search.id, examiner=TITLE).id, pdf)
+        Output(pdf, PDF, force).check()
+        search = workspace.searches.run(case.id, [exhibit.id], progress=progress)
+        workspace.reports.save(workspace.reports.issue(search.id, examiner=TITLE).id, pdf, force=force)
         written.append(DemoReport(search, pdf))
     return written

@@ -9,6 +9,8 @@ from engine.casework.context import Context, required
 from engine.domain.errors import VoxcaseError
 from engine.domain.searches import LeadReport
 from engine.domain.workspace import Report
+from engine.runtime.output_kinds import PDF, SIGNED_PDF
+from engine.runtime.outputs import Output
 from engine.store import audit, codec, exhibits, reports, searches
 from engine.store.files import Shelf
 from engine.store.library import Database
@@ -73,17 +75,18 @@ class Reports:
         report = self.get(id_or_number)
         return self._context.intact(Shelf.REPORTS, report.sha256, f"Report {report.number}").read_bytes()
 
-    def save(self, id_or_number: str, path: Path) -> None:
+    def save(self, id_or_number: str, path: Path, *, force: bool = False) -> None:
         """Writes a copy, and remembers where."""
-        self._context.write_copy("copy of a report", path, self.get(id_or_number).id, self.pdf(id_or_number))
+        report = self.get(id_or_number)
+        self._context.write_copy("copy of a report", Output(path, PDF, force), [report.id], self.pdf(report.id))
 
-    def sign(self, id_or_number: str, certificate: Path, passphrase: str, path: Path) -> None:
+    def sign(self, id_or_number: str, certificate: Path, passphrase: str, path: Path, *, force: bool = False) -> None:
         """Writes a copy with a PAdES signature from a PKCS #12 file. The issued report stays as it is."""
         from engine.report.signing import sign_report
 
         report = self.get(id_or_number)
         signed = sign_report(self.pdf(report.id), certificate, passphrase)
-        self._context.write_copy("signed report", path, report.id, signed)
+        self._context.write_copy("signed report", Output(path, SIGNED_PDF, force, [certificate]), [report.id], signed)
         self._context.note(SIGNED, case=report.case_id, report=report.id, sha256=hashlib.sha256(signed).hexdigest())
 
 

@@ -21,8 +21,10 @@ from engine.casework.workspace import Workspace
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress, silent
-from engine.runtime.files import write_atomically
 from engine.runtime.folders import RESOURCES
+from engine.runtime.output_kinds import starting_with
+from engine.runtime.outputs import Output
+from engine.runtime.unfinished import scratch_folder
 from engine.systems.catalogue import load_system
 from engine.systems.diarizers import OWN
 from engine.systems.system import System
@@ -51,12 +53,14 @@ class SelfTest:
     pdfs: Mapping[str, bytes]
 
 
-def record_values(path: Path, system: System, progress: Progress = silent) -> None:
+def record_values(path: Path, system: System, progress: Progress = silent, *, force: bool = False) -> None:
+    output = Output(path, starting_with("record of a self-test", b'{\n "system": "'), force)
+    output.check()
     figures, problems, _ = _run(system, progress)
     if problems:
         raise VoxcaseError(f"Nothing was recorded. {problems[0]}")
     values = Values(system.card.name, system.fingerprint, {name: round(value, 4) for name, value in figures.items()})
-    write_atomically(path, json.dumps(asdict(values), indent=1).encode() + b"\n")
+    output.write(json.dumps(asdict(values), indent=1).encode() + b"\n")
 
 
 def self_test(path: Path = STORED_VALUES, models: Path | None = None, progress: Progress = silent) -> SelfTest:
@@ -103,7 +107,7 @@ def versions() -> dict[str, str]:
 
 def _run(system: System, progress: Progress) -> tuple[dict[str, float], tuple[str, ...], dict[str, bytes]]:
     with (
-        tempfile.TemporaryDirectory() as folder,
+        scratch_folder(Path(tempfile.gettempdir())) as folder,
         Workspace(Path(folder, "workspace"), system, diarizer=OWN) as workspace,
     ):
         reports = run_demo(workspace, Path(folder, "reports"), progress)

@@ -25,6 +25,7 @@ from engine.casework.voices.editing import Editing
 from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.folders import workspace_folder
 from engine.runtime.scratch import Scratch
+from engine.runtime.unfinished import clear_abandoned
 from engine.store import audit, exhibits
 from engine.store.files import DATABASE
 from engine.store.store import Store
@@ -51,6 +52,7 @@ class Workspace:
         diarizer: str | None = None,
     ) -> None:
         self.folder = workspace_folder(Path(folder) if folder else None)
+        clear_abandoned()
         if not create and not (self.folder / DATABASE).exists():
             raise WorkspaceUnavailable(f"There is no workspace in {self.folder}.")
         self._store = Store(self.folder)

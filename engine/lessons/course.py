@@ -9,7 +9,8 @@ from engine.lessons.room import Room
 from engine.lessons.scene import Scene, Settings
 from engine.lessons.syllabus import LESSONS
 from engine.report.templates import Template, template_of
-from engine.runtime.files import write_atomically
+from engine.runtime.output_kinds import PDF
+from engine.runtime.outputs import Output
 from engine.systems.system import System
 
 
@@ -40,8 +41,9 @@ class Course:
     def handout_name(self, lesson: int) -> str:
         return f"lesson-{lesson + 1}-{LESSONS[lesson].key}"
 
-    def save_handout(self, system: System, lesson: int, settings: Settings, path: Path) -> None:
-        write_atomically(path, render_handout(self._room_with(system), LESSONS[lesson], settings, self._template))
+    def save_handout(self, system: System, lesson: int, settings: Settings, path: Path, *, force: bool = False) -> None:
+        pdf = render_handout(self._room_with(system), LESSONS[lesson], settings, self._template)
+        Output(path, PDF, force).write(pdf)
 
     def _room_with(self, system: System) -> Room:
         if self._room is None or self._room.system.fingerprint != system.fingerprint:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -90,7 +91,7 @@ class Evaluation:
             },
         }
 
-    def write_plot_data(self, folder: Path) -> list[Path]:
+    def write_plot_data(self, folder: Path, *, force: bool = False, inputs: Sequence[Path] = ()) -> list[Path]:
         """One table for each plot. The DET and ROC curves share theirs."""
         edges, same, different = curves.distributions(self.stated)
         tables: dict[str, dict[str, Any]] = {
@@ -109,5 +110,6 @@ class Evaluation:
             tables["zoo"] = self.zoo._asdict() | {"speaker": np.array(self.speaker_names)[self.zoo.speaker]}
         paths = [folder / f"{name}.tsv" for name in tables]
         for path, table in zip(paths, tables.values(), strict=True):
-            write_table(path, list(table), zip(*(column.tolist() for column in table.values()), strict=True))
+            rows = zip(*(column.tolist() for column in table.values()), strict=True)
+            write_table(path, list(table), rows, force=force, inputs=inputs)
         return paths

@@ -49,6 +49,12 @@ def _is_signed_or_plain(path: Path) -> bool:
     return len(revisions) == 1 or (len(revisions) == 2 and b"/ByteRange" in revisions[1])
 
 
+def _is_network(path: Path) -> bool:
+    data = path.read_bytes()
+    return b"pytorch" in data[:64] and all(name in data[-1024:] for name in (b"banks", b"embeddings"))
+
+
+NETWORK = Kind("network", _is_network)
 PDF = Kind("PDF", lambda path: len(_revisions(path)) == 1, shows_changes=True)
 SIGNED_PDF = Kind("signed PDF", _is_signed_or_plain)
 TURNS = Kind("file of turns")

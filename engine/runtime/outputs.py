@@ -71,13 +71,11 @@ class Output:
 
     def _is_foreign(self) -> bool:
         """Raises if the place is forbidden. Returns whether only force may replace what is there."""
-        check_outside_workspaces(self.path)
+        check_place(self.path, self.inputs)
         if not self.path.exists():
             return False
         if not self.path.is_file():
             raise BadInput(self.path, "it is a folder or a device. Give the name of a file.")
-        if any(one.exists() and self.path.samefile(one) for one in self.inputs):
-            raise BadInput(self.path, "it is one of the inputs, which are never replaced. Choose another name.")
         if not self.path.stat().st_size or self._is_own():
             return False
         if any(real_path(self.path).is_relative_to(real_path(one)) for one in self.inputs):
@@ -94,11 +92,16 @@ class Output:
         return hashlib.sha256(f"{self.kind.name} {sha256_of(file)}".encode()).digest()
 
 
-def check_outside_workspaces(path: Path) -> None:
-    """Any workspace counts, whether or not it is open."""
-    for folder in real_path(path).parents:
+def check_place(path: Path, inputs: Collection[Path] = ()) -> None:
+    """Refuses a file or folder inside any workspace, open or not, and a file that is an input under any name."""
+    for folder in (real := real_path(path), *real.parents):
         if os.path.isfile(folder / DATABASE):  # noqa: PTH113 - this never raises
             raise BadInput(path, f"it is inside the workspace {folder}. Choose a place outside it.")
+    if path.is_file():
+        for one in inputs:
+            with suppress(OSError, ValueError):  # the work itself names an input that cannot be read
+                if path.samefile(one):
+                    raise BadInput(path, "it is one of the inputs, which are never replaced. Choose another name.")
 
 
 def real_path(path: Path) -> Path:

@@ -6,7 +6,6 @@ A file cannot join a database transaction. So a note in `pending/` names it befo
 
 import hashlib
 import os
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,10 +15,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from engine.domain.workspace import WorkspaceUnavailable
+from engine.runtime.files import remove
+from engine.runtime.folders import DATABASE as DATABASE
 from engine.store.codec import new_id
 from engine.store.library import Database
 
-DATABASE = "workspace.db"
 REWRITE = ".rewrite"
 
 
@@ -194,7 +194,7 @@ def _lock(folder: Path) -> FileLock:
 
 
 def _clear(folder: Path, lock: FileLock) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
+    remove(folder)
     lock.release()
     with suppress(OSError):
         Path(lock.lock_file).unlink()

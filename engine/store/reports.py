@@ -47,13 +47,18 @@ def release(db: Database, subject_id: str, reason: str) -> None:
     )
 
 
-def add_copy(db: Database, kind: str, path: Path, subject_id: str | None) -> None:
+def add_copy(db: Database, kind: str, path: Path, subject_id: str | None) -> str:
     """The subject is what the copy holds or names, such as a case or a suspect. None is the whole workspace."""
-    text = str(path.resolve()).encode(errors="replace").decode()
+    copy_id, text = codec.new_id(), str(path.resolve()).encode(errors="replace").decode()
     db.execute(
         "INSERT INTO copies (id, kind, path, made_at, subject_id) VALUES (?, ?, ?, ?, ?)",
-        [codec.new_id(), kind, text, codec.now().isoformat(), subject_id],
+        [copy_id, kind, text, codec.now().isoformat(), subject_id],
     )
+    return copy_id
+
+
+def remove_copies(db: Database, copy_ids: Sequence[str]) -> None:
+    db.execute("DELETE FROM copies WHERE id IN (SELECT value FROM json_each(?))", [codec.dump(list(copy_ids))])
 
 
 def copies(db: Database, subject_ids: Iterable[str], since: datetime) -> list[Copy]:

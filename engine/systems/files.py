@@ -12,7 +12,9 @@ from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
 from engine.domain.spans import Spans
 from engine.domain.voices import Diarization, Voice
-from engine.runtime.files import sha256_of, write_atomically
+from engine.runtime.files import sha256_of
+from engine.runtime.output_kinds import TURNS
+from engine.runtime.outputs import Output, check_place
 from engine.runtime.parallel import each
 from engine.systems.diarizers import OWN, Diarizes
 from engine.systems.system import System
@@ -47,8 +49,11 @@ def diarize_files(
     out: Path,
     speakers: int | None = None,
     progress: Progress = silent,
+    *,
+    force: bool = False,
 ) -> list[BadInput]:
-    """Writes `out/<stem>.rttm` for each file, and returns the errors of those that could not be read."""
+    """Writes `out/<stem>.rttm` for each file, and returns the errors of those that could not be read or written."""
+    check_place(out)
     first: dict[str, int] = {}
     for place, path in enumerate(paths):
         if (other := first.setdefault(path.stem.casefold(), place)) != place:
@@ -58,9 +63,10 @@ def diarize_files(
     def diarize(path: Path) -> BadInput | None:
         try:
             voices = diarizer.diarize(decode(path), speakers, progress if len(paths) == 1 else silent).voices
+            output = Output(out / f"{path.stem}.rttm", TURNS, force, paths)
+            output.write(rttm_text(path.stem, voices).encode(errors="replace"))
         except BadInput as error:
             return error
-        write_atomically(out / f"{path.stem}.rttm", rttm_text(path.stem, voices).encode(errors="replace"))
         return None
 
     largest_first = sorted(paths, key=lambda path: -path.stat().st_size if path.exists() else 0)

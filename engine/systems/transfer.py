@@ -6,16 +6,18 @@ The system's card is the file's manifest: it names every other entry's SHA-256.
 import io
 import re
 import shutil
-import tempfile
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from engine.domain.errors import BadInput, ModelUnavailable, VoxcaseError
 from engine.domain.evidence import SystemCard
-from engine.runtime.files import sha256_of, write_atomically
+from engine.runtime.files import sha256_of
 from engine.runtime.folders import models_folder
+from engine.runtime.outputs import Kind, Output
+from engine.runtime.unfinished import scratch_folder
 from engine.systems.catalogue import BUILTIN, load_system, own_system_folder, system_folder
 from engine.systems.models import SEGMENTATION, install_segmentation, read_segmentation
 from engine.systems.storage import CARD, read_card, read_system
@@ -41,7 +43,13 @@ def files_of_system(name: str, models: Path | None = None) -> dict[str, bytes]:
     return {file: (folder / file).read_bytes() for file in names if (folder / file).is_file()}
 
 
-def export_system(name: str, path: Path, models: Path | None = None) -> str:
+def _is_exported_system(path: Path) -> bool:
+    with suppress(BadZipFile), ZipFile(path) as archive:
+        return {CARD, SEGMENTATION.file} <= set(archive.namelist())
+    return False
+
+
+def export_system(name: str, path: Path, models: Path | None = None, *, force: bool = False) -> str:
     """Returns the file's SHA-256. The same system always gives the same bytes."""
     if name == BUILTIN:
         raise VoxcaseError("The system “builtin” comes with every Voxcase, and needs no carrying.")
@@ -49,7 +57,7 @@ def export_system(name: str, path: Path, models: Path | None = None) -> str:
     with ZipFile(data, "w") as archive:
         for file, content in {**files_of_system(name, models), SEGMENTATION.file: read_segmentation(models)}.items():
             archive.writestr(ZipInfo(file), content)
-    write_atomically(path, data.getvalue())
+    Output(path, Kind("exported system", _is_exported_system), force).write(data.getvalue())
     return sha256_of(path)
 
 
@@ -61,7 +69,7 @@ def import_system(
     if sha256 is not None and found != sha256.strip().lower():
         raise BadInput(path, f"its SHA-256 is {found}, not {sha256.strip()}. It is damaged, or it is another file.")
     (home := models_folder(models)).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=home, prefix=".importing-") as staging:
+    with scratch_folder(home) as staging:
         (draft := Path(staging, "new")).mkdir()
         _unpack(path, draft)
         card = _checked(path, draft)

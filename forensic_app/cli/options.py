@@ -1,5 +1,6 @@
 """The kinds of value, and the options, that several commands take."""
 
+import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +17,6 @@ CALIBRATION = click.Choice(["logistic", "bi-gaussianized"])
 
 case_option = click.option("--case", metavar="TITLE", help="Only this case.")
 coding_option = click.option("--coding", metavar="NAME", help="How a file with no header is coded, such as alaw.")
-force_option = click.option("--force", is_flag=True, help="Replace a file that is not Voxcase's own unchanged output.")
 sex_option = click.option("--sex", type=click.Choice(["F", "M", "unknown"], case_sensitive=False))
 
 
@@ -24,7 +24,38 @@ def json_option(help_text: str) -> Callable[[Command], Command]:
     return click.option("--json", "as_json", is_flag=True, help=help_text)
 
 
-class FileEnding(click.Path):
+class Destination(click.Path):
+    """A file or folder to write. A command that has one takes `force_option`."""
+
+
+OUT_FILE = Destination(dir_okay=False, readable=False, path_type=Path)
+OUT_FOLDER = Destination(file_okay=False, readable=False, path_type=Path)
+
+
+def force_option(command: Command) -> Command:
+    """Adds --force. Before any work, it refuses a destination inside a workspace or among the other arguments."""
+
+    @click.option("--force", is_flag=True, help="Replace a file that is not Voxcase's own unchanged output.")
+    @functools.wraps(command)
+    def checked(*passed: Any, **arguments: Any) -> None:
+        from engine.runtime.outputs import check_place
+
+        context = click.get_current_context()
+        destinations: list[Path] = []
+        inputs: list[Path] = []
+        for parameter in context.command.params:
+            if isinstance(parameter.type, click.Path) or parameter.name in ("files", "template"):
+                given = context.params.get(str(parameter.name))
+                paths = [Path(one) for one in (given if isinstance(given, tuple) else [given]) if one]
+                (destinations if isinstance(parameter.type, Destination) else inputs).extend(paths)
+        for path in destinations:
+            check_place(path, inputs)
+        command(*passed, **arguments)
+
+    return checked
+
+
+class FileEnding(Destination):
     """A file to write. Asking for its ending keeps a slip from replacing a recording or a list."""
 
     def __init__(self, suffix: str) -> None:

@@ -1,8 +1,6 @@
 """The ZIP files that hold a backup or an exported case: a manifest, and stored files named by their hashes."""
 
 import json
-import os
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -14,9 +12,11 @@ from engine.casework.context import Context
 from engine.casework.intake.sources import entry_source, reading
 from engine.domain.errors import BadInput
 from engine.domain.progress import Progress
+from engine.runtime import output_kinds
+from engine.runtime.outputs import Output
 from engine.store.files import Files, Shelf, Staged
 
-MANIFEST = "voxcase.json"
+MANIFEST = output_kinds.ARCHIVE_MANIFEST
 _FORMAT = 1
 _LARGEST_MANIFEST = 1 << 30
 _ZIP = partial(ZipFile, strict_timestamps=False)
@@ -24,21 +24,13 @@ _ZIP = partial(ZipFile, strict_timestamps=False)
 
 @contextmanager
 def writing_archive(
-    context: Context, kind: str, path: Path, subject_id: str | None, opener: Callable[..., ZipFile] = _ZIP
+    context: Context, kind: str, path: Path, subject_id: str | None, force: bool, opener: Callable[..., ZipFile] = _ZIP
 ) -> Iterator[ZipFile]:
     """The file appears whole or not at all."""
-    context.check_outside(path)
+    output = Output(path, output_kinds.archive(kind), force)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=f"{path.name}-unfinished-") as folder:
-            context.note_copy(kind, path, subject_id)
-            (draft := Path(folder, path.name)).touch(0o600)
-            with draft.open("wb") as file:
-                with opener(file, "w") as archive:
-                    yield archive
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+        with context.writing_copy(kind, output, [subject_id]) as file, opener(file, "w") as archive:
+            yield archive
     except OSError as error:
         raise BadInput(path, f"it cannot be written ({error.strerror}).") from error
 

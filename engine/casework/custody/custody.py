@@ -71,13 +71,13 @@ class Custody:
         self._index.forget()
         return erased
 
-    def back_up(self, path: Path, progress: Progress = silent) -> None:
+    def back_up(self, path: Path, progress: Progress = silent, *, force: bool = False) -> None:
         """Writes the whole workspace as one file, which `engine.casework.backup.restore` reads."""
-        back_up(self._context, path, progress)
+        back_up(self._context, path, progress, force)
 
-    def export_case(self, case_id: str, path: Path, progress: Progress = silent) -> str:
+    def export_case(self, case_id: str, path: Path, progress: Progress = silent, *, force: bool = False) -> str:
         """Writes a case as one file, and returns that file's SHA-256."""
-        return transfer.export_case(self._context, case_id, path, progress)
+        return transfer.export_case(self._context, case_id, path, progress, force)
 
     def import_case(self, path: Path, title: str | None = None, progress: Progress = silent) -> Case:
         return transfer.import_case(self._context, path, title, progress)

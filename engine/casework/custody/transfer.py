@@ -19,11 +19,11 @@ from engine.store.library import Database
 _KIND = "exported case"
 
 
-def export_case(context: Context, case_id: str, path: Path, progress: Progress) -> str:
+def export_case(context: Context, case_id: str, path: Path, progress: Progress, force: bool) -> str:
     store = context.store
     with store.reading() as db:
         case = get_case(db, case_id)
-    with writing_archive(context, _KIND, path, case.id) as archive:
+    with writing_archive(context, _KIND, path, case.id, force) as archive:
         with store.reading() as db:
             if problem := next(integrity.log_problems(db, (), progress), None):  # an import would seal it afresh
                 raise VoxcaseError(f"The case was not exported, because the workspace fails verification. {problem}")

@@ -42,9 +42,10 @@ def write_bundle(
     entries: Mapping[str, Path | bytes],
     passphrase: str,
     progress: Progress,
+    force: bool,
 ) -> None:
     opener = partial(pyzipper.AESZipFile, encryption=pyzipper.WZ_AES if passphrase else None)
-    with writing_archive(context, _KIND, path, report_id, opener) as archive:
+    with writing_archive(context, _KIND, path, report_id, force, opener) as archive:
         archive.setpassword(passphrase.encode())
         hashes = {}
         for done, (name, entry) in enumerate(entries.items()):

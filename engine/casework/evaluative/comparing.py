@@ -132,13 +132,10 @@ class Comparisons:
             return " ".join([template.say("support.withheld"), *found])
         return support_sentence(result.lr.log10, template.scale, template.say)
 
-    def export(self, comparison_ids: Sequence[str], path: Path) -> None:
+    def export(self, comparison_ids: Sequence[str], path: Path, *, force: bool = False) -> None:
         """As JSON if the name ends in .json, as CSV if in .csv, and otherwise as TSV."""
-        self._context.check_outside(path)
         results = [self._with_whole(comparison_id) for comparison_id in comparison_ids]
-        for subject_id in dict.fromkeys(key for one, _ in results for key in (one.case_id, one.suspect_id) if key):
-            self._context.note_copy("results", path, subject_id)
-        write_results(path, results)
+        write_results(self._context, path, results, force)
 
     def record(self, comparison_id: str) -> dict[str, Any]:
         """What `export` writes as JSON."""

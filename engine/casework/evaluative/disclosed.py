@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from engine.casework.context import Context, storable
 from engine.casework.custody.transfer import arrived, check_title
 from engine.casework.evaluative.fitted_files import Fitted
-from engine.casework.evaluative.results import as_record, write_results
+from engine.casework.evaluative.results import as_record, results_table
 from engine.casework.intake.importing import check_kind
 from engine.domain.comparisons import EvaluativeReport
 from engine.domain.drafts import ComparisonResult
@@ -82,7 +82,7 @@ class Records:
         )
 
 
-def gathered(context: Context, report: Report, staging: Path) -> tuple[Records, dict[str, Path | bytes]]:
+def gathered(context: Context, report: Report) -> tuple[Records, dict[str, Path | bytes]]:
     """No search, no other comparison and no name from the population goes in."""
     with context.store.reading() as db:
         issued, draft = drafts.issued(db, report)
@@ -100,7 +100,6 @@ def gathered(context: Context, report: Report, staging: Path) -> tuple[Records, 
     case = Case(report.case_id, content.case, result.compared_at, heard[0].facts.synthetic, draft.particulars.template)
     roster, validation = _pseudonymised(fitted.roster, result.suspect_id), replace(fitted.validation, notices=())
     records = Records(arrived(case, None), report, issued.renderer, validation, roster, heard, voice_ids, past)
-    write_results(staging / "result.csv", [(result, content.comparison)])
     audio = {_audio_name(place, exhibit): exhibit for place, exhibit in enumerate(heard)}
     readme = _README.format(
         number=report.number,
@@ -113,7 +112,7 @@ def gathered(context: Context, report: Report, staging: Path) -> tuple[Records, 
         "README.txt": storable(readme).encode(),
         PDF: context.intact(Shelf.REPORTS, report.sha256, f"Report {report.number}"),
         "result.json": json.dumps(as_record(result, content.comparison), indent=2).encode(),
-        "result.csv": staging / "result.csv",
+        "result.csv": results_table(Path("result.csv"), [(result, content.comparison)]),
         _CONTENT: issued.report.encode(),
         _TEMPLATE: issued.template.encode(),
         _RECORDS: codec.dump(records).encode(),

@@ -30,7 +30,9 @@ class Disclosure:
         self._context = context
         self._store = context.store
 
-    def export(self, report_id: str, path: Path, *, encrypted: bool = True, progress: Progress = silent) -> Disclosed:
+    def export(
+        self, report_id: str, path: Path, *, encrypted: bool = True, force: bool = False, progress: Progress = silent
+    ) -> Disclosed:
         """Send the passphrase and the hash by another route than the bundle."""
         from engine.casework.evaluative import bundles  # its ciphers are slow to load
 
@@ -40,9 +42,8 @@ class Disclosure:
             if problem := next(integrity.log_problems(db, (), progress), None):
                 raise VoxcaseError(f"Nothing was disclosed, because the workspace fails verification. {problem}")
         passphrase = bundles.new_passphrase() if encrypted else ""
-        with store.files.staging() as staging:
-            records, entries = gathered(self._context, report, staging)
-            bundles.write_bundle(self._context, path, report.id, entries, passphrase, progress)
+        records, entries = gathered(self._context, report)
+        bundles.write_bundle(self._context, path, report.id, entries, passphrase, progress, force)
         sha256 = sha256_of(path)
         self._context.note(
             "report disclosed", case=report.case_id, report=report.id, sha256=sha256, encrypted=encrypted

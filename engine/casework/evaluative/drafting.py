@@ -17,6 +17,8 @@ from engine.domain.progress import Progress, silent
 from engine.domain.workspace import CallRecord, Exhibit, Report
 from engine.report.guards import Blocker, blockers
 from engine.report.templates import Template, template_of
+from engine.runtime.output_kinds import PDF
+from engine.runtime.outputs import Output
 from engine.store import case_validations, codec, comparisons, drafts, exhibits, integrity, reports
 from engine.store.drafts import Issued
 from engine.store.files import Shelf
@@ -141,12 +143,12 @@ class Drafts:
         number = report.number if report.replaces else f"draft {draft_id[:8]}"
         return render_evaluative_report(replace(report, number=number), self.template(draft_id))
 
-    def save_preview(self, draft_id: str, path: Path, progress: Progress = silent) -> None:
+    def save_preview(self, draft_id: str, path: Path, progress: Progress = silent, *, force: bool = False) -> None:
         pdf = self.preview(draft_id, progress)
         with self._store.reading() as db:
             result = comparisons.result(db, drafts.get(db, draft_id).comparison_id)
-        self._context.note_copy("draft report", path, result.suspect_id or result.case_id)
-        self._context.write_copy("draft report", path, result.case_id, pdf)
+        subject_ids = [result.case_id, result.suspect_id or result.case_id]
+        self._context.write_copy("draft report", Output(path, PDF, force), subject_ids, pdf)
 
     def issue(self, draft_id: str, progress: Progress = silent) -> Report:
         """Raises `CannotIssue`, with its `blockers`, unless it passes every guard."""

@@ -1,16 +1,19 @@
 """Comparisons as JSON and as a table, for other programs."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from engine.casework.context import Context
 from engine.domain.comparisons import Comparison, Sample
 from engine.domain.drafts import ComparisonResult
 from engine.domain.wording import lr_text
-from engine.runtime.files import write_atomically
-from engine.tables.writing import write_table
+from engine.runtime.output_kinds import head_of
+from engine.runtime.outputs import Kind, Output
+from engine.tables.writing import table_bytes, table_output
 
 Result: TypeAlias = tuple[ComparisonResult, Comparison | None]
 
@@ -20,14 +23,24 @@ _COLUMNS = (
     *("log10_bound_low", "log10_bound_high", "validation", "validation_sha256", "speakers_on_two_occasions"),
     *("cllr", "cllr_low", "cllr_high", "cllr_min", "eer", "misleading_same", "misleading_different"),
 )
+_JSON_START = re.compile(rb'\[\n  {\n    "id": "[^"]+",\n    "compared_at": ')
+_JSON = Kind("list of results", lambda path: bool(_JSON_START.match(head_of(path, 200))))
 
 
-def write_results(path: Path, results: Sequence[Result]) -> None:
-    records = [as_record(*result) for result in results]
+def write_results(context: Context, path: Path, results: Sequence[Result], force: bool) -> None:
     if path.suffix.lower() == ".json":
-        write_atomically(path, json.dumps(records, indent=2, ensure_ascii=False, allow_nan=False).encode())
+        output, records = Output(path, _JSON, force), [as_record(*result) for result in results]
+        data = json.dumps(records, indent=2, ensure_ascii=False, allow_nan=False).encode()
     else:
-        write_table(path, _COLUMNS, [[record[column] for column in _COLUMNS] for record in records])
+        output, data = table_output(path, _COLUMNS, force), results_table(path, results)
+    subject_ids = [key for one, _ in results for key in (one.case_id, one.suspect_id) if key]
+    context.write_copy("results", output, subject_ids, data)
+
+
+def results_table(name: Path, results: Sequence[Result]) -> bytes:
+    """Gives CSV or TSV, by the name's ending."""
+    records = [as_record(*result) for result in results]
+    return table_bytes(name, _COLUMNS, [[record[column] for column in _COLUMNS] for record in records])
 
 
 def as_record(result: ComparisonResult, comparison: Comparison | None) -> dict[str, Any]:

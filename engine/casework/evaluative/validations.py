@@ -15,6 +15,8 @@ from engine.domain.evidence import Validation
 from engine.domain.populations import CaseSide, SavedValidation, ValidationPlan
 from engine.domain.progress import Progress, silent
 from engine.runtime.arrays import to_archive
+from engine.runtime.output_kinds import PDF
+from engine.runtime.outputs import Output
 from engine.store import case_validations, populations
 from engine.store.case_validations import FIT
 from engine.store.files import Shelf
@@ -90,9 +92,9 @@ class Validations:
         report = ValidationReport(saved.name, saved.created_at, SOFTWARE, evaluations, for_case=saved)
         return render_validation_report(report)
 
-    def save_pdf(self, validation_id: str, path: Path) -> None:
+    def save_pdf(self, validation_id: str, path: Path, *, force: bool = False) -> None:
         saved = self.get(validation_id)
-        self._context.write_copy("validation report", path, saved.id, self.pdf(saved.id))
+        self._context.write_copy("validation report", Output(path, PDF, force), [saved.id], self.pdf(saved.id))
 
 
 def _free_name(db: Database, case_id: str, chosen: str, stem: str) -> str:

@@ -22,6 +22,7 @@ from engine.domain.recording import Recording
 from engine.domain.spans import Span, Spans
 from engine.domain.voiceprints import Conditions
 from engine.domain.workspace import CallRecord, Exhibit
+from engine.runtime.outputs import Kind, Output
 from engine.store import cases, codec, edits, exhibits, voiceprints
 
 if TYPE_CHECKING:
@@ -138,11 +139,12 @@ class Exhibits:
             edits.close(change.db, exhibit_id)
         return exhibit
 
-    def export_voice(self, voice_id: str, path: Path) -> None:
+    def export_voice(self, voice_id: str, path: Path, *, force: bool = False) -> None:
         """Writes the speech that enters the voice's voiceprint, end to end, as WAV."""
         with self._store.reading() as db:
             exhibit, voice = exhibits.of_voice(db, voice_id)
         if not any(speech := exhibit.speech(voice)):
             raise BadInput(exhibit.facts.name, f"{voice.label} has no speech that is not overlapped or excluded.")
         samples = self._context.recording(exhibit).cut(speech)
-        self._context.write_copy("voice as WAV", path, exhibit.id, wav_bytes(samples))
+        output = Output(path, Kind("export of a voice"), force)
+        self._context.write_copy("voice as WAV", output, [exhibit.id], wav_bytes(samples))

@@ -10,26 +10,30 @@ from engine.casework.cases import template_for
 from engine.casework.context import Context
 from engine.domain.errors import BadInput
 from engine.domain.links import Caller, CallVoice, CaseLinks, Link
-from engine.runtime.files import write_atomically
+from engine.runtime.output_kinds import PDF, head_of
+from engine.runtime.outputs import Kind, Output
 from engine.store import audit, codec
-from engine.tables.writing import Cell, write_table
+from engine.tables.writing import Cell, table_bytes, table_output
 
 _VOICE_COLUMNS = ("caller", "exhibit", "voice", "time", "from", "to", "suspects", "sha256", "synthetic", "left_out")
 _LINK_COLUMNS = ("log10_lr", "bounded", "chance_pairs", "chance_pairs_modelled", "weakest", "verdict", "note")
+_HEADER = ("id", *_VOICE_COLUMNS, "linked_to", *_LINK_COLUMNS)
+_GRAPH = Kind("graph of links", lambda path: b'<key id="system" for="graph" attr.name="system"' in head_of(path, 4096))
 
 
-def export(context: Context, found: CaseLinks, path: Path, template: str | Path | None) -> None:
-    if (kind := path.suffix.lower()) not in (".csv", ".graphml", ".pdf"):
-        raise BadInput(path, "its name must end in .csv, .graphml or .pdf.")
-    data = _pdf(context, found, template) if kind == ".pdf" else _graphml(found) if kind == ".graphml" else None
-    named = dict.fromkeys(suspect.id for caller in found.callers for suspect in caller.suspects)
-    for subject_id in (found.case.id, *named):
-        context.note_copy("export of links", path, subject_id)
-    if data is None:
-        header = ["id", *_VOICE_COLUMNS, "linked_to", *_LINK_COLUMNS]
-        write_table(path, header, ([row.get(column) for column in header] for row in link_rows(found)))
-    else:
-        write_atomically(path, data)
+def export(context: Context, found: CaseLinks, path: Path, template: str | Path | None, force: bool) -> None:
+    match path.suffix.lower():
+        case ".csv":
+            rows = ([row.get(column) for column in _HEADER] for row in link_rows(found))
+            output, data = table_output(path, _HEADER, force), table_bytes(path, _HEADER, rows)
+        case ".graphml":
+            output, data = Output(path, _GRAPH, force), _graphml(found)
+        case ".pdf":
+            output, data = Output(path, PDF, force), _pdf(context, found, template)
+        case _:
+            raise BadInput(path, "its name must end in .csv, .graphml or .pdf.")
+    named = [suspect.id for caller in found.callers for suspect in caller.suspects]
+    context.write_copy("export of links", output, [found.case.id, *named], data)
 
 
 def link_rows(found: CaseLinks) -> Iterator[dict[str, Cell]]:

@@ -105,9 +105,9 @@ class Links:
             change.details.update(case=voices[0].exhibit.case_id, suspect=suspect.id, exhibits=ids)
         return suspect
 
-    def export(self, case_id: str, path: Path, template: str | Path | None = None) -> None:
+    def export(self, case_id: str, path: Path, template: str | Path | None = None, *, force: bool = False) -> None:
         """As CSV, GraphML or PDF, by the name's ending. `template` is for the PDF."""
-        exporting.export(self._context, _current(self.get(case_id)), path, template)
+        exporting.export(self._context, _current(self.get(case_id)), path, template, force)
 
 
 def _linked(db: Database, case_id: str) -> CaseLinks:

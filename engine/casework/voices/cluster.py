@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -20,6 +19,7 @@ from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress, silent
 from engine.domain.workspace import Exhibit, ExhibitVoice, WorkspaceUnavailable
 from engine.runtime.scratch import Scratch
+from engine.runtime.unfinished import scratch_folder
 from engine.store import codec
 from engine.systems.diarizers import OWN, PYANNOTE, Diarizes, load_diarizer
 
@@ -124,7 +124,7 @@ class _Job:
 
         scratch = Scratch(Path(get_worker().local_directory))
         try:
-            with tempfile.TemporaryDirectory(dir=scratch.folder) as folder:
+            with scratch_folder(Path(get_worker().local_directory)) as folder:
                 (path := Path(folder, "original")).write_bytes(self.data)
                 recording = decode(path, self.exhibit.facts.name, self.exhibit.coding, scratch)
         except BadInput as error:

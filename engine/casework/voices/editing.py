@@ -21,6 +21,8 @@ from engine.domain.spans import Span, Spans
 from engine.domain.voices import Role, Sex, Voice
 from engine.domain.wording import clock_ranges
 from engine.domain.workspace import CallRecord, Edit, Exclusion, Exhibit, ExhibitVoice, Failure, NotFound
+from engine.runtime.output_kinds import TURNS
+from engine.runtime.outputs import Output
 from engine.store import codec, edits, exhibits
 from engine.store.library import Database
 
@@ -146,9 +148,10 @@ class Editing:
 
         return self._edit("turns imported", exhibit_id, edit)
 
-    def export_turns(self, exhibit_id: str, path: Path) -> None:
+    def export_turns(self, exhibit_id: str, path: Path, *, force: bool = False) -> None:
         """The name's ending chooses the format: .rttm, .TextGrid, or .txt for Audacity."""
-        self._context.write_copy("turns", path, exhibit_id, annotation_bytes(path, self._analysed(exhibit_id)))
+        data = annotation_bytes(path, self._analysed(exhibit_id))
+        self._context.write_copy("turns", Output(path, TURNS, force), [exhibit_id], data)
 
     def set_role_by_channel(self, exhibit_ids: Sequence[str], channel: int, role: Role) -> Batch[Exhibit]:
         """For everyone heard only on that channel, in the exhibits that have a channel for each party."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from forensic_app.cli.options import FILE
+from forensic_app.cli.options import FILE, OUT_FILE, force_option
 from forensic_app.cli.output import notice, print_table
 
 _SHOWN_EVERY = 20
@@ -18,7 +18,8 @@ _COLUMNS = ("questioned_s", "known_s", "questioned_pitch_hz", "known_pitch_hz")
 @click.option("--known-at", type=(float, float), required=True, metavar="FROM TO", help="The same words there.")
 @click.option("--questioned-channel", type=click.IntRange(1), help="Where the parties are on separate channels.")
 @click.option("--known-channel", type=click.IntRange(1), help="Likewise.")
-@click.option("--out", type=FILE, help="A table to write, with a row for every 10 ms.")
+@click.option("--out", type=OUT_FILE, help="A table to write, with a row for every 10 ms.")
+@force_option
 def align(
     questioned: Path,
     known: Path,
@@ -27,14 +28,13 @@ def align(
     questioned_channel: int | None,
     known_channel: int | None,
     out: Path | None,
+    force: bool,
 ) -> None:
     """Align one phrase in two recordings, to describe its timing and pitch. It gives no LR."""
     from engine.audio.decode import decode
     from engine.embedding.alignment import CAUTION, Alignment, Phrase
     from engine.tables.writing import write_table
 
-    if out and out.resolve() in (questioned.resolve(), known.resolve()):
-        raise click.BadParameter("the table would replace a recording.", param_hint="--out")
     sides = (questioned, questioned_at, questioned_channel), (known, known_at, known_channel)
     alignment = Alignment.of(
         *(Phrase.marked(str(path), decode(path), span, channel and channel - 1) for path, span, channel in sides)
@@ -43,7 +43,7 @@ def align(
     click.echo(f"{alignment.summary()}\n{CAUTION}\n")
     print_table(("Questioned (s)", "Known (s)", "Questioned pitch (Hz)", "Known pitch (Hz)"), rows[::_SHOWN_EVERY])
     if out:
-        write_table(out, _COLUMNS, rows)
+        write_table(out, _COLUMNS, rows, force=force)
         notice(f"Wrote {out}.")
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from forensic_app.cli.casework import finish, in_workspace, listing_group
-from forensic_app.cli.options import FILE, coding_option
+from forensic_app.cli.options import FILE, OUT_FILE, coding_option, force_option
 from forensic_app.cli.output import counted, print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -45,12 +45,13 @@ def rename(workspace: Workspace, case: str, title: str) -> None:
 
 @cases.command()
 @click.argument("case")
-@click.argument("file", type=FILE)
+@click.argument("file", type=OUT_FILE)
+@force_option
 @in_workspace()
-def export(workspace: Workspace, case: str, file: Path) -> None:
+def export(workspace: Workspace, case: str, file: Path, force: bool) -> None:
     """Write a case as one file, for another workspace. It is not encrypted."""
     with progress_bar() as progress:
-        sha256 = workspace.custody.export_case(case, file, progress)
+        sha256 = workspace.custody.export_case(case, file, progress, force=force)
     say(f"Wrote {file}, with SHA-256 {sha256}.")
 
 

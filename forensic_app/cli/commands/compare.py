@@ -10,7 +10,7 @@ import click
 
 from forensic_app.cli.casework import in_workspace, listing_group
 from forensic_app.cli.commands.populations import with_selection
-from forensic_app.cli.options import CALIBRATION, FILE, Command, case_option, json_option
+from forensic_app.cli.options import CALIBRATION, OUT_FILE, Command, case_option, force_option, json_option
 from forensic_app.cli.output import print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -147,14 +147,15 @@ def list_validations(workspace: Workspace, case: str | None) -> None:
 @validations.command("show")
 @click.argument("validation")
 @case_option
-@click.option("--pdf", type=FILE, help="Write its report, with plots, too.")
+@click.option("--pdf", type=OUT_FILE, help="Write its report, with plots, too.")
+@force_option
 @in_workspace()
-def show_validation(workspace: Workspace, validation: str, case: str | None, pdf: Path | None) -> None:
+def show_validation(workspace: Workspace, validation: str, case: str | None, pdf: Path | None, force: bool) -> None:
     """Show what a validation was made from, and its figures."""
     saved = workspace.validations.get(validation, case)
     _print_validation(saved)
     if pdf:
-        workspace.validations.save_pdf(saved.id, pdf)
+        workspace.validations.save_pdf(saved.id, pdf, force=force)
         say(f"Wrote {pdf}.")
 
 
@@ -226,13 +227,14 @@ def show_comparison(workspace: Workspace, comparison: str, as_json: bool) -> Non
 
 
 @comparisons.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=OUT_FILE)
 @click.argument("ids", nargs=-1)
 @case_option
+@force_option
 @in_workspace()
-def export(workspace: Workspace, file: Path, ids: tuple[str, ...], case: str | None) -> None:
+def export(workspace: Workspace, file: Path, ids: tuple[str, ...], case: str | None, force: bool) -> None:
     """Write these comparisons, or else all, as .json, .csv or .tsv."""
-    workspace.comparisons.export(ids or [one.id for one in workspace.comparisons.all(case)], file)
+    workspace.comparisons.export(ids or [one.id for one in workspace.comparisons.all(case)], file, force=force)
     say(f"Wrote {file}.")
 
 

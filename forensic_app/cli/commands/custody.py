@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from forensic_app.cli.casework import in_workspace
-from forensic_app.cli.options import FILE, FOLDER, json_option
+from forensic_app.cli.options import FILE, FOLDER, OUT_FILE, force_option, json_option
 from forensic_app.cli.output import counted, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -62,12 +62,13 @@ def audit(workspace: Workspace, last: int | None, about: str, as_json: bool) -> 
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=OUT_FILE)
+@force_option
 @in_workspace()
-def backup(workspace: Workspace, file: Path) -> None:
+def backup(workspace: Workspace, file: Path, force: bool) -> None:
     """Write the whole workspace as one file. It is not encrypted."""
     with progress_bar() as progress:
-        workspace.custody.back_up(file, progress)
+        workspace.custody.back_up(file, progress, force=force)
     say(f"Wrote {file}.")
 
 

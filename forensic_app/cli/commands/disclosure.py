@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from forensic_app.cli.casework import in_workspace
-from forensic_app.cli.options import FILE
+from forensic_app.cli.options import FILE, OUT_FILE, force_option
 from forensic_app.cli.output import print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -35,13 +35,14 @@ def bundle() -> None:
 
 @bundle.command()
 @click.argument("report")
-@click.argument("file", type=FILE)
+@click.argument("file", type=OUT_FILE)
 @click.option("--unencrypted", is_flag=True, help="Leave the recordings readable to whoever gets the file.")
+@force_option
 @in_workspace()
-def export(workspace: Workspace, report: str, file: Path, unencrypted: bool) -> None:
+def export(workspace: Workspace, report: str, file: Path, unencrypted: bool, force: bool) -> None:
     """Write an issued report's bundle, and print its passphrase."""
     with progress_bar() as progress:
-        made = workspace.disclosure.export(report, file, encrypted=not unencrypted, progress=progress)
+        made = workspace.disclosure.export(report, file, encrypted=not unencrypted, force=force, progress=progress)
     say(f"Wrote {file}, with SHA-256 {made.sha256}.")
     for party in made.other_parties:
         say(f"Another party can be heard: {party}.")

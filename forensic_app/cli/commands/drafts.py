@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from forensic_app.cli.casework import in_workspace, listing_group
-from forensic_app.cli.commands.reports import save_issued
-from forensic_app.cli.options import DATE, FILE, case_option
+from forensic_app.cli.commands.reports import check_pdf, save_issued
+from forensic_app.cli.options import DATE, OUT_FILE, case_option, force_option
 from forensic_app.cli.output import plain, print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -180,13 +180,14 @@ def review(workspace: Workspace, draft: str, reviewer: str, qualifications: str,
 
 @drafts.command()
 @_draft
-@click.option("--pdf", type=FILE, help="Write the watermarked draft too.")
+@click.option("--pdf", type=OUT_FILE, help="Write the watermarked draft too.")
+@force_option
 @in_workspace()
-def check(workspace: Workspace, draft: str, pdf: Path | None) -> None:
+def check(workspace: Workspace, draft: str, pdf: Path | None, force: bool) -> None:
     """Say what keeps a draft from being issued, and exit with status 1 if anything does."""
     with progress_bar() as progress:
         if pdf:
-            workspace.drafts.save_preview(draft, pdf, progress)
+            workspace.drafts.save_preview(draft, pdf, progress, force=force)
         found = workspace.drafts.blockers(draft, progress)
     for blocker in found:
         say(f"{blocker.key}: {blocker.text}")
@@ -197,13 +198,15 @@ def check(workspace: Workspace, draft: str, pdf: Path | None) -> None:
 
 @drafts.command()
 @_draft
-@click.option("--out", type=FILE, metavar="PDF", required=True, help="Where to write it.")
+@click.option("--out", type=OUT_FILE, metavar="PDF", required=True, help="Where to write it.")
+@force_option
 @in_workspace()
-def issue(workspace: Workspace, draft: str, out: Path) -> None:
+def issue(workspace: Workspace, draft: str, out: Path, force: bool) -> None:
     """Issue the report. It can then be corrected, but not changed."""
+    check_pdf(out, force)
     with progress_bar() as progress:
         issued = workspace.drafts.issue(draft, progress)
-    say(save_issued(workspace, issued, out))
+    say(save_issued(workspace, issued, out, force))
 
 
 @drafts.command()

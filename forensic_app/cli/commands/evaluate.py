@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from engine import SOFTWARE
-from forensic_app.cli.options import FILE, FOLDER, FileEnding, json_option
+from forensic_app.cli.options import FILE, OUT_FOLDER, FileEnding, force_option, json_option
 from forensic_app.cli.output import notice, print_json
 
 if TYPE_CHECKING:
@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 @click.option("--false-alarm-cost", default=1.0, show_default=True, help="For the DCF.")
 @click.option("--threshold", default=10.0, show_default=True, help="The LR at which a search offers someone.")
 @json_option("Print the figures as JSON.")
-@click.option("--data", type=FOLDER, help="Write each plot's data to this folder.")
+@click.option("--data", type=OUT_FOLDER, help="Write each plot's data to this folder.")
 @click.option("--report", type=FileEnding(".pdf"), help="Write a PDF with the figures and plots.")
 @click.option("--template", default="validation", show_default=True, help="The PDF's template: a name or a file.")
+@force_option
 def evaluate(
     scores: Path,
     column: str | None,
@@ -44,6 +45,7 @@ def evaluate(
     data: Path | None,
     report: Path | None,
     template: str,
+    force: bool,
 ) -> None:
     """Measure accuracy and calibration from labelled scores."""
     from engine.report.evaluation import Evaluation
@@ -55,13 +57,15 @@ def evaluate(
     costs = Costs(prior, miss_cost, false_alarm_cost)
     evaluation = Evaluation.of_scores(read_scores(scores, column, scale, label), costs, math.log10(threshold))
     if data:
-        notice(f"Wrote {', '.join(path.name for path in evaluation.write_plot_data(data))} to {data}.")
+        written = evaluation.write_plot_data(data, force=force, inputs=[scores])
+        notice(f"Wrote {', '.join(path.name for path in written)} to {data}.")
     if report:
         from engine.report.validation import ValidationReport, render_validation_report
-        from engine.runtime.files import write_atomically
+        from engine.runtime.output_kinds import PDF
+        from engine.runtime.outputs import Output
 
         content = ValidationReport(scores.name, datetime.now(UTC), SOFTWARE, ((scores.name, evaluation),))
-        write_atomically(report, render_validation_report(content, template))
+        Output(report, PDF, force).write(render_validation_report(content, template))
         notice(f"Wrote {report}.")
     if as_json:
         print_json(evaluation.as_json())

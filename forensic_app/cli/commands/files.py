@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from forensic_app.cli.options import FILE, FOLDER, json_option
+from forensic_app.cli.options import FILE, OUT_FILE, OUT_FOLDER, force_option, json_option
 from forensic_app.cli.output import notice, print_json, progress_bar
 from forensic_app.cli.settings import Settings, setting_options
 
@@ -31,29 +31,31 @@ def inspect(settings: Settings, file: Path, coding: str | None, as_json: bool) -
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=FILE)
-@click.option("--out", required=True, type=FOLDER, help="The folder for the RTTM files.")
+@click.option("--out", required=True, type=OUT_FOLDER, help="The folder for the RTTM files.")
 @click.option("--speakers", type=click.IntRange(1, 20), help="How many people speak, if that is known.")
+@force_option
 @setting_options
-def diarize(settings: Settings, files: tuple[Path, ...], out: Path, speakers: int | None) -> None:
+def diarize(settings: Settings, files: tuple[Path, ...], out: Path, speakers: int | None, force: bool) -> None:
     """Find who spoke when, and write it as RTTM."""
     from engine.systems.files import diarize_files
 
     with progress_bar() as progress:
-        failures = diarize_files(settings.load_diarizer(settings.system()), files, out, speakers, progress)
+        failures = diarize_files(settings.load_diarizer(settings.system()), files, out, speakers, progress, force=force)
     notice(f"Diarized {len(files) - len(failures)} of {len(files)} into {out}.")
     _exit_on(failures)
 
 
 @click.command()
 @click.argument("trials", type=FILE)
-@click.option("--out", required=True, type=FILE, help="The table of scores to write.")
+@click.option("--out", required=True, type=OUT_FILE, help="The table of scores to write.")
+@force_option
 @setting_options
-def score(settings: Settings, trials: Path, out: Path) -> None:
+def score(settings: Settings, trials: Path, out: Path, force: bool) -> None:
     """Give an LR for each pair of files in a list."""
     from engine.systems.trial_lists import score_list
 
     with progress_bar() as progress:
-        failures = score_list(settings.system(), trials, out, progress)
+        failures = score_list(settings.system(), trials, out, progress, force=force)
     notice(f"Wrote {out}.")
     _exit_on(failures)
 

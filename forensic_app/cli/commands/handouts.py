@@ -4,20 +4,27 @@ from pathlib import Path
 
 import click
 
-from forensic_app.cli.options import FILE, FOLDER
+from forensic_app.cli.options import FILE, OUT_FOLDER, force_option
 from forensic_app.cli.output import progress_bar
 from forensic_app.cli.settings import Settings, setting_options
 
 
 @click.command()
 @click.argument("lessons", nargs=-1, type=click.IntRange(1, 8))
-@click.option("--out", type=FOLDER, required=True, help="The folder for the PDFs.")
+@click.option("--out", type=OUT_FOLDER, required=True, help="The folder for the PDFs.")
 @click.option("--recordings", type=FILE, help="A list with `speaker`, `file` and `sex`. [the demonstration's]")
 @click.option("--quiz", type=click.IntRange(1, 10), default=1, show_default=True, help="Which quiz lesson 7 answers.")
 @click.option("--template", default="handout", show_default=True, help="A name or a file.")
+@force_option
 @setting_options
 def handouts(
-    settings: Settings, lessons: tuple[int, ...], out: Path, recordings: Path | None, quiz: int, template: str
+    settings: Settings,
+    lessons: tuple[int, ...],
+    out: Path,
+    recordings: Path | None,
+    quiz: int,
+    template: str,
+    force: bool,
 ) -> None:
     """Write the handouts of these lessons (1 to 8), or of all."""
     from engine.lessons.course import Course
@@ -30,7 +37,7 @@ def handouts(
         course.use(system, own, progress)
     for lesson in [number - 1 for number in dict.fromkeys(lessons)] or range(len(course.contents)):
         path = out / f"{course.handout_name(lesson)}.pdf"
-        course.save_handout(system, lesson, {"quiz": quiz}, path)
+        course.save_handout(system, lesson, {"quiz": quiz}, path, force=force)
         click.echo(path)
 
 

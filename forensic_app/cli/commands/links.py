@@ -11,7 +11,7 @@ import click
 
 from forensic_app.cli.casework import in_workspace
 from forensic_app.cli.commands.search import print_search
-from forensic_app.cli.options import DATE, FILE, Command, case_option, json_option
+from forensic_app.cli.options import DATE, OUT_FILE, Command, case_option, force_option, json_option
 from forensic_app.cli.output import counted, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -106,12 +106,13 @@ def keep(
 
 @links.command()
 @click.argument("case")
-@click.argument("file", type=FILE)
+@click.argument("file", type=OUT_FILE)
 @click.option("--template", help="For a PDF: a shipped template's name, or a file.  [default: links]")
+@force_option
 @in_workspace()
-def export(workspace: Workspace, case: str, file: Path, template: str | None) -> None:
+def export(workspace: Workspace, case: str, file: Path, template: str | None, force: bool) -> None:
     """Write a case's links as .csv, .graphml or .pdf."""
-    workspace.links.export(case, file, template)
+    workspace.links.export(case, file, template, force=force)
     say(f"Wrote {file}.")
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from forensic_app.cli.casework import in_workspace, listing_group
-from forensic_app.cli.options import FILE, case_option
+from forensic_app.cli.options import FILE, OUT_FILE, case_option, force_option
 from forensic_app.cli.output import print_table, say
 
 if TYPE_CHECKING:
@@ -18,15 +18,23 @@ if TYPE_CHECKING:
 examiner_option = click.option("--examiner", metavar="NAME", help="Who issues the report.  [default: your login name]")
 
 
+def check_pdf(pdf: Path, force: bool) -> None:
+    """Call before issuing, so that a refused name uses up no report's number."""
+    from engine.runtime.output_kinds import PDF
+    from engine.runtime.outputs import Output
+
+    Output(pdf, PDF, force).check()
+
+
 def issue_and_save(
-    workspace: Workspace, search_id: str, examiner: str | None, pdf: Path, template: str | None = None
+    workspace: Workspace, search_id: str, examiner: str | None, pdf: Path, force: bool, template: str | None = None
 ) -> str:
-    return save_issued(workspace, workspace.reports.issue(search_id, examiner, template), pdf)
+    return save_issued(workspace, workspace.reports.issue(search_id, examiner, template), pdf, force)
 
 
-def save_issued(workspace: Workspace, issued: Report, pdf: Path) -> str:
+def save_issued(workspace: Workspace, issued: Report, pdf: Path, force: bool) -> str:
     try:
-        workspace.reports.save(issued.id, pdf)
+        workspace.reports.save(issued.id, pdf, force=force)
     except OSError as error:
         raise click.ClickException(
             f"Report {issued.number} is issued, but {pdf} cannot be written ({error.strerror}). "
@@ -37,13 +45,17 @@ def save_issued(workspace: Workspace, issued: Report, pdf: Path) -> str:
 
 @click.command()
 @click.argument("search")
-@click.option("--out", type=FILE, metavar="PDF", required=True, help="Where to write it.")
+@click.option("--out", type=OUT_FILE, metavar="PDF", required=True, help="Where to write it.")
 @examiner_option
 @click.option("--template", help="A shipped template's name, or a file.  [default: the case's, or lead]")
+@force_option
 @in_workspace()
-def report(workspace: Workspace, search: str, out: Path, examiner: str | None, template: str | None) -> None:
+def report(
+    workspace: Workspace, search: str, out: Path, examiner: str | None, template: str | None, force: bool
+) -> None:
     """Issue the investigative report of an earlier search."""
-    say(issue_and_save(workspace, search, examiner, out, template))
+    check_pdf(out, force)
+    say(issue_and_save(workspace, search, examiner, out, force, template))
 
 
 reports = listing_group("reports", "List issued reports, and write copies of them.")
@@ -71,23 +83,25 @@ def list_reports(workspace: Workspace, case: str | None) -> None:
 
 @reports.command()
 @click.argument("number")
-@click.argument("pdf", type=FILE)
+@click.argument("pdf", type=OUT_FILE)
+@force_option
 @in_workspace()
-def save(workspace: Workspace, number: str, pdf: Path) -> None:
+def save(workspace: Workspace, number: str, pdf: Path, force: bool) -> None:
     """Write a report exactly as it was issued."""
-    workspace.reports.save(number, pdf)
+    workspace.reports.save(number, pdf, force=force)
     say(f"Wrote {pdf}.")
 
 
 @reports.command()
 @click.argument("number")
-@click.argument("pdf", type=FILE)
+@click.argument("pdf", type=OUT_FILE)
 @click.option("--certificate", type=FILE, required=True, help="Your .p12 or .pfx file.")
+@force_option
 @in_workspace()
-def sign(workspace: Workspace, number: str, pdf: Path, certificate: Path) -> None:
+def sign(workspace: Workspace, number: str, pdf: Path, certificate: Path, force: bool) -> None:
     """Write a copy of a report with your digital signature. It asks for the certificate's passphrase."""
     passphrase = click.prompt("Passphrase", "", hide_input=True, show_default=False, err=True)
-    workspace.reports.sign(number, certificate, passphrase, pdf)
+    workspace.reports.sign(number, certificate, passphrase, pdf, force=force)
     say(f"Wrote {pdf}.")
 
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from forensic_app.cli.casework import finish, in_workspace
-from forensic_app.cli.commands.reports import examiner_option, issue_and_save
-from forensic_app.cli.options import FILE, FOLDER, case_option, coding_option, json_option
+from forensic_app.cli.commands.reports import check_pdf, examiner_option, issue_and_save
+from forensic_app.cli.options import OUT_FILE, OUT_FOLDER, case_option, coding_option, force_option, json_option
 from forensic_app.cli.output import counted, notice, plain, print_json, print_table, progress_bar, say
 from forensic_app.cli.settings import Settings, setting_options
 
@@ -28,17 +28,27 @@ if TYPE_CHECKING:
 @click.option("--top", "listed", type=click.IntRange(5, 100), help="How many candidates to list.  [default: 10]")
 @coding_option
 @json_option("Print the results as JSON.")
-@click.option("--report", type=FILE, metavar="PDF", help="Issue an investigative report, and write it here.")
+@click.option("--report", type=OUT_FILE, metavar="PDF", help="Issue an investigative report, and write it here.")
 @examiner_option
+@force_option
 @in_workspace(create=True)
 def search(
-    workspace: Workspace, files: tuple[str, ...], as_json: bool, report: Path | None, examiner: str | None, **given: Any
+    workspace: Workspace,
+    files: tuple[str, ...],
+    as_json: bool,
+    report: Path | None,
+    examiner: str | None,
+    force: bool,
+    **given: Any,
 ) -> None:
     """Rank the suspects for each voice in these recordings. A search gives leads, never an identification."""
     from engine.casework.file_search import search_files
 
     if not files and not given["case"]:
         raise click.UsageError("Give FILES to search, or a --case.")
+    if report:
+        _check_not_first_recording(report, files)
+        check_pdf(report, force)
     with progress_bar() as progress:
         options = {key: value for key, value in given.items() if value is not None}
         found = search_files(workspace, files, progress=progress, **options)
@@ -47,7 +57,7 @@ def search(
     elif found.search:
         print_search(found.search)
     if report and found.search:
-        notice(issue_and_save(workspace, found.search.id, examiner, report))
+        notice(issue_and_save(workspace, found.search.id, examiner, report, force))
     finish(found.failures)
 
 
@@ -87,6 +97,12 @@ def _voice_json(result: VoiceResult) -> dict[str, Any]:
     return {"voice": result.voice, "speech_s": speech_s, "candidates": candidates} | {
         key: value for key, value in extras.items() if value
     }
+
+
+def _check_not_first_recording(report: Path, files: tuple[str, ...]) -> None:
+    """In `--report calls/*.wav`, the shell makes the first recording the report's name. Force must not destroy it."""
+    if report.exists() and report.suffix.lower() in {Path(file).suffix.lower() for file in files} - {"", ".pdf"}:
+        raise click.ClickException(f"{report} looks like one of the recordings. Give --report the name of a PDF.")
 
 
 def _heading(result: VoiceResult) -> str:
@@ -184,9 +200,10 @@ def review(workspace: Workspace, lead: str, verdict: str, note: str) -> None:
 
 
 @click.command()
-@click.option("--out", type=FOLDER, default="voxcase-demo", show_default=True, help="The folder for the reports.")
+@click.option("--out", type=OUT_FOLDER, default="voxcase-demo", show_default=True, help="The folder for the reports.")
+@force_option
 @setting_options
-def demo(settings: Settings, out: Path) -> None:
+def demo(settings: Settings, out: Path, force: bool) -> None:
     """Run the synthetic demonstration case, in a workspace of its own, and write its reports."""
     from engine.casework.demo import run_demo
     from engine.casework.workspace import Workspace
@@ -196,7 +213,7 @@ def demo(settings: Settings, out: Path) -> None:
         progress_bar() as progress,
         Workspace(out / "workspace", settings.system_name, settings.models, diarizer=settings.diarizer) as workspace,
     ):
-        reports = run_demo(workspace, out, progress)
+        reports = run_demo(workspace, out, progress, force=force)
     say("The demonstration's people are invented, and their voices are synthetic.")
     for written in reports:
         for result in written.search.voices:

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from engine.embedding.training.design import ARCHITECTURES, LOSSES, POOLINGS, Design
-from forensic_app.cli.options import CALIBRATION, FILE, Command, FileEnding, json_option
+from forensic_app.cli.options import (
+    CALIBRATION,
+    FILE,
+    Command,
+    FileEnding,
+    force_option,
+    json_option,
+)
 from forensic_app.cli.output import notice, print_json, print_table, progress_bar
 from forensic_app.cli.settings import Settings, setting_options
 
@@ -139,13 +146,17 @@ def train(
 @_speech_option
 @click.option("--out", required=True, type=FileEnding(".onnx"), help="The ONNX file to write.")
 @_design_options
-def train_network_alone(speech: Path, out: Path, **design: Any) -> None:
+@force_option
+def train_network_alone(speech: Path, out: Path, force: bool, **design: Any) -> None:
     """Train only a network, for “system train --network” on this computer or another."""
-    from engine.runtime.files import write_atomically
+    from engine.runtime.output_kinds import NETWORK
+    from engine.runtime.outputs import Output
     from engine.systems.methods import train_network
 
+    output = Output(out, NETWORK, force)
+    output.check()
     with progress_bar() as progress:
-        write_atomically(out, train_network(speech, _design(design), progress))
+        output.write(train_network(speech, _design(design), progress))
     notice(f"Wrote {out}.")
 
 
@@ -184,13 +195,15 @@ def compare(settings: Settings, names: tuple[str, ...]) -> None:
 @system.command()
 @click.option("--out", required=True, type=FileEnding(".pdf"), help="The PDF to write.")
 @click.option("--template", default="validation", show_default=True, help="A name or a file.")
+@force_option
 @setting_options
-def report(settings: Settings, out: Path, template: str) -> None:
+def report(settings: Settings, out: Path, template: str, force: bool) -> None:
     """Write the validation report of the system in use."""
     from engine.report.validation import render_system_report
-    from engine.runtime.files import write_atomically
+    from engine.runtime.output_kinds import PDF
+    from engine.runtime.outputs import Output
 
-    write_atomically(out, render_system_report(settings.system(), template))
+    Output(out, PDF, force).write(render_system_report(settings.system(), template))
     notice(f"Wrote {out}.")
 
 

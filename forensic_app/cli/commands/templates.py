@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from forensic_app.cli.options import FILE
+from forensic_app.cli.options import OUT_FILE, force_option
 from forensic_app.cli.output import notice
 
 
@@ -20,14 +20,14 @@ def templates() -> None:
 
 @templates.command()
 @click.argument("name")
-@click.argument("file", type=FILE)
-def copy(name: str, file: Path) -> None:
+@click.argument("file", type=OUT_FILE)
+@force_option
+def copy(name: str, file: Path, force: bool) -> None:
     """Write a supplied template, with all its wording, to a new FILE to edit."""
     from engine.report.templates import editable_copy
+    from engine.runtime.outputs import Kind, Output
 
-    text = editable_copy(name)
-    with file.open("x", encoding="utf-8") as out:
-        out.write(text)
+    Output(file, Kind("copy of a template"), force).write(editable_copy(name).encode())
     notice(f"Wrote {file}. After editing it, run: voxcase templates check {file}")
 
 

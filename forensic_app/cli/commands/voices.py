@@ -11,7 +11,7 @@ import click
 
 from forensic_app.cli.casework import finish, in_workspace
 from forensic_app.cli.commands.exhibits import print_voices
-from forensic_app.cli.options import FILE, case_option, sex_option
+from forensic_app.cli.options import FILE, OUT_FILE, case_option, force_option, sex_option
 from forensic_app.cli.output import counted, progress_bar, say
 
 if TYPE_CHECKING:
@@ -142,19 +142,21 @@ def import_turns(workspace: Workspace, exhibit: Exhibit, file: Path) -> Exhibit:
 
 
 @_on_exhibit("export")
-@click.argument("file", type=FILE)
-def export_turns(workspace: Workspace, exhibit: Exhibit, file: Path) -> None:
+@click.argument("file", type=OUT_FILE)
+@force_option
+def export_turns(workspace: Workspace, exhibit: Exhibit, file: Path, force: bool) -> None:
     """Write the turns as a .rttm, .TextGrid or Audacity .txt file."""
-    workspace.edits.export_turns(exhibit.id, file)
+    workspace.edits.export_turns(exhibit.id, file, force=force)
     say(f"Wrote {file}.")
 
 
 @_on_exhibit("wav")
 @click.argument("voice")
-@click.argument("file", type=FILE)
-def wav(workspace: Workspace, exhibit: Exhibit, voice: str, file: Path) -> None:
+@click.argument("file", type=OUT_FILE)
+@force_option
+def wav(workspace: Workspace, exhibit: Exhibit, voice: str, file: Path, force: bool) -> None:
     """Write the speech that enters a voice's voiceprint as WAV."""
-    workspace.exhibits.export_voice(exhibit.voice(voice).id, file)
+    workspace.exhibits.export_voice(exhibit.voice(voice).id, file, force=force)
     say(f"Wrote {file}.")
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from forensic_app.cli.commands.systems import system
-from forensic_app.cli.options import FILE, FOLDER, FileEnding
+from forensic_app.cli.options import FILE, OUT_FILE, OUT_FOLDER, FileEnding, force_option
 from forensic_app.cli.output import notice, plain, print_table, progress_bar, say
 from forensic_app.cli.settings import Settings, setting_options
 
@@ -21,12 +21,13 @@ if TYPE_CHECKING:
 @system.command("export")
 @click.argument("name")
 @click.argument("file", type=FileEnding(".zip"))
+@force_option
 @setting_options
-def export(settings: Settings, name: str, file: Path) -> None:
+def export(settings: Settings, name: str, file: Path, force: bool) -> None:
     """Write an installed system and the segmentation model as one ZIP file."""
     from engine.systems.transfer import export_system
 
-    say(f"SHA-256: {export_system(name, file, settings.models)}")
+    say(f"SHA-256: {export_system(name, file, settings.models, force=force)}")
     notice(f"Wrote {plain(file)}. Send the hash by another route, for “voxcase system import FILE --sha256 HASH”.")
 
 
@@ -50,26 +51,28 @@ def import_(settings: Settings, file: Path, sha256: str | None, replace: bool) -
 
 @click.command()
 @click.option("--against", type=FILE, help="Check against values that you recorded, with their system.")
-@click.option("--record", type=FILE, help="Check nothing, and write the values that the system in use gives.")
-@click.option("--out", type=FOLDER, help="Keep the case's PDF reports in this folder.")
+@click.option("--record", type=OUT_FILE, help="Check nothing, and write the values that the system in use gives.")
+@click.option("--out", type=OUT_FOLDER, help="Keep the case's PDF reports in this folder.")
+@force_option
 @setting_options
-def selftest(settings: Settings, against: Path | None, record: Path | None, out: Path | None) -> None:
+def selftest(settings: Settings, against: Path | None, record: Path | None, out: Path | None, force: bool) -> None:
     """Run a known case from audio to PDF, check its figures, and print versions and hashes."""
     from engine.casework.selftest import STORED_VALUES, record_values, self_test
-    from engine.runtime.files import write_atomically
+    from engine.runtime.output_kinds import PDF
+    from engine.runtime.outputs import Output
 
     if record:
         if against or out or record.suffix.lower() != ".json":
             raise click.UsageError("--record takes a name that ends in .json, and neither --against nor --out.")
         with progress_bar() as progress:
-            record_values(record, settings.system(), progress)
+            record_values(record, settings.system(), progress, force=force)
         notice(f"Wrote {plain(record)}.")
         return
     with progress_bar() as progress:
         result = self_test(against or STORED_VALUES, settings.models, progress)
     if out:
         for name, pdf in result.pdfs.items():
-            write_atomically(out / name, pdf)
+            Output(out / name, PDF, force).write(pdf)
     _print_record(result, against or STORED_VALUES, settings)
     for fault in result.faults:
         say(f"Fault: {fault}")

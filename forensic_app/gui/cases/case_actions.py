@@ -119,10 +119,10 @@ def export(parent: QWidget, desk: Desk, case: Case) -> None:
         text = tr("The case is in {path}. Send this hash separately:", path=path)
         desk.noticed.emit(Notice(text, Tone.NOTICE, (f"SHA-256 {sha256}",)))
 
-    def write(path: Path) -> None:
+    def write(path: Path, force: bool) -> None:
         desk.run(
             tr("Exporting the case"),
-            lambda workspace, progress: workspace.custody.export_case(case.id, path, progress),
+            lambda workspace, progress: workspace.custody.export_case(case.id, path, progress, force=force),
             lambda sha256: exported(path, sha256),
         )
 

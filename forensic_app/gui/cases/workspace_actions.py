@@ -58,10 +58,10 @@ def open_demo(desk: Desk, then: Callable[[], object] | None = None) -> None:
 
 
 def back_up(parent: QWidget, desk: Desk) -> None:
-    def write(path: Path) -> None:
+    def write(path: Path, force: bool) -> None:
         desk.run(
             tr("Backing up"),
-            lambda workspace, progress: workspace.custody.back_up(path, progress),
+            lambda workspace, progress: workspace.custody.back_up(path, progress, force=force),
             lambda _: desk.notify(tr("The backup is in {path}. It is not encrypted.", path=path)),
         )
 

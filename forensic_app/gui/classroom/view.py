@@ -233,10 +233,10 @@ class ClassroomView(View):
         course, lesson, settings = self._course, self._lesson.value, dict(self._settings)
         assert course
 
-        def save(path: Path) -> None:
+        def save(path: Path, force: bool) -> None:
             self.desk.run(
                 tr("Writing the handout"),
-                lambda opened, _: course.save_handout(opened.system, lesson, settings, path),
+                lambda opened, _: course.save_handout(opened.system, lesson, settings, path, force=force),
                 lambda _: self.desk.notify(tr("The handout is saved as {path}.", path=path)),
                 Lane.LESSON,
             )

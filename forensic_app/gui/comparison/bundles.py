@@ -28,10 +28,12 @@ _PDF_CHECKS = {
 
 def disclose(parent: QWidget, desk: Desk, report: Report) -> None:
     def place(encrypted: bool) -> None:
-        def write(path: Path) -> None:
+        def write(path: Path, force: bool) -> None:
             desk.run(
                 tr("Writing the bundle"),
-                lambda ws, progress: ws.disclosure.export(report.id, path, encrypted=encrypted, progress=progress),
+                lambda ws, progress: ws.disclosure.export(
+                    report.id, path, encrypted=encrypted, progress=progress, force=force
+                ),
                 lambda made: _show_disclosed(parent, path, made),
             )
 

@@ -33,9 +33,9 @@ class IssuedCommands:
         self.correct = view.command_on(our_own, tr("Correct…"), self._correct)
 
     def _save(self, report: Report) -> None:
-        def write(path: Path) -> None:
+        def write(path: Path, force: bool) -> None:
             self._desk.change(
-                lambda workspace: workspace.reports.save(report.id, path),
+                lambda workspace: workspace.reports.save(report.id, path, force=force),
                 lambda _: self._desk.notify(tr("The report is in {path}.", path=path)),
             )
 
@@ -50,10 +50,10 @@ class IssuedCommands:
             form.ask(lambda: place(certificate, passphrase.text()))
 
         def place(certificate: Path, passphrase: str) -> None:
-            def write(path: Path) -> None:
+            def write(path: Path, force: bool) -> None:
                 self._desk.run(
                     tr("Signing"),
-                    lambda workspace, _: workspace.reports.sign(report.id, certificate, passphrase, path),
+                    lambda workspace, _: workspace.reports.sign(report.id, certificate, passphrase, path, force=force),
                     lambda _: self._desk.notify(tr("The signed copy is in {path}.", path=path)),
                 )
 

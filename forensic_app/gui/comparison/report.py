@@ -139,10 +139,10 @@ class ReportStep(Step):
         Form(self, tr("Issue the report?"), why, tr("Issue"), final=True).ask(run)
 
     def _save(self, draft: Draft) -> None:
-        def write(path: Path) -> None:
+        def write(path: Path, force: bool) -> None:
             self.desk.run(
                 tr("Writing the draft"),
-                lambda workspace, progress: workspace.drafts.save_preview(draft.id, path, progress),
+                lambda workspace, progress: workspace.drafts.save_preview(draft.id, path, progress, force=force),
                 lambda _: self.desk.notify(tr("The draft is in {path}.", path=path)),
             )
 

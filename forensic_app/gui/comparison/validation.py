@@ -188,10 +188,10 @@ class ValidationStep(Step):
         self.desk.read("plots", lambda workspace: validation_figures(workspace.validations.trials(saved.id)), show)
 
     def _save(self, saved: SavedValidation) -> None:
-        def write(path: Path) -> None:
+        def write(path: Path, force: bool) -> None:
             self.desk.run(
                 tr("Writing the report"),
-                lambda workspace, _: workspace.validations.save_pdf(saved.id, path),
+                lambda workspace, _: workspace.validations.save_pdf(saved.id, path, force=force),
                 lambda _: self.desk.notify(tr("The report is in {path}.", path=path)),
             )
 

@@ -114,9 +114,9 @@ class ComparisonView(View):
     def _export(self) -> None:
         ids = [one.id for one in self._results]
 
-        def write(path: Path) -> None:
+        def write(path: Path, force: bool) -> None:
             self.desk.change(
-                lambda workspace: workspace.comparisons.export(ids, path),
+                lambda workspace: workspace.comparisons.export(ids, path, force=force),
                 lambda _: self.desk.notify(tr("The results are in {path}.", path=path)),
             )
 

@@ -72,10 +72,10 @@ def keep(parent: QWidget, desk: Desk, caller: Caller) -> None:
 
 
 def export(parent: QWidget, desk: Desk, suffix: str, found: CaseLinks) -> None:
-    def write(path: Path) -> None:
+    def write(path: Path, force: bool) -> None:
         desk.run(
             tr("Exporting"),
-            lambda workspace, _: workspace.links.export(found.case.id, path),
+            lambda workspace, _: workspace.links.export(found.case.id, path, force=force),
             lambda _: desk.notify(tr("The links are in {path}.", path=path)),
         )
 

@@ -105,15 +105,21 @@ class Editor:
         pick_file(self._parent, tr("Import turns"), chosen, kinds)
 
     def export_turns(self, suffix: str) -> None:
-        def chosen(path: Path) -> None:
-            self._desk.change(lambda ws: ws.edits.export_turns(self.exhibit.id, path), lambda _: self._written(path))
+        def chosen(path: Path, force: bool) -> None:
+            self._desk.change(
+                lambda ws: ws.edits.export_turns(self.exhibit.id, path, force=force), lambda _: self._written(path)
+            )
 
         pick_destination(self._parent, tr("Export turns"), Path(self.exhibit.facts.name).stem, suffix, chosen)
 
     def export_voice(self, voice: ExhibitVoice) -> None:
-        def chosen(path: Path) -> None:
+        def chosen(path: Path, force: bool) -> None:
             title = tr("Exporting the voice")
-            self._desk.run(title, lambda ws, _: ws.exhibits.export_voice(voice.id, path), lambda _: self._written(path))
+            self._desk.run(
+                title,
+                lambda ws, _: ws.exhibits.export_voice(voice.id, path, force=force),
+                lambda _: self._written(path),
+            )
 
         stem = f"{Path(self.exhibit.facts.name).stem} {voice.label}"
         pick_destination(self._parent, tr("Export the voice"), stem, "wav", chosen)

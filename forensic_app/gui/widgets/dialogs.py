@@ -108,9 +108,23 @@ def pick_folder(parent: QWidget, title: str, chosen: Callable[[Path], object]) -
     dialog.open()
 
 
-def pick_destination(parent: QWidget, title: str, stem: str, suffix: str, chosen: Callable[[Path], object]) -> None:
-    """`stem` may be the user's text, such as a case's title."""
-    dialog = _picker(parent, title, FileMode.AnyFile, lambda paths: chosen(paths[0]))
+def pick_destination(
+    parent: QWidget, title: str, stem: str, suffix: str, chosen: Callable[[Path, bool], object]
+) -> None:
+    """`stem` may be the user's text, such as a case's title. `chosen` is told whether to force the file.
+
+    The question is asked here because a desktop's own dialog may ask it before the suffix is added.
+    """
+
+    def confirm(path: Path) -> None:
+        if path.exists():
+            why = tr("{path} exists. What it holds now will be lost.", path=path)
+            Form(parent, tr("Replace the file?"), why, tr("Replace"), final=True).ask(lambda: chosen(path, True))
+        else:
+            chosen(path, False)
+
+    dialog = _picker(parent, title, FileMode.AnyFile, lambda paths: confirm(paths[0]))
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile("".join(one if one.isalnum() or one in " -" else "_" for one in stem[:60]) + f".{suffix}")

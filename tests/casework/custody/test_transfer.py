@@ -35,7 +35,7 @@ def test_a_restored_backup_is_the_same_workspace(workspace, case, report, tmp_pa
     assert stat.S_IMODE((tmp_path / "backup.zip").stat().st_mode) == 0o600
     assert restore(tmp_path / "backup.zip", tmp_path / "restored").problems == ()
     with Workspace(tmp_path / "restored", PitchSystem()) as restored:
-        assert restored.custody.audit()[:-1] == workspace.custody.audit()
+        assert restored.custody.audit()[:-1] == workspace.custody.audit()[:-1]  # “restored” against “written”
         assert restored.reports.pdf(report.number) == workspace.reports.pdf(report.number)
         assert restored.searches.run(case.id).voices == workspace.searches.get(report.search_id).voices
 
@@ -56,7 +56,7 @@ def test_a_cancelled_backup_leaves_the_earlier_one(workspace, call, tmp_path):
 
     (tmp_path / "backup.zip").write_text("earlier")
     with pytest.raises(Cancelled):
-        workspace.custody.back_up(tmp_path / "backup.zip", cancel)
+        workspace.custody.back_up(tmp_path / "backup.zip", cancel, force=True)
     assert [path.read_text() for path in tmp_path.glob("backup*")] == ["earlier"]
 
 
@@ -99,7 +99,7 @@ def test_a_faulty_case_file_changes_nothing(workspace, case, call, elsewhere, tm
         lambda manifest: manifest["rows"]["voices"][0].update(extra=1),
         lambda manifest: manifest["rows"]["voices"][0].update(language=["a"]),
     ]:
-        workspace.custody.export_case(case.id, path := tmp_path / "case.zip")
+        workspace.custody.export_case(case.id, path := tmp_path / "case.zip", force=True)
         manifest = json.loads(zipfile.ZipFile(path).read("voxcase.json"))
         fault(manifest)
         rewrite(path, lambda name, data, manifest=manifest: json.dumps(manifest) if name == "voxcase.json" else data)

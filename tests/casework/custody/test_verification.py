@@ -134,7 +134,7 @@ def test_a_damaged_database_is_a_sentence(workspace):
 
 
 def test_a_copy_cannot_overwrite_the_workspaces_own_files(workspace, report):
-    with pytest.raises(VoxcaseError, match="own files"):
+    with pytest.raises(VoxcaseError, match="inside the workspace"):
         workspace.reports.save(report.id, workspace.folder / "workspace.db")
 
 

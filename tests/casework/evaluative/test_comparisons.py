@@ -138,7 +138,7 @@ def test_an_export_is_still_listed_at_the_erasure_of_a_suspect_who_was_merged(wo
 
 
 def test_an_export_of_no_results_cannot_replace_the_database(workspace):
-    with pytest.raises(VoxcaseError, match="workspace's own files"):
+    with pytest.raises(VoxcaseError, match="inside the workspace"):
         workspace.comparisons.export([], workspace.folder / "workspace.db")
     assert (workspace.folder / "workspace.db").read_bytes().startswith(b"SQLite")
 

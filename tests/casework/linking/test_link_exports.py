@@ -59,7 +59,7 @@ def test_the_pdf_gives_callers_calls_and_limits(export, workspace):
 def test_another_ending_or_a_place_among_the_workspaces_files_is_refused(export):
     with pytest.raises(BadInput, match="must end in"):
         export("links.docx")
-    with pytest.raises(BadInput, match="workspace's own files"):
+    with pytest.raises(BadInput, match="inside the workspace"):
         export("home/originals/links.csv")
 
 
