@@ -1,4 +1,4 @@
-"""Finds a font for every character, and refuses where there is none: ReportLab would print a box."""
+"""Finds a font that truly draws a character. Given any other, ReportLab would silently print a box or nothing."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -16,6 +16,18 @@ from engine.runtime.folders import RESOURCES, models_folder
 
 _SHIPPED = RESOURCES / "fonts"
 _FALLBACKS = [_SHIPPED / f"{name}.ttf" for name in ("NotoSansArabic-Regular", "DroidSansFallbackFull", "DejaVuSans")]
+_NOTO_SCRIPTS = (
+    "Adlam Bengali CanadianAboriginal Cherokee Devanagari Ethiopic Gujarati Gurmukhi HanifiRohingya Kannada Khmer Lao "
+    "Malayalam MeeteiMayek Mongolian Myanmar NKo OlChiki Oriya Sinhala Syriac Tamil Telugu Thaana Thai Tifinagh Yi"
+)
+_RENAMED = {"CanadianAboriginal": "CANADIAN", "HanifiRohingya": "HANIFI", "MeeteiMayek": "MEETEI", "OlChiki": "OL"}
+_BY_SCRIPT = {
+    **{_RENAMED.get(script, script.upper()): f"NotoSans{script}-Regular.ttf" for script in _NOTO_SCRIPTS.split()},
+    "HANGUL": "NanumGothicCoding.ttf",
+    "TIBETAN": "NotoSerifTibetan-Regular.ttf",
+}
+"""The keys are the first words of characters' Unicode names. A font is loaded only when its script is met."""
+_GLYPH_HEADER_BYTES = 12
 _FAMILIES = {"HANGUL": "Noto Sans KR", "CJK": "Noto Sans SC or, for rare characters, Jigmo", "LATIN": "Noto Sans"}
 
 
@@ -55,9 +67,13 @@ def main_font(bold: bool) -> Font:
 
 
 def font_with(character: str, bold: bool) -> Font | None:
-    if character in (main := main_font(bold)).widths:
-        return main
-    fonts = map(_load, chain(_FALLBACKS, _added()))
+    for main in (main_font(bold), main_font(False)):
+        if character in main.widths:
+            return main
+    own = _BY_SCRIPT.get(unicodedata.name(character, "").partition(" ")[0])
+    shipped = [_SHIPPED / own, *_FALLBACKS] if own else _FALLBACKS
+    is_private = unicodedata.category(character) == "Co"  # only a font of the user's can know what it stands for
+    fonts = map(_load, chain([] if is_private else shipped, _added()))
     return next((font for font in fonts if character in font.widths), None)
 
 
@@ -90,8 +106,14 @@ def _load(path: Path) -> Font:
         raise BadInput(path, f"this is not a TrueType font that can be embedded ({error}). Remove it.") from error
     pdfmetrics.registerFont(font)
     face = pdfmetrics.getFont(font.fontName).face  # of two fonts with one name, ReportLab keeps the first
-    widths = {chr(code): face.getCharWidth(code) / 1000 for code, glyph in face.charToGlyph.items() if glyph}
-    return Font(font.fontName, Path(face.filename), widths)
+    drawn = [code for code, glyph in face.charToGlyph.items() if glyph and not _is_blank(face, chr(code), glyph)]
+    return Font(font.fontName, Path(face.filename), {chr(code): face.getCharWidth(code) / 1000 for code in drawn})
+
+
+def _is_blank(face: Any, character: str, glyph: int) -> bool:
+    """Some fonts list thousands of characters for which they have no outline."""
+    size = face.glyphPos[glyph + 1] - face.glyphPos[glyph]
+    return size <= _GLYPH_HEADER_BYTES and unicodedata.category(character) not in {"Zs", "Cf"}
 
 
 @cache
@@ -100,7 +122,7 @@ def _shaper(font: Font) -> tuple[Any, list[str]]:
     import uharfbuzz
 
     face = pdfmetrics.getFont(font.name).face
-    free = (code for code in chain(range(0xE000, 0xF900), count(0xF0000)) if chr(code) not in font.widths)
+    free = (code for code in chain(range(0xE000, 0xF900), count(0xF0000)) if code not in face.charToGlyph)
     codes = [face.glyphToChar.get(glyph, [0])[0] or next(free) for glyph in range(face.numGlyphs)]
     face.charToGlyph.update({code: glyph for glyph, code in enumerate(codes)})
     return uharfbuzz.Font(uharfbuzz.Face(font.path.read_bytes())), [chr(code) for code in codes]

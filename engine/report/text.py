@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from reportlab.pdfgen.canvas import Canvas
@@ -13,6 +13,12 @@ from engine.report.fonts import Font, MissingFont, font_with, main_font, shape
 
 _LRM, _RLM, _NON_JOINER = "\u200e", "\u200f", "\u200c"
 _JOINERS = _NON_JOINER + "\u200d"
+_VISIBLE_FORMATS = "\u0600\u0601\u0602\u0603\u0604\u0605\u06dd\u070f\u08e2"
+_VOWELS_BEFORE, _VOWELS_AFTER = "เแโใไເແໂໃໄ", "ะาำະາຳ"
+"""Thai and Lao write these as letters, though they belong to the consonant beside them."""
+_LONGEST_CLUSTER = 10
+_VIRAMA = 9
+"""The combining class of the sign that joins two consonants."""
 _HAN = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _OPENING, _CLOSING = "（《「“", "，。、；：？！）》」”"
 # A line may break after a space, or beside a Chinese character, but no unit is parted from its number.
@@ -37,6 +43,8 @@ class _Run(NamedTuple):
     pieces: tuple[tuple[str, float, float], ...]
     """Text with its x and y, at a size of 1."""
     width: float
+    spelling: str = ""
+    """What a reader's search and copy must find, where the glyphs do not spell it."""
 
 
 def printable(text: str) -> str:
@@ -45,9 +53,9 @@ def printable(text: str) -> str:
 
 
 def check_printable(text: str) -> None:
-    """Raises `MissingFont`, which says what to install."""
+    """Raises `MissingFont`, which says what to install, if a character would be drawn as its code."""
     for character in "" if text.isascii() else printable(text):
-        if character not in _LRM + _JOINERS and font_with(character, False) is None:
+        if not _can_draw(character):
             raise MissingFont(character, text.replace(_LRM, ""))
 
 
@@ -55,7 +63,6 @@ def wrap(text: str, style: Style, width: float) -> list[str]:
     """Printable lines, none wider than `width`."""
     if _is_plain(text) and width_of(text, style) <= width:
         return [text]
-    check_printable(text)
     lines = []
     for paragraph in text.splitlines() or [""]:
         line, used = "", 0.0
@@ -84,7 +91,7 @@ def draw_line(canvas: Canvas, line: str, style: Style, x: float, y: float, align
         return
     runs, size = _runs(line, style.bold), style.size
     x -= align * size * sum(run.width for run in runs)
-    for font, pieces, width in runs:
+    for font, pieces, width, spelling in runs:
         thickened = style.bold and font is not main_font(True)  # the other fonts have no bold
         text = canvas.beginText(x, y)
         text.setFont(font.name, size)
@@ -98,7 +105,11 @@ def draw_line(canvas: Canvas, line: str, style: Style, x: float, y: float, align
             if right or up or len(pieces) > 1:
                 text.setTextOrigin(x + right * size, y + up * size)
             text.textLine(piece)
+        if spelling:
+            canvas.addLiteral(f"/Span <</ActualText <FEFF{spelling.encode('utf-16-be').hex()}>>> BDC")
         canvas.drawText(text)
+        if spelling:
+            canvas.addLiteral("EMC")
         if thickened:
             canvas.restoreState()
         x += width * size
@@ -112,29 +123,50 @@ def _printable(character: str) -> str:
     category = unicodedata.category(character)
     if character.isspace():
         return " "
-    if category in {"Cc", "Cs"}:
-        return f"[U+{ord(character):04X}]"
-    invisible = category == "Cf" or "\ufe00" <= character <= "\ufe0f"
+    if category in {"Cc", "Cs"} or character in "\ufffe\uffff":  # XML can hold none of these
+        return _code(character)
+    invisible = (category == "Cf" and character not in _VISIBLE_FORMATS) or "\ufe00" <= character <= "\ufe0f"
     return "" if invisible and character not in _LRM + _JOINERS else character
 
 
+def _code(character: str) -> str:
+    return f"[U+{ord(character):04X}]"
+
+
+def _can_draw(character: str) -> bool:
+    return character in _LRM + _JOINERS or font_with(character, False) is not None
+
+
 def _words(text: str, style: Style, width: float) -> Iterator[str]:
-    """A word wider than the line, such as a long file name, may break anywhere."""
+    """A word wider than the line, such as a long file name, may break between any two clusters."""
     for word in _WORD.findall(text):
-        yield from word if width_of(word.rstrip(" "), style) > width else [word]
+        yield from _clusters(word) if width_of(word.rstrip(" "), style) > width else [word]
+
+
+def _clusters(word: str) -> list[str]:
+    """Keeps each letter with its marks and with the letters that are stacked on it."""
+    clusters = [word[0]]
+    for before, character in pairwise(word):
+        leads = before in _VOWELS_BEFORE + _JOINERS or unicodedata.combining(before) == _VIRAMA
+        follows = character in _VOWELS_AFTER + _JOINERS or unicodedata.category(character)[0] == "M"
+        is_joined = (leads or follows) and len(clusters[-1]) < _LONGEST_CLUSTER
+        clusters.append(clusters.pop() + character if is_joined else character)
+    return clusters
 
 
 def _runs(line: str, bold: bool) -> list[_Run]:
-    """From left to right."""
+    """From left to right. A character that no font has is drawn as its code."""
     if line.isascii():
         return [_unshaped(main_font(bold), line)]
-    runs = []
+    runs, line = [], "".join(character if _can_draw(character) else _code(character) for character in line)
     for (font, backwards), members in groupby(_with_fonts(_in_display_order(line), bold), key=lambda each: each[1:]):
         text = "".join(member[0] for member in members)
         if all(_stands_alone(character) for character in text):
             runs.append(_unshaped(font, text))
+        elif backwards:
+            runs.append(_Run(font, *shape(font, _in_reading_order(text), right_to_left=True)))
         else:
-            runs.append(_Run(font, *shape(font, _in_reading_order(text) if backwards else text, backwards)))
+            runs.append(_Run(font, *shape(font, text, right_to_left=False), spelling=text))
     return runs
 
 
@@ -150,8 +182,7 @@ def _with_fonts(text: str, bold: bool) -> Iterator[tuple[str, Font, bool]]:
             font = font if font and character in font.widths else font_with(character, bold)
         elif character not in _JOINERS:
             font, backwards = font_with(character, bold), _runs_backwards(character)
-        if font is None:
-            raise MissingFont(character, text)
+        assert font
         yield character, font, backwards
 
 
@@ -182,5 +213,6 @@ def _in_reading_order(displayed: str) -> str:
 
 def _stands_alone(character: str) -> bool:
     """True where a character's glyph does not depend on its neighbours."""
-    simple = character < "\u0590" or "\u1e00" <= character <= "\ud7a3" or "\uff00" <= character <= "\uffef"
+    simple = character < "\u0590" or "\u1e00" <= character < "\ua800" or "\uac00" <= character <= "\ud7a3"
+    simple = simple or "\uff00" <= character <= "\uffef"
     return simple and unicodedata.category(character) not in {"Mn", "Cf"}

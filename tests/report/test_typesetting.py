@@ -4,7 +4,6 @@ import subprocess
 import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,9 +18,44 @@ from engine.domain.errors import BadInput
 from engine.report.fonts import MissingFont, font_with, fonts_folder, shape
 from engine.report.layout import BODY
 from engine.report.lead import render_lead_report
-from engine.report.text import draw_line, printable, width_of, wrap
+from engine.report.text import check_printable, draw_line, printable, width_of, wrap
 from tests.support.reports import NOON, lead_report, pages, reader, refused, stranger, text, voice
 
+NAMES = [
+    "रवि शर्मा",
+    "লক্ষ্মী চৌধুরী",
+    "ਗੁਰਪ੍ਰੀਤ ਸਿੰਘ",
+    "કિશોર પટેલ",
+    "ପ୍ରିୟା ଦାସ",
+    "கோபால் ஸ்ரீ",
+    "శ్రీనివాస్",
+    "ಕೃಷ್ಣ ಮೂರ್ತಿ",
+    "കൃഷ്ണൻ നായർ",
+    "ශ්\u200dරියානි පෙරේරා",
+    "สมศักดิ์ น้ำทิพย์",
+    "ສົມສັກ ແກ້ວ",
+    "សុខ ស្រីពៅ",
+    "ကျော်စွာ မြင့်",
+    "བསྟན་འཛིན",
+    "김민준 똠방",
+    "山田さくら",
+    "ተስፋዬ ገብሬ",
+    "דָּוִד כהן",
+    "Արամ",
+    "გიორგი",
+    "މުޙައްމަދު",
+    "ܝܘܚܢܢ",
+    "ߛߎߟߊߡߊߣߊ",
+    "ⵎⴰⵙⵙⵉ",
+    "ᠪᠠᠲᠤ",
+    "ᐃᓄᒃ",
+    "ᏍᏏᏉᏯ",
+    "ᱥᱚᱨᱮᱱ",
+    "ꯇꯣꯝꯕꯥ",
+    "𞤀𞤤𞤭",
+    "𐴀𐴝𐴓𐴞",
+    "ꆈꌠ",
+]
 LONG = "Hubert Blaine Wolfeschlegelsteinhausenbergerdorff " * 5
 
 
@@ -85,28 +119,67 @@ def test_control_characters_can_neither_hide_nor_reorder_a_name():
     assert "callvaw.exe[U+0007][U+DC80]" in pages(naming("call\u202evaw.exe\a\udc80"))[0]
 
 
-@pytest.mark.parametrize(("name", "font"), [("Ravi रवि", "Noto Sans Devanagari"), ("call 📞", "Noto Emoji")])
-def test_a_character_with_no_font_names_the_font_to_install(name, font):
-    with pytest.raises(MissingFont, match=f"{name}.*Install {font}.*{re.escape(str(fonts_folder()))}"):
-        naming(name)
+@pytest.mark.parametrize("name", NAMES)
+def test_a_name_in_any_living_script_is_drawn_with_its_own_glyphs(name):
+    check_printable(name)
+    canvas = Canvas(None)
+    draw_line(canvas, printable(name), BODY, 100, 100)
+    assert not re.search(r"U\+|\\000", canvas.getCurrentPageContent())  # a code, or the box
+
+
+def test_every_korean_syllable_has_an_outline():
+    font = TTFont(font_with("김", False).path)
+    glyphs = font.getBestCmap()
+    assert all(font["glyf"][glyphs[code]].numberOfContours for code in range(0xAC00, 0xD7A4))
+
+
+def test_a_vowel_sign_is_drawn_before_its_consonant_and_copied_after_it():
+    glyphs, _ = shape(font_with("व", False), "वि", right_to_left=False)
+    assert glyphs[-1][0] == "व"
+    contents = b"".join(page.get_contents().get_data() for page in reader(naming("रवि")).pages)
+    assert b"/ActualText <FEFF09300935093f>" in contents
+
+
+def test_a_candidate_who_is_no_lead_does_not_block_the_report():
+    assert "김민준" in text(render_lead_report(lead_report(voice(others=("रवि शर्मा", "김민준", "📞")))))
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("call 📞", "call [U+1F4DE]"), ("王\U00020bb7", "[U+20BB7]"), ("A\uf000", "A[U+F000]"), ("A\u3164", "A[U+3164]")],
+    ids=["emoji", "rare", "private, though DejaVu has a glyph there", "blank in the font"],
+)
+def test_a_character_that_no_font_draws_is_shown_as_its_code(name, shown):
+    assert shown in pages(naming(name))[0]
+
+
+def test_checking_a_text_names_the_font_to_install():
+    with pytest.raises(MissingFont, match=f"call 📞.*Install Noto Emoji.*{re.escape(str(fonts_folder()))}"):
+        check_printable("call 📞")
+
+
+@pytest.mark.parametrize("syllable", ["क्ष्मी", "เพ็", "น้ำ", "ស្រី"])
+def test_a_long_word_never_breaks_inside_a_syllable(syllable):
+    lines = wrap(syllable * 40, BODY, 70)
+    assert len(lines) > 1
+    assert [line.replace(syllable, "") for line in lines] == [""] * len(lines)
 
 
 def test_a_font_in_the_fonts_folder_is_used():
-    with pytest.raises(MissingFont):
-        naming("ሀ")
+    assert "[U+1B05]" in pages(naming("ᬅ"))[0]
     font = TTFont(Path(reportlab.__file__).parent / "fonts" / "Vera.ttf")
     font["cmap"].tables = [font["cmap"].getcmap(3, 1)]
-    font["cmap"].tables[0].cmap[ord("ሀ")] = "U"
+    font["cmap"].tables[0].cmap[ord("ᬅ")] = "U"
     fonts_folder().mkdir(parents=True)
     font.save(fonts_folder() / "ours.ttf")
-    assert b"Vera" in naming("ሀ")
+    assert b"Vera" in naming("ᬅ")
 
 
 def test_a_broken_font_is_named():
     fonts_folder().mkdir(parents=True)
     (fonts_folder() / "broken.ttf").write_bytes(b"\0\1\0\0 not a font")
     with pytest.raises(BadInput, match=r"broken\.ttf"):
-        naming("रवि")
+        naming("ᬅ")
 
 
 @pytest.mark.parametrize("words", [LONG, "x" * 300, "很长的名字，" * 30, "عبد الرحمن " * 30])
@@ -121,14 +194,13 @@ def test_wrapping_loses_nothing_and_overruns_nothing(words):
 @given(
     st.text(st.characters(max_codepoint=0x30FF) | st.sampled_from(" ()1«مح\u064f\u200c\u200d\u2067（，"), max_size=25)
 )
-def test_any_text_is_drawn_or_refused_for_want_of_a_font(words):
+def test_any_text_is_drawn_with_no_box(words):
     canvas = Canvas(None)
-    with suppress(MissingFont):
-        lines = wrap(words, BODY, 60)
-        for line in lines:
-            draw_line(canvas, line, BODY, 100, 100)
-        assert "".join(lines).replace(" ", "") == printable(words).replace(" ", "")
-        assert "\\000" not in canvas.getCurrentPageContent()  # the code of the box
+    lines = wrap(words, BODY, 60)
+    for line in lines:
+        draw_line(canvas, line, BODY, 100, 100)
+    assert "".join(lines).replace(" ", "") == printable(words).replace(" ", "")
+    assert "\\000" not in canvas.getCurrentPageContent()  # the code of the box
 
 
 def test_every_font_is_embedded_and_nothing_is_a_picture():
