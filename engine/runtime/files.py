@@ -33,6 +33,15 @@ def new_file(path: Path) -> Iterator[BinaryIO]:
         os.fsync(file.fileno())
 
 
+def nameless_file(folder: Path) -> BinaryIO:
+    """Opens a file that goes when it is closed or its process dies. `TemporaryFile` retries as `mkstemp` does."""
+    path, delete_on_close = unused_name(folder, ".scratch-"), getattr(os, "O_TEMPORARY", 0)
+    file = open(path, "x+b", opener=lambda name, flags: os.open(name, flags | delete_on_close, 0o600))  # noqa: SIM115
+    if not delete_on_close:
+        path.unlink()
+    return file
+
+
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
     """Makes an OSError name the file that was asked for, not its draft."""

@@ -13,6 +13,7 @@ import numpy as np
 
 from engine.domain.arrays import Samples, in_blocks
 from engine.domain.errors import VoxcaseError
+from engine.runtime.files import nameless_file
 
 _MOST_IN_MEMORY = 16_000_000
 """This many samples last about a quarter of an hour."""
@@ -72,7 +73,7 @@ class SampleBuffer:
         """The file has no name, and goes with the last view of it."""
         folder = self._scratch.folder
         try:
-            self._file = self._file or tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+            self._file = self._file or nameless_file(folder or Path(tempfile.gettempdir()))
             self._file.write(self._memory)
             self._file.flush()
         except OSError as error:

@@ -8,22 +8,34 @@ from typing import Any
 import click
 
 from engine import __version__
-from engine.domain.errors import VoxcaseError
+from engine.domain.errors import BadInput, VoxcaseError
 from forensic_app.cli import commands
+from forensic_app.cli.output import escape_unencodable, plain, plain_lines
 from forensic_app.cli.settings import Settings, setting_options
 
 
 class _Voxcase(click.Group):
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        escape_unencodable()
+        return super().main(*arguments, **keywords)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.ClickException as error:
+            error.message = plain_lines(error.message)
+            raise
+        except BadInput as error:
+            raise click.ClickException(plain_lines(str(error).replace(str(error.path), plain(error.path)))) from error
         except VoxcaseError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(plain_lines(str(error))) from error
         except BrokenPipeError:
             raise
         except OSError as error:
             cause = error.strerror or str(error)
-            raise click.ClickException(f"{Path(error.filename)}: {cause}" if error.filename else cause) from error
+            raise click.ClickException(
+                plain(f"{Path(error.filename)}: {cause}" if error.filename else cause)
+            ) from error
 
 
 @click.group(cls=_Voxcase, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,6 +1,8 @@
 """Results go to stdout; progress, notices and errors go to stderr."""
 
+import io
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,20 +13,37 @@ import click
 
 from engine.domain.progress import Progress
 
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+
+
+def escape_unencodable() -> None:
+    """Makes a character that the output's encoding lacks print as its code. A redirection on Windows has cp1252."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
 
 def notice(text: str) -> None:
-    click.echo(text, err=True)
+    click.echo(plain(text), err=True)
 
 
 def plain(value: object) -> str:
-    """A name in a file or list must not be able to move the cursor or forge a line."""
+    """A name in a file or list must not be able to move the cursor, reverse the text or forge a line."""
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M:%S} UTC"
-    return "".join(" " if ord(letter) < 32 or 127 <= ord(letter) < 160 else letter for letter in str(value))
+    return _CONTROLS.sub(" ", str(value))
+
+
+def plain_lines(text: str) -> str:
+    return "\n".join(map(plain, text.split("\n")))
 
 
 def say(text: str) -> None:
     click.echo(plain(text))
+
+
+def say_lines(lines: Iterable[str]) -> None:
+    click.echo(plain_lines("\n".join(lines)))
 
 
 def counted(count: int, noun: str) -> str:
@@ -61,7 +80,7 @@ def progress_bar() -> Iterator[Progress]:
             close()
             shape = "{desc}: {percentage:3.0f}% |{bar}| {elapsed}, {remaining} left"
             bars[stage] = tqdm(
-                desc=stage,
+                desc=plain(stage),
                 total=total,
                 initial=done,
                 delay=1,

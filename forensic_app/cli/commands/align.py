@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from forensic_app.cli.options import FILE, OUT_FILE, force_option
-from forensic_app.cli.output import notice, print_table
+from forensic_app.cli.output import notice, print_table, say_lines
 
 _SHOWN_EVERY = 20
 _COLUMNS = ("questioned_s", "known_s", "questioned_pitch_hz", "known_pitch_hz")
@@ -40,7 +40,7 @@ def align(
         *(Phrase.marked(str(path), decode(path), span, channel and channel - 1) for path, span, channel in sides)
     )
     rows = list(alignment.rows())
-    click.echo(f"{alignment.summary()}\n{CAUTION}\n")
+    say_lines([alignment.summary(), CAUTION, ""])
     print_table(("Questioned (s)", "Known (s)", "Questioned pitch (Hz)", "Known pitch (Hz)"), rows[::_SHOWN_EVERY])
     if out:
         write_table(out, _COLUMNS, rows, force=force)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from forensic_app.cli.options import FOLDER
-from forensic_app.cli.output import progress_bar
+from forensic_app.cli.output import progress_bar, say
 from forensic_app.cli.settings import Settings, setting_options
 
 
@@ -27,7 +27,7 @@ def install(settings: Settings, source: Path | None) -> None:
     )
     with progress_bar() as progress:
         name = install_pipeline(settings.models, source, token, progress)
-    click.echo(f"Installed {name}. Choose it with --diarizer pyannote.")
+    say(f"Installed {name}. Choose it with --diarizer pyannote.")
 
 
 COMMANDS = [diarizer]

@@ -12,7 +12,7 @@ import click
 
 from engine import SOFTWARE
 from forensic_app.cli.options import FILE, OUT_FOLDER, FileEnding, force_option, json_option
-from forensic_app.cli.output import notice, print_json
+from forensic_app.cli.output import notice, print_json, say_lines
 
 if TYPE_CHECKING:
     from engine.report.evaluation import Evaluation
@@ -70,7 +70,7 @@ def evaluate(
     if as_json:
         print_json(evaluation.as_json())
     else:
-        click.echo("\n".join(_lines(evaluation)))
+        say_lines(_lines(evaluation))
 
 
 def _lines(evaluation: Evaluation) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from forensic_app.cli.options import FILE, OUT_FILE, OUT_FOLDER, force_option, json_option
-from forensic_app.cli.output import notice, print_json, progress_bar
+from forensic_app.cli.output import notice, print_json, progress_bar, say_lines
 from forensic_app.cli.settings import Settings, setting_options
 
 
@@ -26,7 +26,7 @@ def inspect(settings: Settings, file: Path, coding: str | None, as_json: bool) -
     if as_json:
         print_json(facts)
     else:
-        click.echo("\n".join(_lines(facts)))
+        say_lines(_lines(facts))
 
 
 @click.command()

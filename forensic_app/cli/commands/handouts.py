@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from forensic_app.cli.options import FILE, OUT_FOLDER, force_option
-from forensic_app.cli.output import progress_bar
+from forensic_app.cli.output import progress_bar, say
 from forensic_app.cli.settings import Settings, setting_options
 
 
@@ -38,7 +38,7 @@ def handouts(
     for lesson in [number - 1 for number in dict.fromkeys(lessons)] or range(len(course.contents)):
         path = out / f"{course.handout_name(lesson)}.pdf"
         course.save_handout(system, lesson, {"quiz": quiz}, path, force=force)
-        click.echo(path)
+        say(str(path))
 
 
 COMMANDS = [handouts]

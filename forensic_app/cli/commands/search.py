@@ -10,7 +10,7 @@ import click
 from forensic_app.cli.casework import finish, in_workspace
 from forensic_app.cli.commands.reports import check_pdf, examiner_option, issue_and_save
 from forensic_app.cli.options import OUT_FILE, OUT_FOLDER, case_option, coding_option, force_option, json_option
-from forensic_app.cli.output import counted, notice, plain, print_json, print_table, progress_bar, say
+from forensic_app.cli.output import counted, notice, print_json, print_table, progress_bar, say
 from forensic_app.cli.settings import Settings, setting_options
 
 if TYPE_CHECKING:
@@ -218,7 +218,7 @@ def demo(settings: Settings, out: Path, force: bool) -> None:
     for written in reports:
         for result in written.search.voices:
             say(_heading(result))
-        click.echo(f"  {plain(written.pdf)}")
+        say(f"  {written.pdf}")
 
 
 COMMANDS = [search, searches, leads, review, demo]

@@ -17,7 +17,7 @@ from forensic_app.cli.options import (
     force_option,
     json_option,
 )
-from forensic_app.cli.output import notice, print_json, print_table, progress_bar
+from forensic_app.cli.output import notice, print_json, print_table, progress_bar, say_lines
 from forensic_app.cli.settings import Settings, setting_options
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def list_systems(settings: Settings, as_json: bool) -> None:
     if as_json:
         print_json([{**asdict(card), "in_use": card.name == in_use} for card in cards])
     else:
-        click.echo("\n\n".join(_described(card, card.name == in_use) for card in cards))
+        say_lines(["\n\n".join(_described(card, card.name == in_use) for card in cards)])
 
 
 @system.command("install")
@@ -100,7 +100,7 @@ def install(
     settings.install_segmentation()
     with progress_bar() as progress:
         card = install_system(name, settings.models, model_file, speech, progress, window, Method(calibration))
-    click.echo(_described(card))
+    say_lines([_described(card)])
 
 
 @system.command()
@@ -139,7 +139,7 @@ def train(
     parts = Parts(_design(design), network, ivector)
     with progress_bar() as progress:
         card = train_system(name, speech, settings.models, progress, method, parts, Method(calibration))
-    click.echo(_described(card))
+    say_lines([_described(card)])
 
 
 @system.command("train-network")
@@ -176,7 +176,7 @@ def fuse(settings: Settings, name: str, parts: tuple[str, ...], speech: Path, ca
 
     with progress_bar() as progress:
         card = fuse_systems(name, parts, speech, settings.models, progress, Method(calibration))
-    click.echo(_described(card))
+    say_lines([_described(card)])
 
 
 @system.command()

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from forensic_app.cli.options import OUT_FILE, force_option
-from forensic_app.cli.output import notice
+from forensic_app.cli.output import notice, say
 
 
 @click.group(invoke_without_command=True)
@@ -15,7 +15,7 @@ def templates() -> None:
         from engine.report.templates import shipped_templates
 
         for template in shipped_templates():
-            click.echo(f"{template.name:16}{template.description}")
+            say(f"{template.name:16}{template.description}")
 
 
 @templates.command()
@@ -41,7 +41,7 @@ def check(file: str) -> None:
     template = load_template(file)
     for text in template.texts():
         check_printable(text)
-    click.echo(f"{file} is a sound template of the kind “{template.kind}”.")
+    say(f"{file} is a sound template of the kind “{template.kind}”.")
 
 
 COMMANDS = [templates]
