@@ -22,6 +22,8 @@ _ENDS_A_BATCH = (Cancelled, ModelUnavailable, WorkspaceUnavailable)
 class Batch(Generic[Saved]):
     done: tuple[Saved, ...] = ()
     failures: tuple[Failure, ...] = ()
+    notices: tuple[str, ...] = ()
+    """What was passed over or assumed in reading a list or an archive."""
 
     def all_done(self) -> tuple[Saved, ...]:
         """For callers that cannot go on without every item."""

@@ -8,9 +8,10 @@ from engine.audio.headerless import coding_for
 from engine.casework.batches import Batch, run_batch
 from engine.casework.cases import get_case
 from engine.casework.context import Context
-from engine.casework.intake.call_records import match_call_records
+from engine.casework.intake.call_records import match_call_records, read_call_records, updated
 from engine.casework.intake.sources import Finder, Source
 from engine.domain.errors import BadInput, VoxcaseError
+from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress
 from engine.domain.recording import Recording
 from engine.domain.searches import ExhibitFacts
@@ -68,6 +69,7 @@ def import_files(
     coding: str | None,
     synthetic: bool,
     progress: Progress,
+    hidden_rows: HiddenRows | None = None,
 ) -> Batch[Imported]:
     store = context.store
     with store.reading() as db:
@@ -76,7 +78,9 @@ def import_files(
         names = {exhibit.facts.name for exhibit in exhibits.of_case(db, case.id)}
     finder = Finder(store.files, ignored=call_records)
     finder.add(paths)
-    records, unmatched = match_call_records(call_records, finder.sources) if call_records else ({}, [])
+    rows = read_call_records(call_records, hidden_rows) if call_records else None
+    matched = Batch() if rows is None else match_call_records(rows, finder.sources)
+    records = dict(matched.done)
 
     def same_in_case(db: Database, name: str, sha256: str) -> Exhibit | None:
         found = exhibits.of_original(db, sha256)
@@ -104,7 +108,7 @@ def import_files(
             if earlier and coding:
                 _check_coding(earlier, coding, source.shown)
             exhibit = earlier or exhibit
-            exhibit = replace(exhibit, call=records.get(source, exhibit.call))
+            exhibit = replace(exhibit, call=updated(exhibit.call, records.get(source)))
             change.details["exhibit"] = exhibit.id
             if exhibit != earlier:
                 exhibits.save(change.db, exhibit)
@@ -116,7 +120,9 @@ def import_files(
 
     with store.files.staging() as staging:
         batch = run_batch(finder.sources, lambda source: source.shown, prepare, save, progress, "Importing")
-    return Batch(batch.done, (*finder.failures, *batch.failures, *unmatched))
+    return Batch(
+        batch.done, (*finder.failures, *batch.failures, *matched.failures), (*finder.notices, *matched.notices)
+    )
 
 
 def _check_coding(exhibit: Exhibit, coding: str, shown: str) -> None:

@@ -20,12 +20,14 @@ from engine.casework.context import storable
 from engine.domain.errors import BadInput
 from engine.domain.workspace import Failure
 from engine.store.files import Files
+from engine.tables.text import ZIP_ENCODINGS, encoding_doubt, encoding_of
 
 GIGABYTE = 10**9
 LARGEST_FILE = 32 * GIGABYTE
 LARGEST_UNPACKED = 200 * GIGABYTE
 MOST_ENTRIES = 500_000
 _BLOCK = 1 << 20
+_NAMED_IN_UTF8 = 1 << 11
 _LITTER = {".ds_store", "thumbs.db", "desktop.ini", "__macosx"}
 
 
@@ -88,6 +90,23 @@ def entry_source(archive: Callable[[], ZipFile], path: Path, entry: ZipInfo, fil
     return Source(name, shown, open_entry)
 
 
+def open_archive(path: Path) -> ZipFile:
+    """Many archivers write names in their machine's code page, or in UTF-8, and do not say which."""
+    archive = ZipFile(path)
+    if (names := _unflagged_names(archive)).isascii():
+        return archive
+    archive.close()
+    try:
+        return ZipFile(path, metadata_encoding=encoding_of(names.encode("cp437"), ZIP_ENCODINGS))
+    except UnicodeError as error:
+        cause = "its files' names are in no known encoding. Unpack the archive, and import the folder."
+        raise BadInput(path, cause) from error
+
+
+def _unflagged_names(archive: ZipFile) -> str:
+    return "\n".join(entry.orig_filename for entry in archive.infolist() if not entry.flag_bits & _NAMED_IN_UTF8)
+
+
 def entries_of(path: Path, archive: ZipFile) -> list[ZipInfo]:
     """Python's reader stops at an entry's stated size, so the limits can be applied before anything is unpacked."""
     entries = [entry for entry in archive.infolist() if entry.filename and not entry.is_dir()]
@@ -105,9 +124,10 @@ class Finder:
     def __init__(self, files: Files, ignored: Path | None) -> None:
         self.sources: list[Source] = []
         self.failures: list[Failure] = []
+        self.notices: list[str] = []
         self._files = files
         self._ignored = ignored and ignored.resolve()
-        self._archive = lru_cache(maxsize=4)(ZipFile)  # a folder can hold more archives than may be open at once
+        self._archive = lru_cache(maxsize=4)(open_archive)  # a folder can hold more archives than may be open at once
 
     def add(self, paths: Iterable[Path]) -> None:
         for path in paths:
@@ -142,10 +162,13 @@ class Finder:
             return
         try:
             with reading(path):
-                entries = entries_of(path, self._archive(path))
+                entries = entries_of(path, archive := self._archive(path))
         except BadInput as error:
             self._fail(error)
             return
+        if doubt := encoding_doubt(archive.metadata_encoding or "utf-8", _unflagged_names(archive)):
+            remedy = "If that is garbled, remove these recordings, unpack the archive, and import the folder."
+            self.notices.append(storable(f"{path}: {doubt} {remedy}"))
         for entry in entries:
             source = entry_source(partial(self._archive, path), path, entry, self._files)
             if not any(map(_is_litter, source.name.split("/"))):

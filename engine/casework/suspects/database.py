@@ -13,6 +13,7 @@ from engine.casework.suspects.enrolment import Enrolled, KnownRecording, check_a
 from engine.casework.suspects.notices import notices
 from engine.casework.voices.recurring import Heard
 from engine.domain.errors import VoxcaseError
+from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
 from engine.domain.voices import Diarization, Sex
@@ -44,12 +45,14 @@ class Suspects:
                 done.append(replace(one, notices=tuple(found)))
         return Batch(check_unsolved(self._context, system, self._index, done, progress), batch.failures)
 
-    def enrol_list(self, path: Path, *, synthetic: bool = False, progress: Progress = silent) -> Batch[Enrolled]:
-        listed = read_suspect_list(path)
+    def enrol_list(
+        self, path: Path, *, hidden_rows: HiddenRows | None = None, synthetic: bool = False, progress: Progress = silent
+    ) -> Batch[Enrolled]:
+        listed = read_suspect_list(path, hidden_rows)
         if not listed.done and not listed.failures:
             raise VoxcaseError(f"{path}: it lists nobody.")
         batch = self.enrol(listed.done, synthetic=synthetic, progress=progress)
-        return Batch(batch.done, listed.failures + batch.failures)
+        return Batch(batch.done, listed.failures + batch.failures, listed.notices)
 
     def preview(
         self, path: Path, coding: str | None = None, progress: Progress = silent

@@ -16,6 +16,7 @@ from engine.casework.suspects.known_voice import as_known
 from engine.casework.voices.analysis import Analysis, first_analysis, with_voices
 from engine.casework.voices.recurring import Heard
 from engine.domain.errors import BadInput, VoxcaseError
+from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress
 from engine.domain.voices import Sex
 from engine.domain.workspace import Exhibit, Failure, Suspect
@@ -55,22 +56,20 @@ class Enrolled:
     notices: tuple[str, ...] = ()
 
 
-def read_suspect_list(path: Path) -> Batch[KnownRecording]:
-    recordings, failures = [], []
-    for row in read_table(path, ["name", "file"], ["sex", "voice", "reference", "language", "retain until", "coding"]):
+def read_suspect_list(path: Path, hidden_rows: HiddenRows | None = None) -> Batch[KnownRecording]:
+    optional = ["sex", "voice", "reference", "language", "retain until", "coding"]
+    rows = read_table(path, ["name", "file"], optional, hidden_rows)
+    recordings, failures, date_order = [], [], rows.date_order("retain until")
+    for row in rows:
         try:
-            recordings.append(_listed(row))
+            recordings.append(_listed(row, date_order))
         except BadInput as fault:
             failures.append(Failure(row["name"], f"{fault} ({row['name'] or row['file']})"))
-    return Batch(tuple(recordings), tuple(failures))
+    return Batch(tuple(recordings), tuple(failures), rows.notices)
 
 
-def _listed(row: Row) -> KnownRecording:
-    name, sex = row.filled("name"), row.sex("sex")
-    try:
-        until = date.fromisoformat(row["retain until"].removesuffix(" 00:00:00")) if row["retain until"] else None
-    except ValueError as error:
-        raise row.fault(f"write the date “{row['retain until']}” as year-month-day, such as 2031-12-31.") from error
+def _listed(row: Row, date_order: str) -> KnownRecording:
+    name, sex, until = row.filled("name"), row.sex("sex"), row.date("retain until", date_order)
     return KnownRecording(
         name=name,
         path=row.path("file"),

@@ -62,7 +62,7 @@ def test_a_list_names_each_bad_row_enrols_the_rest_and_resumes(workspace, tmp_pa
     found = [(one.name, one.sex, one.recordings, one.retain_until) for one in workspace.suspects.page()]
     assert found == [("Zoë", Sex.FEMALE, 1, None), ("王伟", Sex.FEMALE, 2, date(2030, 1, 31))]
     messages = sorted(failure.message for failure in batch.failures)
-    for message, part in zip(messages, ["4: Gone", "5: the sex", "6: the column", "7: write the date"], strict=True):
+    for message, part in zip(messages, ["4: Gone", "5: the sex", "6: the column", "7: the date"], strict=True):
         assert f"line {part}" in message
     diarized = workspace.system.diarized
     assert [one.is_new for one in workspace.suspects.enrol_list(listed).done] == [False] * 3
