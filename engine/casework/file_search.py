@@ -84,7 +84,7 @@ def _take_in(
     chosen: bool,
     progress: Progress,
 ) -> tuple[list[tuple[str, str]], list[Failure]]:
-    """Each path with its exhibit's id. A fresh copy of an edited exhibit would lose its roles, and search a victim."""
+    """Returns each path with its exhibit's id. A file that was edited in a case is searched in that case."""
     sources, failures, new = [], [], []
     for path in map(Path, paths):
         edited = _edited_copies(workspace, path)
@@ -98,7 +98,7 @@ def _take_in(
             failures.append(Failure(str(path), f"{path}: it has been edited in the case “{title}”. Search it there."))
         else:
             new.append(path)
-    added = workspace.exhibits.add(case_id, new, coding=coding, progress=progress)
+    added = workspace.exhibits.add(case_id, new, coding=coding, analyse=True, progress=progress)
     return sources + [(one.source, one.exhibit.id) for one in added.done], [*failures, *added.failures]
 
 

@@ -60,6 +60,10 @@ def of_case(db: Database, case_id: str) -> list[Exhibit]:
     return _select(db, "case_id = ?", [case_id])
 
 
+def ids_of_case(db: Database, case_id: str) -> list[str]:
+    return [exhibit_id for (exhibit_id,) in db.execute("SELECT id FROM exhibits WHERE case_id = ?", [case_id])]
+
+
 def unfinished(db: Database, case_id: str, system: str) -> list[str]:
     """The ids of a case's exhibits that are not analysed, or have a voice that this system has not been through."""
     rows = db.execute(
@@ -78,6 +82,18 @@ def of_suspect(db: Database, suspect_id: str) -> list[Exhibit]:
 
 def of_original(db: Database, sha256: str) -> list[Exhibit]:
     return _select(db, "sha256 = ?", [sha256])
+
+
+def sharing_an_original(db: Database, exhibit_ids: Sequence[str]) -> list[str]:
+    """Returns those of the ids that are a case's exhibit of a file which is also another exhibit of some case."""
+    rows = db.execute(
+        """SELECT id FROM exhibits WHERE id IN (SELECT value FROM json_each(?)) AND case_id IS NOT NULL AND EXISTS (
+               SELECT 1 FROM exhibits AS copy
+               WHERE copy.sha256 = exhibits.sha256 AND copy.id != exhibits.id AND copy.case_id IS NOT NULL
+           )""",
+        [json.dumps(list(exhibit_ids))],
+    )
+    return [exhibit_id for (exhibit_id,) in rows]
 
 
 def are_synthetic(db: Database) -> bool | None:

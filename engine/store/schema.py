@@ -223,6 +223,15 @@ def create_links(db: Database) -> None:
     """)
 
 
+@migrations()
+def remember_erased_people(db: Database) -> None:
+    db.execute("""
+        CREATE TABLE erased_people (
+            id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        )
+    """)
+
+
 def is_from_a_newer_version(db: Database) -> bool:
     known = migrations.pending(Database(memory=True, execute_plugins=False))
     return bool({applied.name for applied in migrations.applied(db)} - {migration.name for migration in known})

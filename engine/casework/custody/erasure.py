@@ -7,7 +7,8 @@ from engine.casework.context import Context
 from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Population
 from engine.domain.workspace import Copy, Exhibit, Report
-from engine.store import comparisons, exhibits, populations, reports, searches, suspects
+from engine.runtime.parallel import each
+from engine.store import comparisons, erased, exhibits, populations, reports, searches, suspects
 from engine.store.files import Shelf
 from engine.store.library import Database
 from engine.store.store import Store
@@ -47,6 +48,7 @@ def holds(db: Database, suspect_or_exhibit_id: str) -> list[Report]:
 def erase(context: Context, suspect_ids: Sequence[str], exhibit_ids: Sequence[str]) -> Erasure:
     store = context.store
     action = "suspects erased" if suspect_ids else "exhibits erased"
+    digests = _digests(store, suspect_ids)
     with context.change(action, suspects=list(suspect_ids)) as change:
         db = change.db
         people = [suspects.get(db, suspect_id) for suspect_id in suspect_ids]
@@ -63,6 +65,8 @@ def erase(context: Context, suspect_ids: Sequence[str], exhibit_ids: Sequence[st
             searches.forget_suspect(db, suspect.id)
             comparisons.forget_suspect(db, suspect.id)
             suspects.delete(db, suspect.id)
+        for digest in digests:
+            erased.add(db, digest)
         for suspect_id in {exhibit.suspect_id for exhibit in doomed if exhibit.suspect_id} - set(suspect_ids):
             if not (suspect := suspects.get(db, suspect_id)).recordings:
                 raise VoxcaseError(f"That would leave {suspect.name} with no recording. Remove the suspect instead.")
@@ -74,17 +78,24 @@ def erase(context: Context, suspect_ids: Sequence[str], exhibit_ids: Sequence[st
     return Erasure(copies, naming, same_files, is_finished(store), tuple(holders))
 
 
+def _digests(store: Store, suspect_ids: Sequence[str]) -> list[str]:
+    """These are slow to compute by design, so that is done before the write lock is taken."""
+    with store.reading() as db:
+        people, salt = [suspects.get(db, suspect_id) for suspect_id in suspect_ids], erased.salt(db)
+    return [digest for kept in each(lambda person: erased.digests_to_keep(person, salt), people) for digest in kept]
+
+
 def is_finished(store: Store) -> bool:
     return store.files.is_settled and not store.files.scrub_notes
 
 
 def _out_of_reach(
-    db: Database, erased_ids: Sequence[str], erased: Sequence[Exhibit]
+    db: Database, erased_ids: Sequence[str], doomed: Sequence[Exhibit]
 ) -> tuple[tuple[Copy, ...], tuple[Report, ...], tuple[Exhibit, ...]]:
     naming = tuple(dict.fromkeys(report for key in erased_ids for report in reports.listing(db, key)))
-    same_files = tuple(dict.fromkeys(other for one in erased for other in exhibits.of_original(db, one.facts.sha256)))
+    same_files = tuple(dict.fromkeys(other for one in doomed for other in exhibits.of_original(db, one.facts.sha256)))
     carriers = [*erased_ids, *(exhibit.id for exhibit in same_files)]
-    carriers += [exhibit.case_id for exhibit in (*erased, *same_files) if exhibit.case_id]
+    carriers += [exhibit.case_id for exhibit in (*doomed, *same_files) if exhibit.case_id]
     carriers += [key for report in naming for key in (report.id, report.case_id)]
-    since = min((one.facts.imported_at for one in (*erased, *same_files)), default=None)
+    since = min((one.facts.imported_at for one in (*doomed, *same_files)), default=None)
     return tuple(reports.copies(db, carriers, since) if since else ()), naming, same_files

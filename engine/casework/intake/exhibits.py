@@ -42,10 +42,16 @@ class Exhibits:
         call_records: Path | None = None,
         coding: str | None = None,
         synthetic: bool = False,
+        analyse: bool = False,
         progress: Progress = silent,
     ) -> Batch[Imported]:
-        """Imports files, folders and ZIP archives. Each file is saved as it is done, so running this again resumes."""
-        return import_files(self._context, case_id, map(Path, paths), call_records, coding, synthetic, progress)
+        """Imports files, folders and ZIP archives. Each file is saved as it is done, so running this again resumes.
+
+        `analyse` also finds the voices of the new files, which saves decoding them a second time.
+        """
+        return import_files(
+            self._context, case_id, map(Path, paths), call_records, coding, synthetic, progress, analyse=analyse
+        )
 
     def analyse(
         self, exhibit_ids: Sequence[str], progress: Progress = silent, scheduler: str | None = None

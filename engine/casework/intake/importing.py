@@ -1,8 +1,9 @@
 """From a file outside to an exhibit inside: copy, hash, decode the copy, and only then record it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from pathlib import Path
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path, PurePosixPath
 
 from engine.audio.headerless import coding_for
 from engine.casework.batches import Batch, run_batch
@@ -10,16 +11,20 @@ from engine.casework.cases import get_case
 from engine.casework.context import Context
 from engine.casework.intake.call_records import match_call_records, read_call_records, updated
 from engine.casework.intake.sources import Finder, Source
+from engine.casework.voices.analysis import Analysis, analysis_of, save_analysis
+from engine.casework.voices.copies import last_edited_copy
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress
 from engine.domain.recording import Recording
 from engine.domain.searches import ExhibitFacts
-from engine.domain.workspace import Exhibit
+from engine.domain.workspace import CallRecord, Exhibit
 from engine.store import codec, exhibits
 from engine.store.files import Shelf, Staged
 from engine.store.integrity import file_fault
 from engine.store.library import Database
+
+_Prepared = tuple[Staged | None, Exhibit, Analysis | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +33,7 @@ class Imported:
     """The path as it was given, or as it was found in a folder or archive."""
     exhibit: Exhibit
     is_new: bool
-    """False if the case already had this file under this name."""
+    """False if the case already had this file under this name, in whatever folder."""
 
 
 def take_in(
@@ -70,39 +75,47 @@ def import_files(
     synthetic: bool,
     progress: Progress,
     hidden_rows: HiddenRows | None = None,
+    analyse: bool = False,
 ) -> Batch[Imported]:
+    """With `analyse`, a new file's voices are found while its samples are at hand, so that it is decoded only once."""
     store = context.store
     with store.reading() as db:
         case = get_case(db, case_id)
         check_kind(db, synthetic)
-        names = {exhibit.facts.name for exhibit in exhibits.of_case(db, case.id)}
+        names = {_file_name(exhibit.facts.name) for exhibit in exhibits.of_case(db, case.id)}
     finder = Finder(store.files, ignored=call_records)
     finder.add(paths)
     rows = read_call_records(call_records, hidden_rows) if call_records else None
     matched = Batch() if rows is None else match_call_records(rows, finder.sources)
     records = dict(matched.done)
 
-    def same_in_case(db: Database, name: str, sha256: str) -> Exhibit | None:
-        found = exhibits.of_original(db, sha256)
-        return next((one for one in found if (one.case_id, one.facts.name) == (case.id, name)), None)
+    def same_in_case(db: Database, source: Source, sha256: str) -> Exhibit | None:
+        copies = [one for one in exhibits.of_original(db, sha256) if one.case_id == case.id]
+        return _same_exhibit(copies, source.name, records.get(source))
 
-    def prepare(source: Source, _: Progress) -> tuple[Staged | None, Exhibit]:
-        if source.name in names:  # a resumed import reads, but neither copies nor decodes, what is already in
+    def prepare(source: Source, progress: Progress) -> _Prepared:
+        if (
+            _file_name(source.name) in names
+        ):  # a resumed import reads, but neither copies nor decodes, what is already in
             sha256 = source.sha256()
             with store.reading() as db:
-                earlier = same_in_case(db, source.name, sha256)
+                earlier = same_in_case(db, source, sha256)
             if earlier and not file_fault(store, Shelf.ORIGINALS, sha256):
-                return None, earlier
-        staged, exhibit, _recording = take_in(context, staging, source, coding, synthetic)
-        return staged, replace(exhibit, case_id=case.id)
+                return None, earlier, None
+        staged, exhibit, recording = take_in(context, staging, source, coding, synthetic)
+        exhibit = replace(exhibit, case_id=case.id)
+        with store.reading() as db:
+            if not analyse or last_edited_copy(db, exhibit):  # a copy gives it its voices
+                return staged, exhibit, None
+        return staged, exhibit, analysis_of(context.system, context.diarizer, exhibit, (), recording, progress)
 
-    def save(source: Source, prepared: tuple[Staged | None, Exhibit]) -> Imported:
-        staged, exhibit = prepared
+    def save(source: Source, prepared: _Prepared) -> Imported:
+        staged, exhibit, analysis = prepared
         sha256 = exhibit.facts.sha256
         action = "exhibit added" if staged else "call record changed"
         with context.change(action, case=case.id, sha256=sha256) as change:
             check_kind(change.db, synthetic)
-            earlier = same_in_case(change.db, source.name, sha256)
+            earlier = same_in_case(change.db, source, sha256)
             if not earlier and not staged:
                 raise BadInput(source.shown, "it was removed from the case during this import. Import it again.")
             if earlier and coding:
@@ -116,6 +129,8 @@ def import_files(
                 store.files.shelve(Shelf.ORIGINALS, staged)
         if earlier and staged:
             context.note("original stored again", case=case.id, exhibit=exhibit.id, sha256=sha256)
+        if analysis and not earlier:
+            exhibit = save_analysis(context, context.system, analysis)
         return Imported(source.shown, exhibit, is_new=not earlier)
 
     with store.files.staging() as staging:
@@ -123,6 +138,25 @@ def import_files(
     return Batch(
         batch.done, (*finder.failures, *batch.failures, *matched.failures), (*finder.notices, *matched.notices)
     )
+
+
+def _same_exhibit(copies: Sequence[Exhibit], name: str, call: CallRecord | None) -> Exhibit | None:
+    """An archive and its unpacked folder give a file different paths. Only a call record of its own sets it apart."""
+    exact = [one for one in copies if one.facts.name == name]
+    moved = [
+        one
+        for one in copies
+        if _file_name(one.facts.name) == _file_name(name) and not (call and _contradict(one.call, call))
+    ]
+    return next(iter(exact + moved), None)
+
+
+def _contradict(first: CallRecord, second: CallRecord) -> bool:
+    return any(ours and theirs and ours != theirs for ours, theirs in zip(astuple(first), astuple(second), strict=True))
+
+
+def _file_name(name: str) -> str:
+    return unicodedata.normalize("NFC", PurePosixPath(name).name).casefold()
 
 
 def _check_coding(exhibit: Exhibit, coding: str, shown: str) -> None:

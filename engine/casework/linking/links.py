@@ -11,6 +11,7 @@ from engine.casework.linking.callers import Cast, case_links, questioned_voices
 from engine.casework.linking.measuring import CHANGED, in_order, measure
 from engine.casework.search.searching import Searches
 from engine.casework.voices.analysis import analyse
+from engine.casework.voices.copies import follow_copies
 from engine.casework.voices.recurring import Heard
 from engine.domain.errors import SameAudio, VoxcaseError
 from engine.domain.links import CHANCE_SHARE, Caller, CallVoice, CaseLinks, Link, Member, Verdict
@@ -43,6 +44,9 @@ class Links:
         system = self._context.system
         with self._store.reading() as db:
             case = get_case(db, case_id)
+            every_id = exhibits.ids_of_case(db, case.id)
+        follow_copies(self._context, every_id)
+        with self._store.reading() as db:
             exhibit_ids = exhibits.unfinished(db, case.id, system.fingerprint)
         analyse(self._context, system, exhibit_ids, progress).all_done()
         with self._store.reading() as db:

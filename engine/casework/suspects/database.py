@@ -11,6 +11,7 @@ from engine.casework.linking.unsolved import check_unsolved
 from engine.casework.search.index import IndexCache
 from engine.casework.suspects.enrolment import Enrolled, KnownRecording, check_adds_evidence, enrol, read_suspect_list
 from engine.casework.suspects.notices import notices
+from engine.casework.suspects.screening import screen
 from engine.casework.voices.recurring import Heard
 from engine.domain.errors import VoxcaseError
 from engine.domain.lists import HiddenRows
@@ -28,11 +29,21 @@ class Suspects:
         self._index = index
 
     def enrol(
-        self, recordings: Sequence[KnownRecording], *, synthetic: bool = False, progress: Progress = silent
+        self,
+        recordings: Sequence[KnownRecording],
+        *,
+        synthetic: bool = False,
+        readmit: bool = False,
+        progress: Progress = silent,
     ) -> Batch[Enrolled]:
-        """Each recording is saved as it is done, and one that is already in is passed over, so this resumes."""
+        """Each recording is saved as it is done, and one that is already in is passed over, so this resumes.
+
+        Rows of a list bring back no erased person or recording, unless `readmit` is true.
+        """
         system = self._context.system
-        batch = enrol(self._context, system, recordings, synthetic, progress)
+        screened = screen(self._context, recordings, readmit, progress)
+        batch = enrol(self._context, system, screened.done, synthetic, progress)
+        batch = Batch(batch.done, screened.failures + batch.failures)
         if not (new := sum(enrolled.is_new for enrolled in batch.done)):
             return batch
         self._index.prepare(system, progress)
@@ -42,16 +53,22 @@ class Suspects:
             for one in batch.done:
                 progress("Checking for duplicates", len(done), len(batch.done))
                 found = notices(db, system, known, one.suspect, one.exhibit, new) if known and one.is_new else []
-                done.append(replace(one, notices=tuple(found)))
+                done.append(replace(one, notices=(*one.notices, *found)))
         return Batch(check_unsolved(self._context, system, self._index, done, progress), batch.failures)
 
     def enrol_list(
-        self, path: Path, *, hidden_rows: HiddenRows | None = None, synthetic: bool = False, progress: Progress = silent
+        self,
+        path: Path,
+        *,
+        hidden_rows: HiddenRows | None = None,
+        synthetic: bool = False,
+        readmit: bool = False,
+        progress: Progress = silent,
     ) -> Batch[Enrolled]:
         listed = read_suspect_list(path, hidden_rows)
         if not listed.done and not listed.failures:
             raise VoxcaseError(f"{path}: it lists nobody.")
-        batch = self.enrol(listed.done, synthetic=synthetic, progress=progress)
+        batch = self.enrol(listed.done, synthetic=synthetic, readmit=readmit, progress=progress)
         return Batch(batch.done, listed.failures + batch.failures, listed.notices)
 
     def preview(

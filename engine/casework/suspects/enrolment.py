@@ -12,7 +12,7 @@ from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context, required, storable
 from engine.casework.intake.importing import check_kind, take_in
 from engine.casework.intake.sources import file_source
-from engine.casework.suspects.known_voice import as_known
+from engine.casework.suspects.known_voice import as_known, without_other_parties
 from engine.casework.voices.analysis import Analysis, first_analysis, with_voices
 from engine.casework.voices.recurring import Heard
 from engine.domain.errors import BadInput, VoxcaseError
@@ -44,7 +44,7 @@ class KnownRecording:
     coding: str | None = None
     suspect_id: str | None = None
     listed_at: str = ""
-    """The list and line that it came from, for messages."""
+    """The list and line that it came from, for messages. It is empty for a recording that is given by hand."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +99,8 @@ def enrol(
         staged, exhibit, recording = take_in(context, staging, source, known.coding, synthetic)
         exhibit = with_voices(exhibit, context.diarizer.diarize(recording, progress=progress))
         exhibit = as_known(exhibit, known.voice, storable(known.language), source.shown)
+        with store.reading() as db:
+            exhibit = without_other_parties(db, exhibit, source.shown)
         analysis = first_analysis(system, exhibit, recording)
         if isinstance(refusal := analysis.voiceprints[exhibit.targets[0]], str):
             raise BadInput(source.shown, refusal)
@@ -126,11 +128,14 @@ def enrol(
             change.details.update(suspect=suspect.id, exhibit=exhibit.id)
             return Enrolled(suspects.get(change.db, suspect.id), exhibit, is_new=True)
 
+    def save_and_remark(known: KnownRecording, prepared: Enrolled | tuple[Staged, Analysis]) -> Enrolled:
+        return _with_retention_notice(known, save(known, prepared))
+
     def label(known: KnownRecording) -> str:
         return ": ".join(filter(None, [known.listed_at, storable(known.name)]))
 
     with store.files.staging() as staging:
-        batch = run_batch(recordings, label, prepare, save, progress, "Enrolling")
+        batch = run_batch(recordings, label, prepare, save_and_remark, progress, "Enrolling")
     return Batch(batch.done, tuple(replace(one, message=f"{one.name}: {one.message}") for one in batch.failures))
 
 
@@ -171,4 +176,16 @@ def _suspect(db: Database, known: KnownRecording) -> Suspect:
         raise VoxcaseError(f"The reference “{reference}” belongs to {suspect.name}.")
     if len({suspect.sex, known.sex} - {Sex.UNKNOWN}) > 1:
         raise VoxcaseError(f"The sex is given as {known.sex}, but {suspect.name} is enrolled as {suspect.sex}.")
-    return replace(suspect, sex=suspect.sex or known.sex, retain_until=known.retain_until or suspect.retain_until)
+    until = known.retain_until or suspect.retain_until
+    if known.listed_at:  # the list may be older than a decision to keep them for less long, or than their reference
+        until = min(filter(None, [until, suspect.retain_until]), default=None)
+        suspect = replace(suspect, reference=suspect.reference or reference)
+    return replace(suspect, sex=suspect.sex or known.sex, retain_until=until)
+
+
+def _with_retention_notice(known: KnownRecording, enrolled: Enrolled) -> Enrolled:
+    kept = enrolled.suspect.retain_until
+    if not (kept and known.retain_until and kept < known.retain_until):
+        return enrolled
+    text = f"{enrolled.suspect.name}'s retention date stays {kept}. A list cannot extend it to {known.retain_until}."
+    return replace(enrolled, notices=(*enrolled.notices, text))

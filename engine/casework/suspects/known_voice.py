@@ -4,10 +4,12 @@ import re
 from dataclasses import replace
 
 from engine.casework.voices import voice_edits
+from engine.casework.voices.copies import copies_in_cases
 from engine.domain.errors import BadInput
 from engine.domain.voices import Role
 from engine.domain.wording import clock, seconds
 from engine.domain.workspace import Exhibit, ExhibitVoice
+from engine.store.library import Database
 
 ONE_SPEAKER = "all"
 """The choice that says that nobody else speaks."""
@@ -64,3 +66,15 @@ def as_known(exhibit: Exhibit, choice: str, language: str, shown: str) -> Exhibi
         for voice in exhibit.voices
     )
     return replace(exhibit, voices=voices)
+
+
+def without_other_parties(db: Database, exhibit: Exhibit, shown: str) -> Exhibit:
+    """Keeps out of the suspect's voice what a case has marked as an other party's in this very file."""
+    for copy in copies_in_cases(db, exhibit):
+        exhibit = voice_edits.keeping_apart(exhibit, voice_edits.other_party_speech(copy))
+        if not exhibit.targets:
+            raise BadInput(
+                shown,
+                f"this voice is an other party in the exhibit {copy.facts.name} ({copy.id}). Clear that role first.",
+            )
+    return exhibit

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context
+from engine.casework.voices.copies import follow_copies
 from engine.domain.errors import BadInput, Refusal
 from engine.domain.progress import Progress
 from engine.domain.recording import Recording
@@ -103,11 +104,13 @@ def analyse(
     cluster: Workers | None = None,
 ) -> Batch[Exhibit]:
     """`done` has only the exhibits that needed work."""
-    store = context.store
-    with store.reading() as db:
+    followed = follow_copies(context, exhibit_ids)
+    with context.store.reading() as db:
         found = (exhibits.get(db, exhibit_id) for exhibit_id in dict.fromkeys(exhibit_ids))
         work = [(one, lacking_voiceprints(db, system, one)) for one in found]
-    work = [(exhibit, lacking) for exhibit, lacking in work if lacking or not exhibit.is_analysed]
+    work = [
+        (exhibit, lacking) for exhibit, lacking in work if lacking or not exhibit.is_analysed or exhibit.id in followed
+    ]
     diarizer = OwnDiarizer(system) if all(exhibit.is_analysed for exhibit, _ in work) else context.diarizer
     if cluster and work:
         cases = sorted({exhibit.case_id or "" for exhibit, _ in work})
@@ -120,23 +123,27 @@ def analyse(
         return analysis_of(system, diarizer, exhibit, lacking, context.recording(exhibit), progress)
 
     def save(_: object, analysis: Analysis) -> Exhibit:
-        exhibit, is_first = analysis.exhibit, analysis.landmarks is not None
-        action = "exhibit analysed" if is_first else "voiceprints computed"
-        with context.change(action, system.fingerprint, **about(exhibit)) as change:
-            current = exhibits.get(change.db, exhibit.id)
-            if current.coding != exhibit.coding:
-                raise BadInput(exhibit.facts.name, "its coding was changed during the analysis. Analyse it again.")
-            if is_first and current.is_analysed:  # another thread or program was quicker
-                return current
-            if is_first:
-                found = replace(current.marked_by(exhibit.diarization), voices=exhibit.voices)
-                analysis = replace(analysis, exhibit=found)
-                change.details["diarizer"] = exhibit.facts.diarizer or OWN
-            analysis.save(change.db, system)
-            return exhibits.get(change.db, exhibit.id)
+        return save_analysis(context, system, analysis)
 
     threads = 2 * cluster.threads if cluster else None  # so that a worker's next recording is on its way
     return run_batch(work, lambda item: item[0].facts.name, prepare, save, progress, stage, threads)
+
+
+def save_analysis(context: Context, system: System, analysis: Analysis) -> Exhibit:
+    exhibit, is_first = analysis.exhibit, analysis.landmarks is not None
+    action = "exhibit analysed" if is_first else "voiceprints computed"
+    with context.change(action, system.fingerprint, **about(exhibit)) as change:
+        current = exhibits.get(change.db, exhibit.id)
+        if current.coding != exhibit.coding:
+            raise BadInput(exhibit.facts.name, "its coding was changed during the analysis. Analyse it again.")
+        if is_first and current.is_analysed:  # another thread or program was quicker
+            return current
+        if is_first:
+            found = replace(current.marked_by(exhibit.diarization), voices=exhibit.voices)
+            analysis = replace(analysis, exhibit=found)
+            change.details["diarizer"] = exhibit.facts.diarizer or OWN
+        analysis.save(change.db, system)
+        return exhibits.get(change.db, exhibit.id)
 
 
 def about(exhibit: Exhibit) -> dict[str, str]:

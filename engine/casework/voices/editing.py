@@ -3,7 +3,6 @@
 Each method returns the exhibit as it now is. Times are seconds, and channels count from 0.
 """
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,9 +10,11 @@ from pathlib import Path
 from engine.casework.batches import Batch
 from engine.casework.cases import get_case
 from engine.casework.context import Context, required, storable
+from engine.casework.intake.phone_numbers import distinct_lines, same_number
 from engine.casework.voices import voice_edits
 from engine.casework.voices.analysis import about
 from engine.casework.voices.annotations import annotation_bytes, read_annotation
+from engine.casework.voices.copies import pass_on_other_parties
 from engine.casework.voices.voice_edits import changed, region
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.progress import Progress, silent
@@ -24,7 +25,7 @@ from engine.domain.workspace import CallRecord, Edit, Exclusion, Exhibit, Exhibi
 from engine.runtime.output_kinds import TURNS
 from engine.runtime.outputs import Output
 from engine.store import codec, edits, exhibits
-from engine.store.library import Database
+from engine.store.store import Change
 
 MOST_SPEAKERS = 20
 _Edited = tuple[Exhibit, str]
@@ -37,7 +38,7 @@ class Editing:
         self._store = context.store
 
     def set_role(self, voice_id: str, role: Role) -> Exhibit:
-        """An other party is never searched, and their voiceprints are erased."""
+        """An other party is never searched and their voiceprints are erased, in every exhibit of the same file."""
         return self._edit_voice("role set", voice_id, lambda exhibit, voice: _with_role(exhibit, [voice], role))
 
     def confirm_target(self, voice_id: str) -> Exhibit:
@@ -125,7 +126,10 @@ class Editing:
         return self._edit("exclusion lifted", exhibit_id, edit)
 
     def set_speakers(self, exhibit_id: str, speakers: int | None, progress: Progress = silent) -> Exhibit:
-        """Finds the voices again, as this many or, with None, as many as the system hears. Exclusions stay."""
+        """Finds the voices again, as this many or, with None, as many as the system hears. Exclusions stay.
+
+        So does an other party's speech, which can leave one voice more than was asked for.
+        """
         if speakers is not None and not 1 <= speakers <= MOST_SPEAKERS:
             raise VoxcaseError(f"The number of speakers must be 1 to {MOST_SPEAKERS}.")
         system, heard = self._context.system, self._analysed(exhibit_id)
@@ -162,9 +166,9 @@ class Editing:
         if caller_channel not in (0, 1):
             raise VoxcaseError("The caller must be on the first or the second channel.")
         with self._store.reading() as db:
-            calls = {one.id: _sides(one.call, number) for one in exhibits.of_case(db, get_case(db, case_id).id)}
+            calls = _sides({one.id: one.call for one in exhibits.of_case(db, get_case(db, case_id).id)}, number)
         if not (channels := {key: abs(sides[0] - caller_channel) for key, sides in calls.items() if len(sides) == 1}):
-            raise VoxcaseError(f"No call record of this case has the number {number}. Write it as the records do.")
+            raise VoxcaseError(f"No call record of this case has the number {number}.")
         return self._set_roles(channels, role)
 
     def _set_roles(self, channels: Mapping[str, int], role: Role) -> Batch[Exhibit]:
@@ -173,7 +177,7 @@ class Editing:
             for exhibit_id, channel in channels.items():
                 exhibit = exhibits.get(change.db, exhibit_id)
                 try:
-                    done.append(self._save(change.db, exhibit, _with_role(exhibit, _on(exhibit, channel), role), batch))
+                    done.append(self._save(change, exhibit, _with_role(exhibit, _on(exhibit, channel), role), batch))
                 except VoxcaseError as error:
                     failures.append(Failure(exhibit.facts.name, str(error)))
             change.details.update(cases=sorted({one.case_id or "" for one in done}), exhibits=[one.id for one in done])
@@ -222,13 +226,15 @@ class Editing:
         with self._context.change(action, system) as change:
             exhibit = _analysed(exhibits.get(change.db, exhibit_id))
             change.details.update(about(exhibit))
-            return self._save(change.db, exhibit, edit(exhibit), codec.new_id())
+            return self._save(change, exhibit, edit(exhibit), codec.new_id())
 
-    def _save(self, db: Database, before: Exhibit, edited: _Edited, batch: str) -> Exhibit:
+    def _save(self, change: Change, before: Exhibit, edited: _Edited, batch: str) -> Exhibit:
         after = voice_edits.settled(before, edited[0])
         if after != before:
-            exhibits.save(db, after)
-            edits.add(db, before, edited[1], self._context.actor, batch)
+            exhibits.save(change.db, after)
+            edits.add(change.db, before, edited[1], self._context.actor, batch)
+            for copy in pass_on_other_parties(change.db, before, after, self._context.actor, batch):
+                change.details.setdefault("copies", []).append(about(copy))
             if _other_parties(after) - _other_parties(before):
                 self._store.files.note_scrub(rewrite=False)
         return after
@@ -264,10 +270,16 @@ def _on(exhibit: Exhibit, channel: int) -> list[ExhibitVoice]:
     return found
 
 
-def _sides(call: CallRecord, number: str) -> list[int]:
-    """0 where the number is the caller's, 1 where it was called. Only spacing and punctuation are ignored."""
-    wanted, *sides = (re.sub(r"[\W_]", "", text).casefold() for text in (number, call.from_number, call.to_number))
-    return [side for side, text in enumerate(sides) if text and text == wanted]
+def _sides(calls: Mapping[str, CallRecord], number: str) -> dict[str, list[int]]:
+    """Returns, for each call, 0 where the number is the caller's and 1 where it was called."""
+    written = {text for call in calls.values() for text in (call.from_number, call.to_number)}
+    same = {text for text in written if same_number(number, text)}
+    if len(lines := distinct_lines(same)) > 1:
+        raise VoxcaseError(f"The number {number} could be {' or '.join(lines)}. Give it with its country code.")
+    return {
+        key: [side for side, text in enumerate((call.from_number, call.to_number)) if text in same]
+        for key, call in calls.items()
+    }
 
 
 def _range(span: Span | None) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import count
 
 from engine.domain.errors import VoxcaseError
@@ -98,8 +99,40 @@ def resized(exhibit: Exhibit, voice: ExhibitVoice, old: Turns, new: Turns) -> Ex
     return changed(exhibit, *others, with_turns(voice, union(without(voice.voice.turns, old), new)))
 
 
+def other_party_speech(exhibit: Exhibit) -> Turns:
+    voices = [one.voice for one in exhibit.voices if one.role is Role.OTHER_PARTY]
+    return tuple(Spans.union(voice.turns[channel] for voice in voices) for channel in range(len(exhibit.marks or ())))
+
+
+def keeping_apart(exhibit: Exhibit, barred: Turns) -> Exhibit:
+    """Leaves none of the `barred` speech to a voice that could be searched.
+
+    A voice that is mostly barred becomes an other party, and keeps only that part: the rest may be anyone's.
+    Any other voice gives its barred speech to the other party who has most of such speech, or to a new one.
+    """
+    heard = {one: _unoverlapped(exhibit, one) for one in exhibit.voices if one.role is not Role.OTHER_PARTY}
+    taken = {voice: found for voice, turns in heard.items() if any(found := common(turns, barred))}
+    for voice in list(taken):
+        if total_s(taken[voice]) > total_s(heard[voice]) / 2:
+            other_party = replace(with_turns(voice, common(voice.voice.turns, barred)), role=Role.OTHER_PARTY)
+            exhibit = changed(exhibit, other_party)
+            del taken[voice]
+    for voice, turns in taken.items():
+        others = [one for one in exhibit.voices if one.role is Role.OTHER_PARTY]
+        taker = max(others, key=lambda one: total_s(common(one.voice.turns, barred)), default=None)
+        exhibit = reassigned(exhibit, voice, taker or replace(new_voice(exhibit, voice), role=Role.OTHER_PARTY), turns)
+    return exhibit
+
+
+def _unoverlapped(exhibit: Exhibit, voice: ExhibitVoice) -> Turns:
+    return reduce(without, (one.voice.turns for one in exhibit.voices if one.id != voice.id), voice.voice.turns)
+
+
 def replaced(exhibit: Exhibit, voices: Sequence[Voice]) -> Exhibit:
-    """With all new voices. Each keeps the role, sex and language of an old one that had most of its speech."""
+    """With all new voices. Each keeps the role, sex and language of an old one that had most of its speech.
+
+    An other party's speech stays an other party's, whichever new voice it has fallen to.
+    """
 
     def inheriting(voice: Voice) -> ExhibitVoice:
         shared = {old: total_s(common(voice.turns, old.voice.turns)) for old in exhibit.voices}
@@ -108,7 +141,9 @@ def replaced(exhibit: Exhibit, voices: Sequence[Voice]) -> Exhibit:
             return ExhibitVoice(new_id(), exhibit.id, voice, old.role, old.sex, old.language)
         return ExhibitVoice(new_id(), exhibit.id, voice, Role.OTHER_PARTY if exhibit.suspect_id else Role.UNSET)
 
-    return replace(exhibit, voices=tuple(inheriting(voice) for voice in voices if any(voice.turns)))
+    found = replace(exhibit, voices=tuple(inheriting(voice) for voice in voices if any(voice.turns)))
+    searched = [one.voice.turns for one in exhibit.voices if one.role is not Role.OTHER_PARTY]
+    return keeping_apart(found, reduce(without, searched, other_party_speech(exhibit)))
 
 
 def settled(before: Exhibit, after: Exhibit) -> Exhibit:

@@ -27,6 +27,7 @@ _retention_option = click.option("--retain-until", type=DATE, metavar="YYYY-MM-D
 @click.option(
     "--list", "listed", type=FILE, help="A list with the columns name and file, and optionally sex and voice."
 )
+@click.option("--readmit", is_flag=True, help="With --list: also enrol the people and recordings that were erased.")
 @click.option("--voice", help="Which voice is theirs: a label (V2), a moment when they speak (12.5s), or all.")
 @sex_option
 @_reference_option
@@ -34,7 +35,9 @@ _retention_option = click.option("--retain-until", type=DATE, metavar="YYYY-MM-D
 @_retention_option
 @coding_option
 @in_workspace(create=True)
-def enrol(workspace: Workspace, name: str | None, files: tuple[Path, ...], listed: Path | None, **given: Any) -> None:
+def enrol(
+    workspace: Workspace, name: str | None, files: tuple[Path, ...], listed: Path | None, readmit: bool, **given: Any
+) -> None:
     """Enrol a suspect, add recordings to one, or enrol a whole list."""
     from engine.casework.suspects.enrolment import KnownRecording
     from engine.domain.voices import Sex
@@ -42,7 +45,7 @@ def enrol(workspace: Workspace, name: str | None, files: tuple[Path, ...], liste
     given = {key: value for key, value in given.items() if value is not None}
     with progress_bar() as progress:
         if listed and not name and not given:
-            batch = workspace.suspects.enrol_list(listed, progress=progress)
+            batch = workspace.suspects.enrol_list(listed, readmit=readmit, progress=progress)
         elif name and files and not listed:
             given["sex"] = Sex.parse(given.get("sex", ""))
             given["retain_until"] = given["retain_until"].date() if "retain_until" in given else None

@@ -72,7 +72,7 @@ def roles_by_channel(parent: QWidget, desk: Desk, exhibits: Sequence[Exhibit]) -
 def roles_by_number(parent: QWidget, desk: Desk, case: Case) -> None:
     scope = tr("For this number's side of every call in the case.")
     form = Form(parent, tr("Set roles by telephone number"), f"{scope} {_about_roles()}", tr("Set roles"))
-    number = form.line(tr("Number"), required=True, hint=tr("As the call records write it"))
+    number = form.line(tr("Number"), required=True, hint=tr("With or without its country code"))
     channel = form.choice(tr("The recorder puts the caller on"), _channels())
     role = form.choice(tr("Role"), ROLES, Role.OTHER_PARTY)
 

@@ -1,0 +1,48 @@
+"""Whether two ways of writing a telephone number mean the same line. No country is ever assumed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+
+import phonenumbers
+from phonenumbers import MatchType, NumberParseException, PhoneNumber
+
+_DIALLED_ABROAD = re.compile(r"^(?:00|011)")
+
+
+def same_number(first: str, second: str) -> bool:
+    """`+44 7700 900123` is `07700900123` and `447700900123`, but not `900123`. Text such as "withheld" is itself."""
+    if not (_plain(first) and _plain(second)):
+        return False
+    if _plain(first).lstrip("0") == _plain(second).lstrip("0"):  # spreadsheets drop a leading zero
+        return True
+    return _is_written_as(first, second) or _is_written_as(second, first)
+
+
+def distinct_lines(numbers: Iterable[str]) -> list[str]:
+    """Returns, in E.164, each line among the numbers that state their country with a plus sign."""
+    stated = (_international(text) for text in numbers if "+" in text)
+    return sorted({phonenumbers.format_number(one, phonenumbers.PhoneNumberFormat.E164) for one in stated if one})
+
+
+def _is_written_as(full: str, other: str) -> bool:
+    """The first number gives the country, by whose rules of dialling the other is read."""
+    if not (number := _international(full)):
+        return False
+    return phonenumbers.is_number_match(number, other) in (MatchType.EXACT_MATCH, MatchType.NSN_MATCH)
+
+
+def _international(text: str) -> PhoneNumber | None:
+    """Call records often leave out the plus sign, or have the prefix that was dialled in its place."""
+    with suppress(NumberParseException):
+        if "+" in text:
+            return phonenumbers.parse(text)
+        number = phonenumbers.parse("+" + _DIALLED_ABROAD.sub("", _plain(text)))
+        if phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE:
+            return number
+    return None
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text)).casefold()
