@@ -46,7 +46,7 @@ def _revisions(path: Path) -> list[bytes]:
 
 def _is_signed_or_plain(path: Path) -> bool:
     revisions = _revisions(path)
-    return len(revisions) == 1 or (len(revisions) == 2 and b"/ByteRange" in revisions[1])
+    return len(revisions) == 1 or (len(revisions) == 2 and b"/ByteRange" in revisions[1] and b"pyHanko" in revisions[1])
 
 
 def _is_network(path: Path) -> bool:
@@ -57,5 +57,5 @@ def _is_network(path: Path) -> bool:
 NETWORK = Kind("network", _is_network)
 PDF = Kind("PDF", lambda path: len(_revisions(path)) == 1, shows_changes=True)
 SIGNED_PDF = Kind("signed PDF", _is_signed_or_plain)
-TURNS = Kind("file of turns")
+TURNS = Kind("export of turns")
 """RTTM, TextGrid and Audacity labels have no room for a mark, and a corrected one looks like any other."""

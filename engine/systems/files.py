@@ -13,11 +13,13 @@ from engine.domain.recording import Recording
 from engine.domain.spans import Spans
 from engine.domain.voices import Diarization, Voice
 from engine.runtime.files import sha256_of
-from engine.runtime.output_kinds import TURNS
-from engine.runtime.outputs import Output, check_place
+from engine.runtime.outputs import Kind, Output, check_place
 from engine.runtime.parallel import each
 from engine.systems.diarizers import OWN, Diarizes
 from engine.systems.system import System
+
+_RTTM = Kind("diarization")
+"""It is a kind of its own, so that it never replaces turns that were corrected in a workspace and exported."""
 
 
 def inspect_file(
@@ -63,7 +65,7 @@ def diarize_files(
     def diarize(path: Path) -> BadInput | None:
         try:
             voices = diarizer.diarize(decode(path), speakers, progress if len(paths) == 1 else silent).voices
-            output = Output(out / f"{path.stem}.rttm", TURNS, force, paths)
+            output = Output(out / f"{path.stem}.rttm", _RTTM, force, paths)
             output.write(rttm_text(path.stem, voices).encode(errors="replace"))
         except BadInput as error:
             return error

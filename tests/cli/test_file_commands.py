@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from engine.domain.spans import Spans
+from engine.runtime.folders import RESOURCES
 
 AS_PLAIN = """alaw.wav GSM49.WAV adpcm.wav ulaw.sph voice-note.oga vbr-no-index.mp3 screen-recording.mp4 really-mp4.ogg
 wechat-silk.amr silence-frames.amr pbx.ulaw pbx.sln pbx.gsm pbx.g722 recorder.vox unfinished-header.wav
@@ -94,3 +95,15 @@ def test_the_demonstration_takes_the_diarizer_that_is_named(voxcase):
 )
 def test_a_file_to_write_needs_its_ending(voxcase, command, ending):
     assert f"must end in {ending}" in voxcase(*command.split(), "call.wav", status=2).stderr
+
+
+def test_diarizing_again_keeps_a_corrected_rttm(voxcase):
+    call = min(path for path in (RESOURCES / "demo/calls").iterdir() if path.suffix != ".rttm")
+    voxcase("diarize", call, "--out", ".")
+    voxcase("diarize", call, "--out", ".", "--speakers", "2")
+    rttm = Path(f"{call.stem}.rttm")
+    rttm.write_text(corrected := rttm.read_text().replace("V1", "Ann"))
+    assert "--force" in voxcase("diarize", call, "--out", ".", status=1).stderr
+    assert rttm.read_text() == corrected
+    voxcase("diarize", call, "--out", ".", "--force")
+    assert "Ann" not in rttm.read_text()

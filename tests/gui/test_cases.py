@@ -120,6 +120,15 @@ def test_a_case_is_exported_and_a_backup_restored(user, tmp_path):
     assert user.rows("Exhibits", "Recording") == ["call.wav"]
 
 
+@pytest.mark.parametrize(("answer", "start"), [("Cancel", b"mine"), ("Replace", b"PK\3\4")])
+def test_saving_replaces_a_file_only_when_told_to(user, tmp_path, answer, start):
+    (tmp_path / "calls.zip").write_text("mine")
+    user.menu("&File", "Back up the workspace…")
+    user.pick(tmp_path / "calls")
+    user.click(answer)
+    assert (tmp_path / "calls.zip").read_bytes()[:4] == start
+
+
 @pytest.mark.parametrize("intact", [True, False])
 def test_verification_says_whether_an_original_was_altered(user, call, tmp_path, intact):
     if not intact:

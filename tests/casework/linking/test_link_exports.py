@@ -11,7 +11,7 @@ from tests.support.linked_case import BENS
 from tests.support.pitch_system import BEN
 from tests.support.reports import text
 
-NOTE = "=1+1 <b>R&D</b> \x07"
+NOTE = "=1+1 <b>R&D</b> \x07\uffff"
 GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
 
 
@@ -54,6 +54,18 @@ def test_the_pdf_gives_callers_calls_and_limits(export, workspace):
         assert words in said
     assert "Too little speech" in said
     assert workspace.custody.audit(1)[0].action == "export of links written"
+
+
+@pytest.mark.parametrize("name", ["links.csv", "links.graphml", "links.pdf"])
+def test_an_export_replaces_an_earlier_one_from_anywhere_but_not_a_list_of_calls(export, tmp_path, name):
+    export(name)
+    earlier = export(name).rename(tmp_path / f"moved-{name}")
+    earlier.write_bytes(older := earlier.read_bytes() + b"\n")
+    assert export(earlier.name).read_bytes() != older
+    (tmp_path / name).write_text("file,time\n")
+    with pytest.raises(BadInput, match="--force"):
+        export(name)
+    assert (tmp_path / name).read_text() == "file,time\n"
 
 
 def test_another_ending_or_a_place_among_the_workspaces_files_is_refused(export):
