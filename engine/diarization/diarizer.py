@@ -1,5 +1,6 @@
 """Who spoke when."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,14 +8,16 @@ import numpy as np
 from engine.diarization.clustering import cluster
 from engine.diarization.likeness import Likeness
 from engine.diarization.pieces import Pieces, cut_pieces, embed_pieces, tracks_of
+from engine.diarization.swaps import find_swaps, legs_of, swap_note
 from engine.diarization.turns import turns_of
-from engine.domain.arrays import Bools, Floats, Ints
+from engine.domain.arrays import Bools, Floats, Ints, Samples
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
 from engine.domain.spans import Spans
 from engine.domain.voices import Diarization, Marks, Voice
 from engine.embedding.extractor import Extractor
-from engine.speech.marks import find_marks
+from engine.speech.echo import Echo, echo_of, without_echoes
+from engine.speech.marks import find_marks_and_echoes
 from engine.speech.segmentation import Segmentation, Segmenter, frame_spans, frames_in
 
 _SHORTEST_SPEECH_S = 0.12
@@ -34,16 +37,26 @@ class Channel:
     speaking: Bools
     overlapped: Bools
     pieces: Pieces
+    samples: Samples
+    """As they were segmented, with any echo cancelled."""
+    echoes: Sequence[Echo]
 
     @classmethod
-    def of(cls, segmentation: Segmentation, marks: Marks) -> "Channel":
+    def of(cls, segmentation: Segmentation, marks: Marks, samples: Samples, echoes: Sequence[Echo]) -> "Channel":
         speech = (frame_spans(segmentation.speaking) - marks.not_speech).lasting(_SHORTEST_SPEECH_S)
         speaking = frames_in(speech, len(segmentation.windows))
         overlapped = segmentation.overlapped & speaking
         tracks = tracks_of(segmentation)
         pieces = cut_pieces(tracks[:, 0], speaking & ~overlapped)
         marks = replace(marks, overlap=frame_spans(segmentation.maybe_overlapped & speaking))
-        return cls(marks, tracks, segmentation.classes[:, 0], speaking, overlapped, pieces)
+        return cls(marks, tracks, segmentation.classes[:, 0], speaking, overlapped, pieces, samples, echoes)
+
+    def marks_among(self, voices: Sequence[Spans]) -> Marks:
+        """A party's echo under the start of another's turn is overlap."""
+        if not self.echoes:
+            return self.marks
+        under_others = ((echo_of(turns, self.echoes) - turns) & Spans.union(voices) for turns in voices)
+        return replace(self.marks, overlap=Spans.union([self.marks.overlap, *under_others]))
 
     def doubts(self, turns: Spans) -> bool:
         """True for a few seconds that the segmentation was unsure of. Beside a clearer voice, they are noise."""
@@ -61,36 +74,51 @@ class Diarizer:
         """`speakers` is how many there are, where the user knows. Fewer are given if there is too little speech."""
         channels = listen(self.segmenter, recording, progress)
         embeddings = [
-            embed_pieces(self.extractor, samples, channel.pieces, progress) if len(channel.pieces.starts) else None
-            for samples, channel in zip(recording.channels, channels, strict=True)
+            embed_pieces(self.extractor, each.samples, each.pieces, progress) if len(each.pieces.starts) else None
+            for each in channels
         ]
-        return Diarization(
-            find_voices(self.likeness, channels, embeddings, speakers), tuple(channel.marks for channel in channels)
-        )
+        swaps_s = find_swaps(self.likeness, [channel.pieces for channel in channels], embeddings)
+        voices = find_voices(self.likeness, channels, embeddings, speakers, swaps_s)
+        marks = (channel.marks_among([one.turns[index] for one in voices]) for index, channel in enumerate(channels))
+        notes = [swap_note(swaps_s)] if swaps_s else []
+        if delays_s := [echo.delay_s for channel in channels for echo in channel.echoes]:
+            notes.append(f"Speech echoes about {np.median(delays_s):.1f} s late. The echo is not counted as a voice.")
+        return Diarization(voices, tuple(marks), notes=tuple(notes))
 
 
 def listen(segmenter: Segmenter, recording: Recording, progress: Progress) -> list[Channel]:
-    return [
-        Channel.of(segmenter.segment(samples, progress), marks)
-        for samples, marks in zip(recording.channels, find_marks(recording), strict=True)
-    ]
+    channels = []
+    for recorded, (marks, suspected) in zip(recording.channels, find_marks_and_echoes(recording), strict=True):
+        samples, echoes = without_echoes(recorded, suspected)
+        channels.append(Channel.of(segmenter.segment(samples, progress), marks, samples, echoes))
+    return channels
 
 
 def find_voices(
-    likeness: Likeness, channels: list[Channel], embeddings: list[Floats | None], speakers: int | None
+    likeness: Likeness,
+    channels: list[Channel],
+    embeddings: list[Floats | None],
+    speakers: int | None,
+    swaps_s: Sequence[float] = (),
 ) -> tuple[Voice, ...]:
-    """Separate channels hold separate parties, unless the user names fewer speakers than there are channels."""
+    """Each leg holds parties of its own, unless the user names another number of speakers.
+
+    A leg is a channel, or what two channels hold in turn where the parties swap them.
+    """
     heard = {index: rows for index, rows in enumerate(embeddings) if rows is not None}
 
     def parties(indexes: list[int], count: int | None) -> list[tuple[Spans, ...]]:
         pieces = [channels[index].pieces for index in indexes]
-        labels = cluster(
-            likeness,
-            np.concatenate([heard[index] for index in indexes]),
-            np.concatenate([each.heard_s for each in pieces]),
-            np.concatenate([each.tracks * len(pieces) + place for place, each in enumerate(pieces)]),
-            count,
-        )
+        rows = np.concatenate([heard[index] for index in indexes])
+        seconds = np.concatenate([each.heard_s for each in pieces])
+        if swaps_s and not count:
+            tracks, legs = np.concatenate([each.tracks for each in pieces]), legs_of(pieces, swaps_s)
+            labels = np.full(len(rows), -1)
+            for leg in legs == 0, legs == 1:
+                labels[leg] = labels.max() + 1 + cluster(likeness, rows[leg], seconds[leg], tracks[leg])
+        else:
+            tracks = np.concatenate([each.tracks * len(pieces) + place for place, each in enumerate(pieces)])
+            labels = cluster(likeness, rows, seconds, tracks, count)
         parts = np.split(labels, np.cumsum([len(each.starts) for each in pieces])[:-1])
         turns = {index: _turns(channels[index], part) for index, part in zip(indexes, parts, strict=True)}
         return [
@@ -99,9 +127,12 @@ def find_voices(
         ]
 
     found: list[tuple[Spans, ...]] = []
-    for index in heard:
-        candidates = parties([index], None)
-        found += [turns for turns in candidates if not channels[index].doubts(turns[index])] or candidates
+    for indexes in [list(heard)] if swaps_s else [[index] for index in heard]:
+        candidates = parties(indexes, None)
+        sure = [
+            turns for turns in candidates if any(turns[at] and not channels[at].doubts(turns[at]) for at in indexes)
+        ]
+        found += sure or candidates
     if heard and speakers and len(found) != speakers:
         found = parties(list(heard), speakers)
     found.sort(key=lambda turns: min(span for spans in turns for span in spans))

@@ -70,6 +70,8 @@ class Diarization:
     marks: tuple[Marks, ...]
     diarizer: str = ""
     """Which found them, where it was not the system's own."""
+    notes: tuple[str, ...] = ()
+    """What was unusual about the recording, such as an echo."""
 
     @property
     def speech_s(self) -> float:

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.domain.arrays import Bools, Ints, Samples
+from engine.domain.arrays import Bools, Floats, Ints, Samples
 from engine.domain.spans import Spans
-from engine.speech.spectrogram import FRAME_S, INAUDIBLE, Block, blocks, running, vertex
+from engine.speech.spectrogram import BIN_HZ, FRAME_S, INAUDIBLE, LOWEST_HZ, Block, blocks, running, vertex
 from engine.speech.tones import find_tones
 
 TICK_S = 0.004
 STEPS_PER_BIN = 4
+_STEPS_BELOW = LOWEST_HZ / BIN_HZ * STEPS_PER_BIN
+"""The steps from 0 Hz up to the lowest bin."""
 _REACH_FRAMES, _REACH_BINS = 3, 5
 _LOWEST_BIN = 4
 """A telephone's filter moves the peaks below 310 Hz."""
@@ -37,6 +39,16 @@ class Landmarks:
 
     def within(self, spans: Spans) -> Landmarks:
         return self[np.searchsorted(np.ravel(spans.ranges), self.ticks * TICK_S, side="right") % 2 == 1]
+
+    def slowed(self, tempo: float, pitch: float) -> Landmarks:
+        """The landmarks of the same sound when it lasts `tempo` times as long and is `pitch` times as low."""
+        ticks, steps = self.slowed_rows(tempo, pitch)
+        return _compact(ticks, steps, self.levels_db)[steps >= 0]
+
+    def slowed_rows(self, tempo: float | Floats, pitch: float | Floats) -> tuple[Ints, Ints]:
+        """The ticks and steps at each tempo and pitch. A step is negative where it falls below the lowest bin."""
+        steps = (self.steps + _STEPS_BELOW) / pitch - _STEPS_BELOW
+        return np.rint(self.ticks * tempo).astype(np.int64), np.rint(steps).astype(np.int64)
 
     def to_bytes(self) -> bytes:
         return zlib.compress(np.array([np.diff(self.ticks, prepend=0), self.steps, self.levels_db], "<i4").tobytes())

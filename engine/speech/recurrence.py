@@ -1,10 +1,12 @@
 """The same audio in two recordings: a duplicate, a re-encoding, an excerpt or a recorded prompt.
 
-Pairs of peaks are looked up in an index and vote for an offset. Each offset is then checked peak by peak.
+Pairs of peaks are looked up in an index and vote for an offset. Each offset is then checked peak by peak. A copy
+that plays faster or slower is found by putting the query back to each speed in turn.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -44,6 +46,21 @@ _LEAST_MOMENTS = 5
 _LEAST_LIKENESS = 0.55
 _MARGIN_S, _PAUSE_S = 0.1, 1.5
 
+Speed: TypeAlias = tuple[float, float]
+"""How many times faster than an item a query plays, and how many times higher."""
+_UNCHANGED = (1.0, 1.0)
+_RATIOS = [1.008**step for step in range(-15, 16) if step]
+_SPEEDS = (
+    [_UNCHANGED] + [(ratio, ratio) for ratio in _RATIOS] + [(ratio, 1.0) for ratio in _RATIOS[:15:2] + _RATIOS[15::2]]
+)
+"""Up to 12 % either way: resampled, or stretched at the same pitch. A step moves no peak by more than the slack."""
+_SURVEYED_PEAKS, _SURVEYED_PAIRS = 2000, 3
+_SURVEY_VOTES = 5
+_MOST_SURVEY_VOTES = 300
+"""For each peak of a query. In a large index only the rarest keys are looked up, which bounds the cost."""
+_LEAST_CHANGED_S = 2.5
+"""So many speeds give chance more tries, so more audio must agree."""
+
 
 class RecurrenceIndex:
     """Many recordings, laid end to end on one clock. It never changes, so threads can share it."""
@@ -64,14 +81,29 @@ class RecurrenceIndex:
 
     def matches(self, query: Landmarks) -> dict[int, tuple[Spans, Spans]]:
         """For each item that shares audio with `query`, by position: where in the query, and where in the item."""
+        found = self._matches(query, _UNCHANGED)
+        for index, speeds in self._likely_speeds(query).items():
+            ours, theirs = found.get(index, (Spans(), Spans()))
+            if len(query.within(ours)) > 0.9 * len(query):
+                continue
+            alone = RecurrenceIndex([self._items[index]])
+            tries = [both for speed in speeds for both in alone._matches(query, speed).values()]
+            for more_ours, more_theirs in tries:
+                if more_ours.lasting(_LEAST_CHANGED_S):
+                    ours, theirs = ours | more_ours, theirs | more_theirs
+                    found[index] = ours.closing_gaps(_PAUSE_S), theirs.closing_gaps(_PAUSE_S)
+        return dict(sorted(found.items()))
+
+    def _matches(self, query: Landmarks, speed: Speed) -> dict[int, tuple[Spans, Spans]]:
+        query, tempo = query.slowed(*speed), speed[0]
         found: dict[int, tuple[list[Span], list[Span]]] = defaultdict(lambda: ([], []))
         for index, start, offset in self._candidates(query):
             first, last = start - _WINDOW, start + _STRETCH + _WINDOW
             theirs = _between(self._items[index], first + offset, last + offset)
             for begin, end in _agreeing(_between(query, first, last), theirs, offset):
-                found[index][0].append((begin, end))
+                found[index][0].append((begin / tempo, end / tempo))
                 found[index][1].append((begin + offset * TICK_S, end + offset * TICK_S))
-        return {index: (_joined(ours), _joined(theirs)) for index, (ours, theirs) in sorted(found.items())}
+        return {index: (_joined(ours), _joined(theirs)) for index, (ours, theirs) in found.items()}
 
     def _candidates(self, query: Landmarks) -> Iterator[tuple[int, int, int]]:
         """An item, the start of a stretch of the query, and the offset that enough of its pairs vote for."""
@@ -80,28 +112,75 @@ class RecurrenceIndex:
             start *= _STRETCH
             # Stretches overlap, so that an excerpt's votes are not split between two.
             chosen = slice(*np.searchsorted(ticks, [start, start + _STRETCH + _WINDOW // 2]))
-            for place in _agreed(self._votes(keys[chosen], ticks[chosen] - start)):
+            places, voters = self._hits(*self._look_up(keys[chosen]), ticks[chosen] - start)
+            for place in _agreed((places - voters << _TIME_BITS) + voters):
                 index = int(np.searchsorted(self._starts, place + 3 * _STRETCH // 2, side="right")) - 1
                 yield index, start, place - int(self._starts[index]) - start
 
-    def _votes(self, keys: Ints, ticks: Ints) -> Ints:
-        """For each entry with one of the keys: where on the index's clock that puts tick zero, then the tick."""
+    def _likely_speeds(self, query: Landmarks) -> dict[int, list[Speed]]:
+        """For each item that the query may be a faster or slower copy of, the two speeds with the most votes."""
+        votes: Counter[tuple[int, int]] = Counter()
+        for start in range(0, len(query), _SURVEYED_PEAKS):
+            votes.update(self._survey(query[start : start + _SURVEYED_PEAKS]))
+        ranked = defaultdict(list)
+        for (index, number), _ in votes.most_common():
+            ranked[index].append(_SPEEDS[number])
+        return {index: speeds[:2] for index, speeds in ranked.items() if speeds[0] != _UNCHANGED}
+
+    def _survey(self, part: Landmarks) -> Iterator[tuple[int, int]]:
+        """An item and a speed's number, for each hit that shares its offset with enough others."""
+        ticks, steps = part.slowed_rows(*np.transpose(_SPEEDS)[:, :, None])
+        first, second = _partners(part.ticks, _SURVEYED_PAIRS)
+        gaps, bins = (ticks[:, second] - ticks[:, first]) // _GAP_STEP, steps // STEPS_PER_BIN
+        keys = np.where(gaps < _GAP_STEPS, _keys(bins[:, first], bins[:, second], gaps), -1).ravel()
+        distinct, which = np.unique(keys, return_inverse=True)
+        entries, counts = self._look_up(distinct)
+        totals = np.cumsum(np.bincount(counts[which]) * np.arange(counts.max(initial=-1) + 1))
+        rare = np.flatnonzero(counts[which] < np.searchsorted(totals, _MOST_SURVEY_VOTES * len(part), side="right"))
+        places, pairs = self._hits(entries[which[rare]], counts[which[rare]], rare)
+        numbers, times = pairs // max(len(first), 1), ticks[:, first].ravel()[pairs]
+        agreeing = _agreeing_hits((numbers << _PLACE_BITS) + places - times, times)
+        items = np.searchsorted(self._starts, places[agreeing], side="right") - 1
+        return zip(items.tolist(), numbers[agreeing].tolist(), strict=True)
+
+    def _look_up(self, keys: Ints) -> tuple[Ints, Ints]:
+        """Where each key's entries begin, and how many they are."""
         first = np.searchsorted(self._entries, keys << _PLACE_BITS)
-        counts = np.searchsorted(self._entries, keys + 1 << _PLACE_BITS) - first
+        return first, np.searchsorted(self._entries, keys + 1 << _PLACE_BITS) - first
+
+    def _hits(self, first: Ints, counts: Ints, labels: Ints) -> tuple[Ints, Ints]:
+        """Each of those entries' place on the index's clock, and the label of the key that found it."""
         hits = np.arange(counts.sum()) + np.repeat(first - np.cumsum(counts) + counts, counts)
-        places = self._entries[hits] & (1 << _PLACE_BITS) - 1
-        return (places << _TIME_BITS) + np.repeat(ticks - (ticks << _TIME_BITS), counts)
+        return self._entries[hits] & (1 << _PLACE_BITS) - 1, np.repeat(labels, counts)
 
 
 def _pairs(marks: Landmarks, partners: int, nudges: Sequence[int]) -> tuple[Ints, Ints]:
     """A key for each pair of peaks and each nudge to its gap, and the time of its first peak."""
     ticks, bins = marks.ticks.astype(np.int64), marks.steps.astype(np.int64) // STEPS_PER_BIN
-    later = np.searchsorted(ticks, ticks + _LEAST_GAP)[:, None] + np.arange(partners)
-    first, second = np.nonzero(later < len(ticks))[0], later[later < len(ticks)]
+    first, second = _partners(ticks, partners)
     gaps = (ticks[second, None] - ticks[first, None] + nudges) // _GAP_STEP
-    keys = (bins[first, None] << 8 | bins[second, None]) * _GAP_STEPS + gaps
     near = gaps < _GAP_STEPS
-    return keys[near], ticks[first[np.nonzero(near)[0]]]
+    return _keys(bins[first, None], bins[second, None], gaps)[near], ticks[first[np.nonzero(near)[0]]]
+
+
+def _partners(ticks: Ints, partners: int) -> tuple[Ints, Ints]:
+    """The positions of the earlier and the later peak of each pair."""
+    later = np.searchsorted(ticks, ticks + _LEAST_GAP)[:, None] + np.arange(partners)
+    return np.nonzero(later < len(ticks))[0], later[later < len(ticks)]
+
+
+def _keys(first_bins: Ints, second_bins: Ints, gaps: Ints) -> Ints:
+    """A peak below the lowest bin gives a negative key, which no entry has."""
+    return (first_bins << 8 | second_bins) * _GAP_STEPS + gaps
+
+
+def _agreeing_hits(offsets: Ints, ticks: Ints) -> Ints:
+    """The positions of the hits that begin a cluster of offsets, from different moments of the query."""
+    order, others = np.argsort(offsets), _SURVEY_VOTES - 1
+    offsets = offsets[order]
+    dense = np.flatnonzero(offsets[others:] - offsets[:-others] <= _VOTE_SLACK)
+    spread = np.ptp(ticks[order[dense + np.arange(_SURVEY_VOTES)[:, None]]], axis=0)
+    return order[dense[spread >= _LEAST_SPREAD]]
 
 
 def _agreed(votes: Ints) -> list[int]:

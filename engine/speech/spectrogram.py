@@ -10,7 +10,7 @@ import scipy  # its fft loads at first use, so opening a workspace does not wait
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from engine.domain.arrays import Bools, Floats, Samples
+from engine.domain.arrays import Bools, Floats, Ints, Samples
 from engine.domain.recording import RATE
 from engine.domain.spans import Spans
 
@@ -52,6 +52,10 @@ class Block:
         return float(np.partition(self.total, -rank)[-rank])
 
     @cached_property
+    def is_loud(self) -> Bools:
+        return self.total > max(self.loud / 30, INAUDIBLE)
+
+    @cached_property
     def ripple(self) -> Floats:
         """Each frame's partials without its envelope. Two frames' ripples correlate when they have the same pitches."""
         amplitude = np.sqrt(self.power)
@@ -59,6 +63,15 @@ class Block:
         ripple *= -0.5
         ripple += amplitude[:, 3:-3]
         return ripple
+
+    @cached_property
+    def _ripple_sizes(self) -> Floats:
+        return np.sqrt(row_products(self.ripple, self.ripple))
+
+    def likeness(self, probes: Ints, other: "Block", theirs: Ints) -> Floats:
+        """The correlation of each probe frame's ripple with those of its row of the other block's frames."""
+        products = (other.ripple[theirs] @ self.ripple[probes, :, None])[:, :, 0]
+        return products / (other._ripple_sizes[theirs] * self._ripple_sizes[probes, None] + 1e-30)
 
     def placed(self, spans: Spans) -> Spans:
         """Spans found in the block, on the recording's clock and without those that a neighbour answers for."""

@@ -99,6 +99,31 @@ def test_leak_is_marked_except_where_the_channel_s_own_party_speaks(delay_s, gai
     assert not second.leak
 
 
+@pytest.mark.parametrize(("delay_s", "gain"), [(0.15, 2), (0, 3), (0.3, 1.1), (0.05, 8), (-0.4, 0.3), (-0.9, 0.1)])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_leak_that_is_louder_or_earlier_than_its_source_is_still_the_leak(delay_s, gain, order):
+    source = during(SECOND, (4, 7.5)) / max(gain, 1)
+    first, second = marks_of(*[FIRST + gain * np.roll(source, round(delay_s * RATE)), source][::order])[::order]
+    assert not Spans([(4.1 + delay_s, 7.3 + delay_s)]) - first.leak
+    assert (first.leak & Spans([(0, 3), (8, 12)])).duration_s < 0.1 * 7
+    assert not second.leak
+
+
+def test_each_party_keeps_their_channel_where_both_are_louder_on_one():
+    quiet = during(SECOND, (4, 7.5)) / 10
+    first, second = marks_of(FIRST + 2 * delayed(quiet, 0.1), quiet + delayed(FIRST, 0.2) / 30)
+    assert not Spans([(4.2, 7.4)]) - first.leak
+    assert not Spans([(0.4, 3), (8.4, 12)]) - second.leak
+    assert (second.leak & Spans([(4, 7.5)])).duration_s < 0.4
+
+
+def test_a_louder_leak_is_marked_through_minutes_in_which_the_channel_s_own_party_is_silent():
+    source = during(at_level(talker(130, 190, seed=1), LEVEL / 2), (30, 130))
+    first, second = marks_of(during(np.tile(SPEECH, 11)[: len(source)], (0, 28)) + 2 * delayed(source, 0.1), source)
+    assert first.leak.duration_s > 98
+    assert not second.leak
+
+
 def test_speech_on_both_a_mix_and_its_own_leg_counts_once():
     leg = during(SECOND, (4, 7.5))
     first, second = marks_of(FIRST + leg, leg)

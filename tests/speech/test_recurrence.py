@@ -1,3 +1,7 @@
+from contextlib import suppress
+from fractions import Fraction
+
+import av
 import numpy as np
 import pytest
 import soxr
@@ -99,3 +103,27 @@ def test_real_calls_that_follow_one_script_match_only_their_own_channels(shared)
         for samples in decode(folder / "stereo" / path.name).channels:
             voice_note = transmit(samples, Line(codec="opus"), np.random.default_rng(0))
             assert list(index.matches(landmarks(voice_note))) == [position]
+
+
+@pytest.mark.parametrize("speed", [0.9, 0.97, 1.012, 1.04, 1.11])
+def test_a_copy_at_another_speed_is_placed_on_both_clocks(speed):
+    copy = soxr.resample(CALL[5 * RATE : 15 * RATE], RATE * speed, RATE)
+    marks = landmarks(transmit(np.r_[talker(4, seed=1), copy], Line(codec="gsm"), np.random.default_rng(0)))
+    there = [4, 4 + 10 / speed]
+    assert edges(shared_audio(marks, MARKS)) == pytest.approx([*there, 5, 15], abs=0.6)
+    assert edges(shared_audio(MARKS, marks)) == pytest.approx([5, 15, *there], abs=0.6)
+
+
+def test_a_copy_that_was_sped_up_at_the_same_pitch_is_found():
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(sample_rate=RATE, format="flt", layout="mono", time_base=Fraction(1, RATE))
+    graph.link_nodes(source, graph.add("atempo", "1.06"), graph.add("abuffersink")).configure()
+    frame = av.AudioFrame.from_ndarray(CALL[None], "flt", "mono")
+    frame.sample_rate, frame.pts = RATE, 0
+    graph.push(frame)
+    graph.push(None)
+    parts = []
+    with suppress(EOFError):
+        while True:
+            parts.append(graph.pull().to_ndarray()[0])
+    assert shared_audio(landmarks(np.concatenate(parts)), MARKS)[1].duration_s > 15
