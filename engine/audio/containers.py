@@ -8,11 +8,13 @@ from typing import BinaryIO
 import av
 from av.container import InputContainer
 
+from engine.audio.headerless import CODINGS
 from engine.audio.kinds import title_of
 from engine.audio.lengths import check_stated_length
 from engine.audio.limits import Unusable, check_channels, check_length, longest_s
 from engine.audio.streams import UNTIMED, StreamReader, bare_decoder
-from engine.audio.track import Decoded
+from engine.audio.track import Decoded, Track
+from engine.domain.repairs import Repair
 from engine.domain.spans import Spans
 from engine.runtime.scratch import Scratch
 
@@ -20,6 +22,8 @@ _POINTING_FORMATS = frozenset(
     {"concat", "dash", "hls", "image2", "imf", "lavfi", "rtp", "rtsp", "sap", "sbg", "sdp", "vobsub"}
 )
 """Demuxers that fetch or make their sound, instead of reading it from the file."""
+_INTERCHANGEABLE = ("ulaw", "alaw", "u8", "s8"), ("sln", "s16be")
+"""Codings with samples of one size, which a header can mistake for each other."""
 _MOST_READ_ERRORS = 100
 _SAMPLED_PACKETS = 5000
 _SHORTFALL_S = 0.5
@@ -86,7 +90,7 @@ def container_name(container: InputContainer) -> str:
     return "mp4" if name == "mov" else name
 
 
-def read_container(file: ContainerFile, container: InputContainer, scratch: Scratch) -> Decoded:
+def read_container(file: ContainerFile, container: InputContainer, repair: Repair, scratch: Scratch) -> Decoded:
     """Every audio stream, each adding its channels."""
     name = container_name(container)
     streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
@@ -102,7 +106,10 @@ def read_container(file: ContainerFile, container: InputContainer, scratch: Scra
     starts = [float(s.start_time * s.time_base) for s in streams if s.start_time is not None and s.time_base]
     origin_s = min(starts) if len(starts) > 1 else None
     readers = {
-        s.index: StreamReader(s, _decoder(file, s), name, origin_s, channels - s.channels, scratch) for s in streams
+        s.index: StreamReader(
+            s, _decoder(file, s, repair.coding), name, origin_s, Track(scratch, repair, channels - s.channels)
+        )
+        for s in streams
     }
     notes = [file.length.note] if file.length.note else []
     packets = _packets(container, streams, notes)
@@ -124,9 +131,15 @@ def read_container(file: ContainerFile, container: InputContainer, scratch: Scra
     return _joined(heard, name, length_s, notes)
 
 
-def _decoder(file: ContainerFile, stream: av.AudioStream) -> av.AudioCodecContext:
-    """FFmpeg reads the samples of a big-endian WAV as little-endian, which turns them into noise."""
+def _decoder(file: ContainerFile, stream: av.AudioStream, coding: str | None) -> av.AudioCodecContext:
     name = stream.codec_context.name
+    if coding:
+        alike = next((keys for keys in _INTERCHANGEABLE if any(CODINGS[key].decoder == name for key in keys)), ())
+        if coding not in alike:
+            others = f"can be read only as {', '.join(alike)}" if alike else "cannot be changed"
+            raise Unusable(f"its header states its coding, {name}, which {others}. Its rate and speed can be changed.")
+        return bare_decoder(CODINGS[coding].decoder, stream.rate, stream.layout)
+    # FFmpeg reads the samples of a big-endian WAV as little-endian, which turns them into noise.
     if file.is_rifx and name.startswith("pcm_") and name.endswith("le"):
         return bare_decoder(name.removesuffix("le") + "be", stream.rate, stream.layout)
     return stream.codec_context

@@ -1,16 +1,18 @@
 """Files of bare samples, as telephone systems write them. Nothing in such a file says how it is coded."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import av
 import numpy as np
 
-from engine.audio.limits import Unusable, check_length
+from engine.audio.limits import Unusable, check_channels, check_length
 from engine.audio.streams import bare_decoder, decode_bytes
 from engine.audio.track import Decoded, Track
+from engine.domain.repairs import Repair
+from engine.domain.spans import Spans
 from engine.runtime.scratch import Scratch
 
 CONTAINER = "headerless"
@@ -19,7 +21,7 @@ _READ_S = 8
 
 @dataclass(frozen=True, slots=True)
 class Coding:
-    """One way to read a mono file. `suffixes` are the file names that imply it."""
+    """One way to read a channel. `suffixes` are the file names that imply it."""
 
     title: str
     decoder: str
@@ -31,6 +33,11 @@ class Coding:
     @property
     def description(self) -> str:
         return f"{self.title} at {self.rate} Hz"
+
+    @property
+    def interleaved_bits(self) -> int:
+        """Channels take turns by the sample in ADPCM, and by the frame otherwise."""
+        return self.bits_per_s // self.rate if self.decoder.startswith(("g726", "adpcm")) else 8 * self.frame_bytes
 
 
 def _linear(rate: int, *suffixes: str) -> Coding:
@@ -57,6 +64,8 @@ CODINGS: dict[str, Coding] = {
     },
     "g726be-32": Coding("big-endian G.726 (32 kbit/s)", "g726", 8000, 32_000, ("g726",)),
     "g729": Coding("G.729", "g729", 8000, 8000, ("g729", "729"), 10),
+    "ilbc": Coding("iLBC (30 ms frames)", "ilbc", 8000, 13_333, ("ilbc", "lbc"), 50),
+    "ilbc20": Coding("iLBC (20 ms frames)", "ilbc", 8000, 15_200, (), 38),
     "vox": Coding("Dialogic ADPCM", "adpcm_ima_oki", 8000, 32_000, ("vox",)),
     "vox6": Coding("Dialogic ADPCM", "adpcm_ima_oki", 6000, 24_000),
 }
@@ -67,15 +76,47 @@ def coding_for(suffix: str) -> str | None:
     return next((key for key, coding in CODINGS.items() if suffix in coding.suffixes), None)
 
 
-def read_headerless(file: BinaryIO, size: int, key: str, scratch: Scratch) -> Decoded:
-    coding = CODINGS[key]
-    check_length(8 * size / coding.bits_per_s, 1)
+def read_headerless(file: BinaryIO, size: int, key: str, repair: Repair, scratch: Scratch) -> Decoded:
+    coding, count = CODINGS[key], repair.channels or 1
+    check_channels(count)
+    if count > 1 and coding.decoder == "g723_1":
+        raise Unusable("G.723.1's frames vary in size, so its channels cannot be told apart. Split them first.")
+    check_length(8 * size / coding.bits_per_s / count * repair.stretch(coding.rate), count)
+    tracks = [
+        _read_channel(_channel_bytes(file, coding, at, count), coding, Track(scratch, repair)) for at in range(count)
+    ]
+    length_s = max(track.position_s for track in tracks)
+    parts = [track.finish(CONTAINER, key, assumed=True, length_s=length_s) for track in tracks]
+    rate = repair.rate or coding.rate
+    reading = f"{coding.title} at {rate} Hz" + (f" with {count} channels" if count > 1 else "")
+    return Decoded(
+        [part.channels[0] for part in parts],
+        replace(parts[0].source, rate=rate, channels=count),
+        Spans.union(part.damaged for part in parts),
+        [*parts[0].notes, f"The file has no header. It is assumed to be {reading}, which can be changed."],
+    )
+
+
+def _channel_bytes(file: BinaryIO, coding: Coding, channel: int, count: int) -> Iterator[bytes]:
+    """One of `count` interleaved channels, in whole frames."""
+    size = coding.frame_bytes * count
+    file.seek(0)
+    while data := file.read(_READ_S * coding.bits_per_s // 8 // coding.frame_bytes * size):
+        data = data[: len(data) // size * size]
+        if count > 1:
+            order: Literal["little", "big"] = "little" if coding.decoder == "g726le" else "big"
+            bits = np.unpackbits(np.frombuffer(data, np.uint8), bitorder=order)
+            data = np.packbits(bits.reshape(-1, count, coding.interleaved_bits)[:, channel], bitorder=order).tobytes()
+        yield data
+
+
+def _read_channel(blocks: Iterator[bytes], coding: Coding, track: Track) -> Track:
     decoder = bare_decoder(coding.decoder, coding.rate, "mono")
     if coding.decoder.startswith("g726"):
         decoder.options = {"bits_per_coded_sample": str(coding.bits_per_s // coding.rate)}
-    track = Track(scratch)
-    file.seek(0)
-    for data, intact in _runs(file, coding, decoder):
+    elif coding.decoder == "ilbc":
+        decoder.options = {"block_align": str(coding.frame_bytes)}
+    for data, intact in _runs(blocks, coding, decoder):
         frames = decode_bytes(decoder, data) if intact else []
         for frame in frames:
             track.add(frame)
@@ -85,21 +126,20 @@ def read_headerless(file: BinaryIO, size: int, key: str, scratch: Scratch) -> De
         raise Unusable("it holds no audio.")
     if track.sound_s < track.position_s / 2:
         raise Unusable(f"it has no header, and is not {coding.title}. Give its coding if you know it.")
-    decoded = track.finish(CONTAINER, key, assumed=True)
-    decoded.notes.append(f"The file has no header. It is assumed to be {coding.description}, which can be changed.")
-    return decoded
+    return track
 
 
-def _runs(file: BinaryIO, coding: Coding, decoder: av.CodecContext) -> Iterator[tuple[bytes, bool]]:
+def _runs(blocks: Iterator[bytes], coding: Coding, decoder: av.CodecContext) -> Iterator[tuple[bytes, bool]]:
     """Runs of whole frames, and whether each can be what the coding says."""
     size = coding.frame_bytes
-    while data := file.read(_READ_S * coding.bits_per_s // 8 // size * size):
-        data = data[: len(data) // size * size]
+    for data in blocks:
         if coding.decoder == "g723_1":  # its frames vary in size
             yield from ((bytes(packet), True) for packet in decoder.parse(data))
         elif coding.decoder == "gsm" and data:  # every frame starts with 0xD, which FFmpeg does not insist on
             intact = np.frombuffer(data, np.uint8)[::size] >> 4 == 0xD
             edges = [0, *(np.flatnonzero(np.diff(intact)) + 1), len(intact)]
             yield from ((data[a * size : b * size], bool(intact[a])) for a, b in pairwise(edges))
+        elif coding.decoder == "ilbc":  # its decoder takes one frame at a time
+            yield from ((data[at : at + size], True) for at in range(0, len(data), size))
         elif data:
             yield data, True

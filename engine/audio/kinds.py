@@ -54,7 +54,14 @@ _PLAYLIST = (
 _CONVERT = "Export it as WAV with the program that made it."
 _REFUSED = {
     _PLAYLIST: "it is a playlist, which holds no audio and only points to other files. Import those files instead.",
-    rb"[\x01-\x03](ds2|enc)": f"it is a DSS Pro (DS2) dictation file, which cannot be decoded. {_CONVERT}",
+    rb"[\x04-\x09]dss": (
+        "it is a Grundig DSS dictation file, which cannot be decoded. Export it as WAV with Grundig's DigtaSoft."
+    ),
+    rb"NIST_1A.*?\nsample_coding -s\d+ [^\n]*law,embedded-shorten": (
+        "it is a NIST SPHERE file of µ-law or A-law compressed with Shorten, which cannot be decoded. "
+        "Unpack it with the Linguistic Data Consortium's sph2pipe: `sph2pipe -f wav FILE.sph FILE.wav`."
+    ),
+    rb"[\x01-\x09]ds2|[\x01-\x03]enc": f"it is a DSS Pro (DS2) dictation file, which cannot be decoded. {_CONVERT}",
     rb"MS_VOICE": f"it is a Sony voice recorder (MSV or DVF) file, which cannot be decoded. {_CONVERT}",
     rb"#!EVS_MC": f"it is coded with EVS, which cannot be decoded. {_CONVERT}",
     rb"#!(EVRC|EVCWB|SMV)": f"it is an EVRC or SMV storage file, which cannot be decoded. {_CONVERT}",

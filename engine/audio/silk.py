@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.audio.limits import Unusable, check_length
 from engine.audio.track import Decoded, Track
+from engine.domain.repairs import Repair
 from engine.runtime.scratch import Scratch
 
 _MAGIC = b"#!SILK_V3"
@@ -22,13 +23,13 @@ _LARGEST_FILE_BYTES_PER_S = 12_600
 """At SILK's top rate of 100 kbit/s, with a length before each packet."""
 
 
-def read_silk(file: BinaryIO, size: int, scratch: Scratch) -> Decoded:
+def read_silk(file: BinaryIO, size: int, repair: Repair, scratch: Scratch) -> Decoded:
     check_length(size / _LARGEST_FILE_BYTES_PER_S, 1)
     file.seek(0)
     data = file.read()
     start = data.index(_MAGIC) + len(_MAGIC)
     check_length(sum(1 for _ in _packets(data, start)) * _FRAME_S, 1)
-    decoder, track, notes = _Decoder(), Track(scratch), []
+    decoder, track, notes = _Decoder(), Track(scratch, repair), []
     packet_s, sound_bytes = _FRAME_S, 0
     for packet, after in _packets(data, start):
         if after > len(data):

@@ -3,7 +3,6 @@
 import av
 
 from engine.audio.track import Track
-from engine.runtime.scratch import Scratch
 
 UNTIMED = frozenset({"mp3", "aac", "ac3", "eac3", "loas", "dts", "amr", "amrnb", "amrwb"})
 """Formats that are a bare run of frames. They have no timestamps, and most have no signature."""
@@ -48,11 +47,10 @@ class StreamReader:
         decoder: av.AudioCodecContext,
         container: str,
         origin_s: float | None,
-        other_channels: int,
-        scratch: Scratch,
+        track: Track,
     ) -> None:
         """`origin_s` is the timestamp at which the recording starts, or None to start at this stream's first."""
-        self.track = Track(scratch, other_channels)
+        self.track = track
         self.codec: str = decoder.codec.canonical_name
         self.notes: list[str] = []
         self._decoder = decoder

@@ -9,6 +9,7 @@ import soxr
 from engine.audio.limits import check_channels, check_length, check_rate
 from engine.domain.arrays import Samples, in_blocks
 from engine.domain.recording import RATE, SourceFormat
+from engine.domain.repairs import Repair
 from engine.domain.spans import Span, Spans
 from engine.runtime.scratch import SampleBuffer, Scratch
 
@@ -34,14 +35,18 @@ class Decoded:
 
 
 class Track:
-    def __init__(self, scratch: Scratch, other_channels: int = 0) -> None:
-        """`other_channels` are those of the file's other streams, which count towards the limits."""
+    def __init__(self, scratch: Scratch, repair: Repair, other_channels: int = 0) -> None:
+        """`other_channels` are those of the file's other streams, which count towards the limits.
+
+        Times are on the file's own clock until `finish`, which gives them at the repair's rate and speed.
+        """
         self.position_s = 0.0
         self.sound_s = 0.0
         """How much of the timeline was decoded, and not filled in."""
         self.forms: list[tuple[int, int]] = []
         """Each rate and channel count that the stream has had, in order of first appearance."""
-        self._scratch = scratch
+        self._scratch, self._repair = scratch, repair
+        self._stretch = 1.0
         self._other_channels = other_channels
         self._damage: list[Span] = []
         self._waiting = av.AudioFifo()
@@ -90,6 +95,7 @@ class Track:
         self._flush()
         self._pad_to(max(self.position_s, length_s))
         channels = [channel.samples() for channel in self._channels]
+        self._damage = [(start * self._stretch, end * self._stretch) for start, end in self._damage]
         notes = self._tame(channels)
         if len(self.forms) > 1:
             forms = "; ".join(f"{rate} Hz {'mono' if n == 1 else f'with {n} channels'}" for rate, n in self.forms)
@@ -98,7 +104,7 @@ class Track:
         return Decoded(channels, source, Spans(self._damage), notes)
 
     def _check_length(self, seconds: float) -> None:
-        check_length(seconds, len(self._channels) + self._other_channels)
+        check_length(seconds * self._stretch, len(self._channels) + self._other_channels)
 
     def _drain(self) -> None:
         frame = self._waiting.read()
@@ -115,6 +121,8 @@ class Track:
         rate, channels = form
         check_channels(channels + self._other_channels)
         self._flush()
+        if not self.forms:
+            self._stretch = self._repair.stretch(rate)
         while len(self._channels) < channels:  # what was mono was heard on every channel
             self._channels.append(added := self._scratch.buffer())
             if self._form[1] == 1:
@@ -122,13 +130,13 @@ class Track:
         self._check_length(self.position_s)
         self._pad_to(self._waiting_from_s)
         self._form = form
-        self._resampler = soxr.ResampleStream(rate, RATE, channels)
+        self._resampler = soxr.ResampleStream(rate, RATE * self._stretch, channels)
         if form not in self.forms:
             self.forms.append(form)
 
     def _pad_to(self, seconds: float) -> None:
         for channel in self._channels:
-            channel.resize(round(seconds * RATE))
+            channel.resize(round(seconds * RATE * self._stretch))
 
     def _flush(self) -> None:
         if self._resampler is not None:
@@ -136,7 +144,7 @@ class Track:
 
     def _resample(self, block: Samples, last: bool = False) -> None:
         assert self._resampler is not None
-        if self._form[0] != RATE:
+        if self._form[0] != RATE * self._stretch:
             block = self._resampler.resample_chunk(block, last)
         # Mono goes to every channel. A channel that the stream has lost is padded at the next change, or at the end.
         columns = [block[:, 0]] * len(self._channels) if self._form[1] == 1 else block.T
@@ -173,7 +181,7 @@ class Track:
         usual = float(np.percentile(peaks[peaks > 0], 75))
         bursts = peaks > (30 * usual if usual > 0.5 else _HEADROOM)
         # The resampler spreads a burst into the frames beside it.
-        spoilt = Spans.from_frames(bursts, _FRAME_S).widened(_FRAME_S) & Spans([(0, self.position_s)])
+        spoilt = Spans.from_frames(bursts, _FRAME_S).widened(_FRAME_S) & Spans([(0, self.position_s * self._stretch)])
         for start, end in spoilt:
             self._damage.append((start, end))
             peaks[round(start / _FRAME_S) : round(end / _FRAME_S)] = 0

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from engine.domain.arrays import Samples, concatenate
+from engine.domain.repairs import Repairs
 from engine.domain.spans import Spans
 
 RATE = 16_000
@@ -40,6 +41,8 @@ class Recording:
     layout: Layout = Layout.MONO
     damaged: Spans = field(default_factory=Spans)
     notes: tuple[str, ...] = ()
+    repairs: Repairs = field(default_factory=Repairs)
+    """Those that were applied. They give the same samples again."""
 
     @property
     def duration_s(self) -> float:

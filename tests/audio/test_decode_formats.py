@@ -86,8 +86,8 @@ def test_an_assumed_coding_can_be_changed(tmp_path):
 
 @pytest.mark.parametrize("coding", [key for key in CODINGS if key not in ("gsm", "g723")])
 def test_every_coding_takes_its_length_from_its_bit_rate(tmp_path, coding):
-    data = np.random.default_rng(0).bytes(CODINGS[coding].bits_per_s // 8)
-    assert decoded(tmp_path, "call.dat", data, coding=coding).duration_s == pytest.approx(1, abs=0.01)
+    data = np.random.default_rng(0).bytes(-(-3 * CODINGS[coding].bits_per_s // 8))  # whole frames in each
+    assert decoded(tmp_path, "call.dat", data, coding=coding).duration_s == pytest.approx(3, abs=0.01)
 
 
 def test_a_coding_does_not_override_a_header(tmp_path):
