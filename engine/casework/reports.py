@@ -11,7 +11,7 @@ from engine.domain.searches import LeadReport
 from engine.domain.workspace import Report
 from engine.runtime.output_kinds import PDF, SIGNED_PDF
 from engine.runtime.outputs import Output
-from engine.store import audit, codec, exhibits, reports, searches
+from engine.store import audit, codec, exhibits, ledger, reports, searches
 from engine.store.files import Shelf
 from engine.store.library import Database
 
@@ -29,7 +29,8 @@ class Reports:
         with self._store.reading() as db:
             _check_current(db, search_id)
             template = template or template_for(get_case(db, searches.summary(db, search_id).case_id), "lead")
-            inputs = [exhibits.get(db, exhibit_id) for exhibit_id in searches.input_exhibits(db, search_id)]
+            exhibit_ids = dict.fromkeys(one.exhibit_id for one in ledger.inputs(db, search_id))
+            inputs = [exhibits.get(db, exhibit_id) for exhibit_id in exhibit_ids]
         for exhibit in inputs:
             self._context.original(exhibit)
         held = {exhibit.id for exhibit in inputs} | {exhibit.suspect_id for exhibit in inputs if exhibit.suspect_id}
@@ -46,8 +47,9 @@ class Reports:
             case = get_case(db, searches.summary(db, search_id).case_id)
             number, head = reports.next_number(db, now.year), audit.head(db)[1]
             search, validations = searches.get(db, search_id), searches.validations(db, search_id)
+            dismissed = searches.dismissed(db, search_id)
         pdf = render_lead_report(
-            LeadReport(number, case.title, examiner, now, SOFTWARE, head, search, validations), template
+            LeadReport(number, case.title, examiner, now, SOFTWARE, head, search, validations, dismissed), template
         )
         with store.files.staging() as staging:
             staged = store.files.stage(staging, [pdf])
@@ -92,4 +94,4 @@ class Reports:
 
 def _check_current(db: Database, search_id: str) -> None:
     if searches.summary(db, search_id).outdated:
-        raise VoxcaseError("This search is outdated: speech behind it has since been edited or removed. Search again.")
+        raise VoxcaseError("This search is outdated: a voice or suspect behind it has since changed. Search again.")

@@ -81,6 +81,8 @@ class CaseValidation:
     holds_suspect: bool
     generic: bool = False
     """True for the system's own speech, which supports investigative results only."""
+    warnings: tuple[str, ...] = ()
+    """What the examiner was warned of when it was made, as sentences that name no speaker."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,11 @@ class Run(StrEnum):
     SEARCH = "search"
     VALIDATION = "validation"
     COMPARISON = "comparison"
+    LINKING = "linking"
+    ENROLMENT = "enrolment"
+    """A new known recording was checked against the other suspects, and against its own suspect's others."""
+    UNSOLVED = "unsolved"
+    """A new suspect was checked against the voices that nobody has been found for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,11 +124,15 @@ class PastRun:
     lr: LikelihoodRatio | None = None
     """None for a validation, or where the run was refused."""
     rank: tuple[int, int] | None = None
-    """For a search: the person's place, and the number of people searched."""
+    """The place of this result, and the number of people or voices that were scored."""
     cllr: float | None = None
     superseded: bool = False
     voice: str | None = ""
-    """The label of the voice in the questioned recording that was scored. None for another recording's."""
+    """The label of the voice that was scored. None where it is in none of the report's recordings."""
+    known_original: str = ""
+    """The SHA-256 of the known recording that the voice is in. Empty for the questioned recording."""
+    lost: bool = False
+    """True for a score whose value version 0.1 did not keep."""
 
 
 class Heard(StrEnum):
@@ -159,6 +170,8 @@ class Review:
     at: datetime
     agrees: bool
     remarks: str = ""
+    of_another_comparison: bool = False
+    """True for a dissent that was recorded on another comparison of the same evidence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -203,6 +216,8 @@ class EvaluativeReport:
     """Something that the result rests on was changed after the comparison."""
     integrity_faults: tuple[str, ...] | None = None
     """What verifying the workspace found. None where it was not verified."""
+    other_reviews: tuple[Review, ...] = ()
+    """Further reviews of the same evidence. Where anyone disagrees, `review` is a dissent."""
 
     @property
     def samples(self) -> tuple[Sample, ...]:

@@ -68,3 +68,5 @@ class Draft:
     review: Review | None = None
     replaces: str | None = None
     """The id of the issued report that it corrects."""
+    other_reviews: tuple[Review, ...] = ()
+    """Further reviews of the same evidence. Where anyone disagrees, `review` is a dissent."""

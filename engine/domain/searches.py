@@ -106,3 +106,5 @@ class LeadReport:
     search: SearchResult
     validations: tuple[Validation | None, ...]
     """For each of the search's voices, trials in conditions like its first candidate's; None where it has none."""
+    dismissed: frozenset[tuple[str, str]] = frozenset()
+    """The voice id and suspect id of each lead that an analyst has dismissed."""

@@ -172,7 +172,7 @@ class SearchSummary:
     suspects: int
     leads: int
     outdated: bool
-    """Speech behind it has since been edited or removed, or a searched voice was found to be an other party."""
+    """A voice or a suspect behind it has since been changed or removed."""
 
 
 class Review(StrEnum):
@@ -183,7 +183,7 @@ class Review(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Lead:
-    """An entry in a case's queue, from the latest search of its voice."""
+    """An entry in a case's queue, from the latest search in which this suspect was a lead for this voice."""
 
     id: str
     search_id: str
@@ -193,6 +193,8 @@ class Lead:
     outdated: bool
     review: Review
     remark: str
+    superseded: bool = False
+    """A later search of the voice did not give this lead. It stays because someone marked or annotated it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -81,6 +81,7 @@ class _Evaluative:
         flow.paragraph(self.recordings.origin() if report.found_by else "")
         flow.paragraph(say("summary.listening") if report.listening and not report.listening.is_clear else "")
         flow.paragraph(say("summary.disagreement") if report.review and not report.review.agrees else "")
+        flow.paragraph(say("summary.warnings") if self.comparison.validation.warnings else "")
         flow.label(say("question.not_meant"))
         flow.bullets(parts.phrases(say, "not_meant"))
 
@@ -109,10 +110,11 @@ class _Evaluative:
         rows = labelled(say, examiner=(examiner.name, examiner.role), qualifications=examiner.qualifications)
         rows += [(say("label.assistant"), _person(each)) for each in report.assistants]
         rows += [] if report.assistants else labelled(say, assistant=say("review.nobody"))
-        if review := report.review:
-            verdict = say("review.agrees" if review.agrees else "review.disagrees", time=moment(review.at))
+        for review in filter(None, (report.review, *report.other_reviews)):
+            dissent = "review.disagreed" if review.of_another_comparison else "review.disagrees"
+            verdict = say("review.agrees" if review.agrees else dissent, time=moment(review.at))
             rows += labelled(say, reviewer=_person(review.reviewer), review=f"{verdict}\n{review.remarks}")
-        else:
+        if not report.review:
             rows += labelled(say, review=say("review.none"))
         flow.facts(rows)
 
@@ -160,6 +162,9 @@ class _Evaluative:
         trials.describe(flow)
         low, high = map(cost, validation.cllr_interval)
         flow.paragraph(f"{say('data.cllr_interval', low=low, high=high)} {say('validation.terms')}")
+        if validation.warnings:
+            flow.label(say("data.warnings"))
+            flow.bullets(validation.warnings)
         trials.plot(flow, self.lr.log10)
 
     def result(self, flow: Flow) -> None:

@@ -19,10 +19,6 @@ def render_lead_report(report: LeadReport, template: Template | Path | str = "le
     return _Lead(report, template_of(template, "lead")).render()
 
 
-def _leads(voice: VoiceResult) -> list[Candidate]:
-    return [candidate for candidate in voice.candidates if candidate.lead]
-
-
 class _Lead:
     def __init__(self, report: LeadReport, template: Template) -> None:
         self.report, self.template, self.say = report, template, template.say
@@ -33,9 +29,18 @@ class _Lead:
         )
         self.strongest_first = sorted(
             (voice for voice in self.voices if voice.candidates),
-            key=lambda voice: (not _leads(voice), -(_leads(voice) or voice.candidates)[0].lr.unbounded_log10),
+            key=lambda voice: (not self.leads(voice), -(self.leads(voice) or voice.candidates)[0].lr.unbounded_log10),
         )
         self.trials = {each: parts.Trials(each, self.say) for each in report.validations if each}
+
+    def leads(self, voice: VoiceResult) -> list[Candidate]:
+        """Returns the voice's leads that still stand."""
+        return [one for one in voice.candidates if one.lead and one not in self.dismissed(voice)]
+
+    def dismissed(self, voice: VoiceResult) -> list[Candidate]:
+        return [
+            one for one in voice.candidates if one.lead and (voice.voice_id, one.suspect_id) in self.report.dismissed
+        ]
 
     def render(self) -> bytes:
         report = self.report
@@ -59,7 +64,7 @@ class _Lead:
 
     def summary(self, flow: Flow) -> None:
         say = self.say
-        with_leads = [voice for voice in self.strongest_first if _leads(voice)]
+        with_leads = [voice for voice in self.strongest_first if self.leads(voice)]
         searched = sum(bool(voice.voice) for voice in self.voices)
         refused = len(self.voices) - len(self.strongest_first)
         flow.label(say("question.asked"))
@@ -71,8 +76,10 @@ class _Lead:
         self.outcomes(flow, shown)
         if len(shown) < len(self.voices):
             flow.paragraph(say("summary.more"), SMALL)
+        if dismissed := sum(len(self.dismissed(voice)) for voice in self.voices):
+            flow.paragraph(say("summary.dismissed", count=f"{dismissed:,}"), SMALL)
         if with_leads:
-            best = _leads(with_leads[0])[0]
+            best = self.leads(with_leads[0])[0]
             flow.label(say("question.strength"))
             strongest = say("summary.strongest", voice=self.name(with_leads[0]), name=best.name)
             flow.paragraph(f"{strongest} {lr_sentence(best.lr, say)} {say('summary.chance_hits')}", space=1)
@@ -92,11 +99,11 @@ class _Lead:
         for voice in voices:
             joined = say("results.joined_count", calls=len(voice.joined) + 1) if voice.joined else ""
             name = self.name(voice), voice.exhibit.name, joined
-            for lead in _leads(voice):
+            for lead in self.leads(voice):
                 bold.add(len(rows))
                 figures = lr_text(lead.lr, say), chance_hits_text(lead.chance_hits, say)
                 rows.append([name, say("results.lead", name=lead.name), *figures])
-            if not _leads(voice):
+            if not self.leads(voice):
                 outcome = say("results.no_lead") if voice.candidates else (say("results.refused"), voice.reason or "")
                 rows.append([name, outcome, "", ""])
         if rows:
@@ -109,14 +116,14 @@ class _Lead:
         flow.paragraph(say("results.listed"))
         flow.paragraph(say("results.plots", count=len(plotted)) if len(plotted) < len(self.strongest_first) else "")
         if len(self.voices) > _VOICES_ON_FIRST_PAGE:
-            self.outcomes(flow, [voice for voice in self.voices if _leads(voice) or not voice.candidates])
+            self.outcomes(flow, [voice for voice in self.voices if self.leads(voice) or not voice.candidates])
         for voice, validation in zip(self.voices, self.report.validations, strict=True):
             flow.heading(say("results.heading", voice=self.name(voice), file=voice.exhibit.name), 2)
             self.finding(flow, voice)
             if voice.voice:
                 self.speech(flow, voice)
             has_plots = any(voice is each for each in plotted)
-            if validation and (has_plots or _leads(voice)):
+            if validation and (has_plots or self.leads(voice)):
                 flow.label(say("results.validation"))
                 self.trials[validation].describe(flow)
                 if has_plots:
@@ -127,13 +134,15 @@ class _Lead:
         say = self.say
         if not voice.candidates:
             flow.box(say("results.refused"), f"{voice.reason or ''} {say('results.refused_means')}".strip())
-        elif not _leads(voice):
+        elif not any(candidate.lead for candidate in voice.candidates):
             flow.box(say("results.no_lead"), say("results.no_lead_means"))
-        for lead in _leads(voice):
+        for lead in self.leads(voice):
             flow.box(say("results.lead", name=lead.name), lr_sentence(lead.lr, say))
+        for lead in self.dismissed(voice):
+            flow.box(say("results.dismissed", name=lead.name), say("results.dismissed_means"))
         if voice.candidates:
             rows = [self.candidate(rank, candidate) for rank, candidate in enumerate(voice.candidates, 1)]
-            bold = {index for index, candidate in enumerate(voice.candidates) if candidate.lead}
+            bold = {index for index, candidate in enumerate(voice.candidates) if candidate in self.leads(voice)}
             header = columns(say, "rank", "suspect", "lr", "interval", "chance_hits", "lead")
             flow.table(header, rows, (7, 28, 19, 18, 22, 7), bold)
         if voice.log10_pull_back > 0:

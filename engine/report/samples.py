@@ -103,7 +103,8 @@ class Recordings:
         if (found := self.report.found_by) is None:
             return self.say("history.named")
         rank, people = (f"{number:,}" for number in found.rank) if found.rank else ("?", "?")
-        return self.say("history.searched", time=moment(found.at), rank=rank, people=people)
+        phrase = {Run.LINKING: "history.linked", Run.UNSOLVED: "history.checked"}.get(found.kind, "history.searched")
+        return self.say(phrase, time=moment(found.at), rank=rank, people=people)
 
     def history(self, flow: Flow) -> None:
         say, report = self.say, self.report
@@ -118,17 +119,38 @@ class Recordings:
 
     def _run(self, run: PastRun) -> list[Cell]:
         say = self.say
-        outcome: Cell
-        if run.kind is Run.VALIDATION:
-            person, outcome = "", say("history.no_result") if run.cllr is None else f"Cllr {cost(run.cllr)}"
-        else:
-            other = run.other_person
-            person = say("history.the_suspect") if other is None else say("history.other", number=other)
-            outcome = (
-                say("history.lr", lr=lr_text(run.lr, say)) if run.lr else say("history.no_result"),
-                say("history.rank", rank=f"{run.rank[0]:,}", people=f"{run.rank[1]:,}") if run.rank else "",
-            )
-        mark = self.marks[self.questioned.exhibit]
+        known = {sample.exhibit.sha256: sample.exhibit for sample in self.known}
+        mark = self.marks[known.get(run.known_original, self.questioned.exhibit)]
         scored = say("history.other_recording") if run.voice is None else run.voice and f"{mark}, {run.voice}"
         superseded = say("word.yes" if run.superseded else "word.no")
-        return [moment(run.at), (say(f"run.{run.kind}"), scored, run.system), person, outcome, superseded]
+        return [
+            moment(run.at),
+            (say(f"run.{run.kind}"), scored, run.system),
+            self._person(run),
+            self._outcome(run),
+            superseded,
+        ]
+
+    def _person(self, run: PastRun) -> str:
+        if run.kind is Run.VALIDATION or (run.kind is Run.LINKING and not run.rank):
+            return ""
+        if run.other_person is None:
+            return self.say("history.the_suspect")
+        if run.kind is Run.LINKING:
+            return "" if run.lost else self.say("history.other_call")
+        return self.say("history.other", number=run.other_person)
+
+    def _outcome(self, run: PastRun) -> Cell:
+        say = self.say
+        if run.kind is Run.VALIDATION:
+            return say("history.no_result") if run.cllr is None else f"Cllr {cost(run.cllr)}"
+        if run.lr:
+            score = say("history.lr", lr=lr_text(run.lr, say))
+        elif run.lost:
+            score = say("history.lost")
+        else:
+            score = say("history.no_link" if run.kind is Run.LINKING else "history.no_result")
+        if not run.rank or run.kind is Run.LINKING:
+            return score, ""
+        phrase = "history.rank_unsolved" if run.kind is Run.UNSOLVED else "history.rank"
+        return score, say(phrase, rank=f"{run.rank[0]:,}", people=f"{run.rank[1]:,}")

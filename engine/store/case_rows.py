@@ -4,17 +4,19 @@ import base64
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from cattrs import BaseValidationError
 
 from engine.domain.errors import BadInput
-from engine.domain.workspace import Case
-from engine.store import case_validations, cases, comparisons, edits, exhibits, links, reports, searches
+from engine.domain.workspace import Case, NotFound
+from engine.store import case_validations, cases, comparisons, edits, exhibits, ledger, links, reports, searches
 from engine.store.files import Shelf
 from engine.store.library import Database
+from engine.store.schema import migrations
+from engine.store.seals import sealed_tables
 
 Rows: TypeAlias = dict[str, list[dict[str, Any]]]
 
@@ -25,12 +27,16 @@ _FAULTS = (
     AttributeError,
     OverflowError,
     BaseValidationError,
+    NotFound,
     sqlite3.IntegrityError,
     zlib.error,
 )
+_MIGRATIONS_IN_0_1 = 6
 _ELSEWHERE = "(in another workspace)"
 _OF_EXHIBITS = "exhibit_id IN (SELECT id FROM exhibits WHERE case_id = :case)"
 _OF_SEARCHES = "search_id IN (SELECT id FROM searches WHERE case_id = :case)"
+_OF_RUNS = "run_id IN (SELECT id FROM runs WHERE case_id = :case)"
+_OF_A_SUSPECT = "SELECT 1 FROM run_sides WHERE run_id = run_inputs.run_id AND position = side AND name IS NOT NULL"
 _TABLES = {  # parents first
     "exhibits": "case_id = :case",
     "voices": _OF_EXHIBITS,
@@ -41,7 +47,9 @@ _TABLES = {  # parents first
     "searches": "case_id = :case",
     "search_voices": _OF_SEARCHES,
     "candidates": _OF_SEARCHES,
-    "search_inputs": _OF_SEARCHES,
+    "runs": "case_id = :case",
+    "run_sides": _OF_RUNS,
+    "run_inputs": f"{_OF_RUNS} AND NOT EXISTS ({_OF_A_SUSPECT})",
     "linkings": "id = :case",
     "link_reviews": f"first_{_OF_EXHIBITS} AND second_{_OF_EXHIBITS}",
     "case_validations": "case_id = :case",
@@ -62,9 +70,23 @@ def of_case(db: Database, case_id: str) -> Rows:
         row["data"] = base64.b64encode(row["data"]).decode()
     for row in rows["candidates"]:
         row.update(suspect_id=None, candidate=searches.anonymous(row["candidate"], _ELSEWHERE))
+    for row in rows["run_sides"]:
+        row.update(suspect_id=None, name=row["name"] and "", sex="")
     for row in rows["comparisons"]:
         row.update(comparisons.anonymous(row["result"], _ELSEWHERE))
     return rows
+
+
+def upgraded(rows: Rows) -> Rows:
+    """Rows that version 0.1 exported go through the migrations in a database of their own. Call inside `checking`."""
+    if "runs" in rows:
+        return rows
+    with closing(Database(memory=True, execute_plugins=False)) as db:
+        migrations.apply(db, stop_before=migrations.pending(db)[_MIGRATIONS_IN_0_1].name)
+        for table in set(sealed_tables(db)) & set(rows):
+            _insert(db, table, rows[table])
+        migrations.apply(db)
+        return of_case(db, rows["cases"][0]["id"])
 
 
 def files(rows: Rows) -> list[tuple[Shelf, str]]:
@@ -85,14 +107,7 @@ def insert(db: Database, case: Case, rows: Rows) -> None:
     """Call inside `checking`. The rows may refer to nothing that was here before, and must all read back."""
     cases.save(db, case)
     for table, where in _TABLES.items():
-        columns = list(db.table(table).columns_dict)
-        verb = "INSERT OR IGNORE" if table == "validations" else "INSERT"
-        for row in rows[table]:
-            row = _as_imported(table, row)
-            plain = all(isinstance(value, str | int | bytes | None) for value in row.values())
-            if row.keys() != set(columns) or not plain or row.get("suspect_id"):
-                raise ValueError(table)
-            db.execute(f"{verb} INTO {table} VALUES ({', '.join('?' * len(row))})", [row[key] for key in columns])
+        _insert(db, table, rows[table])
         if table != "validations" and db.table(table).count_where(where, {"case": case.id}) != len(rows[table]):
             raise ValueError(table)
     stored = set(files(rows))
@@ -102,6 +117,8 @@ def insert(db: Database, case: Case, rows: Rows) -> None:
         for edit in edits.history(db, exhibit.id):
             if any(voice.exhibit_id != exhibit.id for voice in edits.other_side(db, edit).voices):
                 raise ValueError(edit.id)
+    for run in rows["runs"]:
+        ledger.get(db, run["id"])
     for summary in searches.summaries(db, case.id):
         searches.get(db, summary.id)
         searches.validations(db, summary.id)
@@ -111,6 +128,17 @@ def insert(db: Database, case: Case, rows: Rows) -> None:
     reports.every(db, case.id)
     links.latest(db, case.id)
     links.verdicts(db, case.id)
+
+
+def _insert(db: Database, table: str, rows: list[dict[str, Any]]) -> None:
+    columns = list(db.table(table).columns_dict)
+    verb = "INSERT OR IGNORE" if table == "validations" else "INSERT"
+    for row in rows:
+        row = _as_imported(table, row)
+        plain = all(isinstance(value, str | int | bytes | None) for value in row.values())
+        if row.keys() != set(columns) or not plain or row.get("suspect_id"):
+            raise ValueError(table)
+        db.execute(f"{verb} INTO {table} VALUES ({', '.join('?' * len(row))})", [row[key] for key in columns])
 
 
 def _as_imported(table: str, row: dict[str, Any]) -> dict[str, Any]:

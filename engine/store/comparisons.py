@@ -1,51 +1,30 @@
 """Frozen comparisons. Erasing the suspect leaves only the figures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from engine.domain.comparisons import Comparison
+from engine.domain.comparisons import Comparison, Run
 from engine.domain.drafts import ComparisonResult
 from engine.domain.errors import VoxcaseError
-from engine.domain.voices import Role, Sex
-from engine.domain.workspace import Exhibit, ExhibitVoice, NotFound
-from engine.store import codec, exhibits
+from engine.domain.ledger import Entry, Score, ScoringRun, Side
+from engine.domain.workspace import NotFound
+from engine.store import codec, ledger
 from engine.store.library import Database
 
 
-@dataclass(frozen=True, slots=True)
-class Input:
-    """A voice, as it was when it was compared."""
-
-    exhibit_id: str
-    voice_id: str
-    basis: str
-    language: str
-
-    @classmethod
-    def of(cls, exhibit: Exhibit, voice: ExhibitVoice) -> "Input":
-        return cls(exhibit.id, voice.id, exhibits.basis(exhibit, voice), voice.language)
-
-
-@dataclass(frozen=True, slots=True)
-class Frozen:
-    comparison: Comparison | None
-    """None where it was refused."""
-    inputs: tuple[Input, ...]
-    """The questioned voice, then the known ones."""
-    suspect_sex: Sex
-
-
-def add(db: Database, result: ComparisonResult, original: str, frozen: Frozen) -> None:
-    """`original` is the hash of the questioned recording."""
+def add(db: Database, result: ComparisonResult, comparison: Comparison | None, questioned: Side, known: Side) -> None:
+    """Stores it with its run in the ledger. There is no `comparison` where it was refused."""
+    entry = Entry(questioned, (Score(known, result.lr),), among=1)
+    at, case_id = result.compared_at, result.case_id
+    ledger.add(db, ScoringRun(result.id, Run.COMPARISON, at, result.system, case_id, (entry,), result.validation_id))
     row = {
         "id": result.id,
         "case_id": result.case_id,
         "suspect_id": result.suspect_id,
         "validation_id": result.validation_id,
-        "original": original,
+        "original": questioned.inputs[0].original,
         "result": codec.dump(replace(result, suspect_id=None)),
-        "inputs": codec.dump(replace(frozen, comparison=None)),
-        "comparison": frozen.comparison and codec.dump(frozen.comparison),
+        "comparison": comparison and codec.dump(comparison),
     }
     codec.upsert(db, "comparisons", row)
 
@@ -60,11 +39,6 @@ def every(db: Database, case_id: str | None) -> list[ComparisonResult]:
     return _select(db, "case_id = coalesce(?, case_id)", [case_id])
 
 
-def of_original(db: Database, sha256: str) -> list[ComparisonResult]:
-    """Those with this recording on the questioned side, in any case."""
-    return _select(db, "original = ?", [sha256])
-
-
 def get(db: Database, comparison_id: str) -> Comparison:
     found = result(db, comparison_id)
     if not (text := db.table("comparisons").get(found.id)["comparison"]):
@@ -74,41 +48,22 @@ def get(db: Database, comparison_id: str) -> Comparison:
     return comparison
 
 
-def frozen(db: Database, comparison_id: str) -> Frozen:
-    comparison = get(db, comparison_id)
-    stored: Frozen = codec.load(db.table("comparisons").get(comparison_id)["inputs"], Frozen)
-    return replace(stored, comparison=comparison)
-
-
 def anonymous(result_text: str, name: str) -> dict[str, str | None]:
     """The columns of a row that keeps its figures and nothing of the person."""
     stored = replace(codec.load(result_text, ComparisonResult), suspect=name)
-    inputs = codec.dump(Frozen(None, (), Sex.UNKNOWN))
-    return {"suspect_id": None, "result": codec.dump(stored), "inputs": inputs, "comparison": None}
+    return {"suspect_id": None, "result": codec.dump(stored), "comparison": None}
 
 
 def forget_suspect(db: Database, suspect_id: str) -> None:
     for key, text in db.execute("SELECT id, result FROM comparisons WHERE suspect_id = ?", [suspect_id]).fetchall():
         db.execute("DELETE FROM drafts WHERE comparison_id = ?", [key])
+        db.execute("DELETE FROM dissents WHERE comparison_id = ?", [key])
         db.table("comparisons").update(key, anonymous(text, "(erased)"))
 
 
 def _select(db: Database, where: str, values: Sequence[str | None]) -> list[ComparisonResult]:
-    query = f"SELECT suspect_id, result, inputs FROM comparisons WHERE {where} ORDER BY rowid DESC"
-    found = []
-    for suspect_id, text, inputs in db.execute(query, values).fetchall():
-        stored = replace(codec.load(text, ComparisonResult), suspect_id=suspect_id)
-        found.append(replace(stored, outdated=not _stands(db, stored, codec.load(inputs, Frozen))))
-    return found
-
-
-def _stands(db: Database, stored: ComparisonResult, was: Frozen) -> bool:
-    def exists(query: str, *values: object) -> bool:
-        return bool(db.execute(f"SELECT 1 FROM {query}", values).fetchone())
-
-    voice = "voices WHERE id = ? AND basis = ? AND language = ? AND role != ?"
-    return (
-        exists("suspects WHERE id = ? AND name = ? AND sex = ?", stored.suspect_id, stored.suspect, was.suspect_sex)
-        and all(exists(voice, one.voice_id, one.basis, one.language, Role.OTHER_PARTY) for one in was.inputs)
-        and (not stored.validation_id or exists("rosters WHERE id = ?", stored.validation_id))
-    )
+    query = f"SELECT id, suspect_id, result FROM comparisons WHERE {where} ORDER BY rowid DESC"
+    return [
+        replace(codec.load(text, ComparisonResult), suspect_id=suspect_id, outdated=ledger.is_outdated(db, key))
+        for key, suspect_id, text in db.execute(query, values).fetchall()
+    ]

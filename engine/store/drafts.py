@@ -1,12 +1,13 @@
 """Drafts of evaluative reports, and all that an issued one was rendered from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.domain.drafts import Draft
 from engine.domain.errors import VoxcaseError
 from engine.domain.workspace import NotFound, Report
-from engine.store import codec
+from engine.store import codec, dissents
 from engine.store.library import Database
+from engine.store.suspects import name_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,19 +23,39 @@ class Issued:
 
 
 def save(db: Database, draft: Draft) -> None:
-    codec.upsert(db, "drafts", {"id": draft.id, "comparison_id": draft.comparison_id, "draft": codec.dump(draft)})
+    """Only a review that agrees is the draft's own. A dissent is kept with the evidence."""
+    agreeing = next((review for review in (draft.review, *draft.other_reviews) if review and review.agrees), None)
+    text = codec.dump(replace(draft, review=agreeing, other_reviews=()))
+    codec.upsert(db, "drafts", {"id": draft.id, "comparison_id": draft.comparison_id, "draft": text})
 
 
 def get(db: Database, draft_id: str) -> Draft:
     if not (row := db.execute("SELECT draft FROM drafts WHERE id = ?", [draft_id]).fetchone()):
         raise NotFound("draft", draft_id)
-    draft: Draft = codec.load(row[0], Draft)
-    return draft
+    return _with_dissents(db, codec.load(row[0], Draft))
 
 
 def every(db: Database, case_id: str | None) -> list[Draft]:
-    found = (codec.load(text, Draft) for (text,) in db.execute("SELECT draft FROM drafts ORDER BY rowid DESC"))
-    return [draft for draft in found if case_id in (None, draft.case_id)]
+    found = [codec.load(text, Draft) for (text,) in db.execute("SELECT draft FROM drafts ORDER BY rowid DESC")]
+    return [_with_dissents(db, draft) for draft in found if case_id in (None, draft.case_id)]
+
+
+def evidence(db: Database, draft: Draft) -> list[str]:
+    """Returns the id of the draft's comparison, and then those of the versions that it corrects."""
+    rows = db.execute(
+        """SELECT comparison_id FROM reports
+           WHERE (case_id, number) = (SELECT case_id, number FROM reports WHERE id = ?)""",
+        [draft.replaces],
+    )
+    return [draft.comparison_id, *(key for (key,) in rows if key)]
+
+
+def _with_dissents(db: Database, draft: Draft) -> Draft:
+    reviews = dissents.standing(db, evidence(db, draft))
+    dissenters = {name_key(review.reviewer.name) for review in reviews}
+    if (own := draft.review) and own.agrees and name_key(own.reviewer.name) not in dissenters:
+        reviews.append(own)
+    return replace(draft, review=next(iter(reviews), None), other_reviews=tuple(reviews[1:]))
 
 
 def delete(db: Database, draft_id: str) -> None:

@@ -26,7 +26,7 @@ def add(db: Database, before: Exhibit, description: str, actor: str, batch: str)
 
 
 def add_past(db: Database, edits: Sequence[Edit]) -> None:
-    """A history from another workspace, which cannot be undone here."""
+    """A history from another exhibit or workspace, which cannot be undone here."""
     for position, edit in enumerate(edits):
         codec.upsert(db, "edits", codec.columns(edit) | {"position": position, "batch": edit.id})
 

@@ -26,7 +26,14 @@ _STRAYS = {
     Shelf.POPULATIONS: "belongs to no population",
     Shelf.FITTED: "belongs to no validation",
 }
-_ROWS = {"search_voices": "search result", "search_inputs": "search input", "searches": "search", "copies": "copy"}
+_ROWS = {
+    "search_voices": "search result",
+    "run_sides": "ledger entry",
+    "run_inputs": "ledger input",
+    "search_inputs": "search input",
+    "searches": "search",
+    "copies": "copy",
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,33 +1,25 @@
 """Each case's latest linking, and the analyst's verdicts on pairs of its voices."""
 
-import hashlib
 from collections import defaultdict
 
 from engine.domain.links import Link, Linking, Verdict
 from engine.domain.voices import Role
 from engine.domain.workspace import Review
-from engine.store import codec
+from engine.store import codec, ledger
 from engine.store.library import Database
 
 
-def basis(db: Database, case_id: str) -> str:
-    """A hash of all that a linking of the case rests on."""
-    rows = db.execute(
-        """SELECT exhibits.id, voices.id, role, basis FROM exhibits LEFT JOIN voices ON exhibit_id = exhibits.id
-           WHERE case_id = ? ORDER BY 1, 2""",
-        [case_id],
-    )
-    return hashlib.sha256(codec.dump(rows.fetchall()).encode()).hexdigest()
-
-
-def save(db: Database, case_id: str, linking: Linking, linked_basis: str) -> None:
-    codec.upsert(db, "linkings", {"id": case_id, "basis": linked_basis, "linking": codec.dump(linking)})
+def save(db: Database, case_id: str, linking: Linking) -> None:
+    """It replaces the case's linking. The ledger keeps the scores of every one."""
+    codec.upsert(db, "linkings", {"id": case_id, "linking": codec.dump(linking)})
 
 
 def latest(db: Database, case_id: str) -> tuple[Linking, bool] | None:
     """With whether it is outdated."""
-    row = db.execute("SELECT linking, basis FROM linkings WHERE id = ?", [case_id]).fetchone()
-    return (codec.load(row[0], Linking), row[1] != basis(db, case_id)) if row else None
+    if not (row := db.execute("SELECT linking FROM linkings WHERE id = ?", [case_id]).fetchone()):
+        return None
+    linking: Linking = codec.load(row[0], Linking)
+    return linking, ledger.is_outdated(db, linking.id)
 
 
 def verdicts(db: Database, case_id: str) -> list[Link]:
@@ -66,16 +58,6 @@ def kept_as(db: Database, case_id: str) -> dict[str, list[str]]:
     for voice_id, suspect_id in rows:
         found[voice_id].append(suspect_id)
     return found
-
-
-def searched_voices(db: Database, case_id: str) -> set[str]:
-    """Those that some search of the case took, with their speech as it is now."""
-    rows = db.execute(
-        """SELECT DISTINCT voice_id FROM searches JOIN search_inputs AS inputs ON search_id = searches.id
-           JOIN voices ON voices.id = voice_id AND voices.basis = inputs.basis WHERE case_id = ? AND suspects""",
-        [case_id],
-    )
-    return {voice_id for (voice_id,) in rows}
 
 
 def unsolved_voices(db: Database) -> list[tuple[str, str]]:

@@ -5,7 +5,9 @@ by a later migration must start as NULL, which leaves seals as they were. A row 
 that its seal cannot be used to test a guess at the name once the row is erased.
 """
 
+from engine.store import audit, ledger_migration
 from engine.store.library import Database, Migrations
+from engine.store.seals import every_seal
 
 migrations = Migrations("voxcase")
 
@@ -230,6 +232,66 @@ def remember_erased_people(db: Database) -> None:
             id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
         )
     """)
+
+
+@migrations()
+def create_ledger(db: Database) -> None:
+    """The ledger takes over what searches, comparisons and linkings each kept of their inputs.
+
+    The audit entry seals every row as it was found, so one that had been altered by hand still fails verification.
+    """
+    changed = ["comparisons", "linkings", "edits"]
+    before = dict(every_seal(db, [*changed, "search_inputs"]))
+    db.executescript("""
+        CREATE TABLE runs (
+            id TEXT PRIMARY KEY, kind TEXT NOT NULL, at TEXT NOT NULL, system TEXT NOT NULL,
+            case_id TEXT REFERENCES cases, validation_id TEXT, scope TEXT, cohort TEXT NOT NULL
+        );
+        CREATE TABLE run_sides (
+            id TEXT PRIMARY KEY, run_id TEXT NOT NULL REFERENCES runs, position INTEGER NOT NULL,
+            suspect_id TEXT REFERENCES suspects, name TEXT, sex TEXT NOT NULL, scores TEXT, among INTEGER, cohort TEXT,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE UNIQUE INDEX run_sides_by_run ON run_sides (run_id, position);
+        CREATE INDEX run_sides_by_suspect ON run_sides (suspect_id);
+        CREATE TABLE run_inputs (
+            id TEXT PRIMARY KEY, run_id TEXT NOT NULL REFERENCES runs, side INTEGER NOT NULL, exhibit_id TEXT NOT NULL,
+            voice_id TEXT NOT NULL, original TEXT NOT NULL, label TEXT NOT NULL, basis TEXT NOT NULL,
+            language TEXT NOT NULL, salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE INDEX run_inputs_by_run ON run_inputs (run_id, side);
+        CREATE INDEX run_inputs_by_original ON run_inputs (original);
+        CREATE TABLE dissents (
+            id TEXT PRIMARY KEY, comparison_id TEXT NOT NULL REFERENCES comparisons, review TEXT NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+    """)
+    ledger_migration.fill(db)
+    db.executescript("""
+        PRAGMA defer_foreign_keys = ON;
+        CREATE TABLE old_comparisons AS
+            SELECT id, case_id, suspect_id, validation_id, original, result, salt, comparison
+            FROM comparisons ORDER BY rowid;
+        CREATE TABLE old_linkings AS SELECT id, linking FROM linkings;
+        DROP TABLE comparisons;
+        DROP TABLE linkings;
+        DROP TABLE search_inputs;
+        CREATE TABLE comparisons (
+            id TEXT PRIMARY KEY, case_id TEXT NOT NULL REFERENCES cases, suspect_id TEXT REFERENCES suspects,
+            validation_id TEXT REFERENCES case_validations, original TEXT NOT NULL, result TEXT NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16))), comparison TEXT
+        );
+        CREATE INDEX comparisons_by_suspect ON comparisons (suspect_id);
+        CREATE TABLE linkings (id TEXT PRIMARY KEY REFERENCES cases, linking TEXT NOT NULL);
+        INSERT INTO comparisons SELECT * FROM old_comparisons ORDER BY rowid;
+        INSERT INTO linkings SELECT * FROM old_linkings;
+        DROP TABLE old_comparisons;
+        DROP TABLE old_linkings;
+    """)
+    after = dict(every_seal(db, [*changed, "runs", "run_sides", "run_inputs", "dissents"]))
+    seals = {key: (before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)}
+    if seals:
+        audit.append(db, "Voxcase", "ledger filled", "", {"runs": db.table("runs").count}, seals)
 
 
 def is_from_a_newer_version(db: Database) -> bool:

@@ -28,8 +28,8 @@ def sealed_tables(db: Database) -> list[str]:
     return [name for name in db.table_names() if name not in unsealed and not name.startswith("sqlite_")]
 
 
-def every_seal(db: Database) -> Iterator[tuple[str, str]]:
-    for table in sealed_tables(db):
+def every_seal(db: Database, tables: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
+    for table in tables or sealed_tables(db):
         for row in db.execute(f'SELECT * FROM "{table}"'):
             yield f"{table}/{row[0]}", seal(row)
 

@@ -2,28 +2,19 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.domain.evidence import Validation
 from engine.domain.searches import Candidate, SearchResult, VoiceResult
 from engine.domain.voices import Role, Sex
-from engine.domain.workspace import Exhibit, ExhibitVoice, Lead, NotFound, Review, SearchSummary
-from engine.store import codec, exhibits
+from engine.domain.workspace import Lead, NotFound, Review, SearchSummary
+from engine.store import codec, ledger
 from engine.store.library import Database
 
-_CHANGED_INPUTS = f"""SELECT 1 FROM search_inputs AS inputs LEFT JOIN voices ON voices.id = inputs.voice_id
-    WHERE (voices.basis IS NOT inputs.basis OR voices.role = '{Role.OTHER_PARTY}') AND inputs.search_id = searches.id"""
 
-
-def add(
-    db: Database,
-    case_id: str,
-    search: SearchResult,
-    validations: Sequence[Validation | None],
-    inputs: Sequence[Iterable[tuple[Exhibit, ExhibitVoice]]],
-) -> None:
-    """`inputs` has, for each result, the questioned voices and the listed candidates' known ones."""
+def add(db: Database, case_id: str, search: SearchResult, validations: Sequence[Validation | None]) -> None:
+    """The search's run in the ledger must have an entry for each result, and a score for each candidate, in order."""
     row = {
         "id": search.id,
         "case_id": case_id,
@@ -40,15 +31,12 @@ def add(
     def add_row(table: str, position: int, **columns: object) -> None:
         codec.upsert(db, table, {"id": codec.new_id(), "search_id": search.id, "position": position, **columns})
 
-    for position, (voice, validation, used) in enumerate(zip(search.voices, validations, inputs, strict=True)):
+    for position, (voice, validation) in enumerate(zip(search.voices, validations, strict=True)):
         result, validation_id = codec.dump(replace(voice, candidates=())), validation and validation_ids[validation]
         add_row("search_voices", position, voice_id=voice.voice_id, validation_id=validation_id, result=result)
         for rank, found in enumerate(voice.candidates, 1):
             text = codec.dump(found)
             add_row("candidates", position, rank=rank, suspect_id=found.suspect_id, lead=found.lead, candidate=text)
-        for exhibit, heard in used:
-            basis = exhibits.basis(exhibit, heard)
-            add_row("search_inputs", position, exhibit_id=exhibit.id, voice_id=heard.id, basis=basis)
 
 
 def add_validation(db: Database, validation: Validation) -> str:
@@ -100,42 +88,30 @@ def summaries(db: Database, case_id: str | None) -> list[SearchSummary]:
 
 
 def _summaries(db: Database, where: str, values: Sequence[str | None]) -> list[SearchSummary]:
-    rows = db.query(
-        f"SELECT *, EXISTS ({_CHANGED_INPUTS}) AS outdated FROM searches WHERE {where} ORDER BY searched_at DESC",
-        values,
-    )
-    return [codec.record(row, SearchSummary) for row in rows]
-
-
-def input_exhibits(db: Database, search_id: str) -> list[str]:
-    rows = db.execute("SELECT DISTINCT exhibit_id FROM search_inputs WHERE search_id = ?", [search_id])
-    return [exhibit_id for (exhibit_id,) in rows]
-
-
-def of_original(db: Database, sha256: str) -> list[str]:
-    """The ids of the searches of this recording, in any case."""
-    rows = db.execute("SELECT DISTINCT search_id FROM search_voices WHERE instr(result, ?)", [sha256])
-    return [search_id for (search_id,) in rows]
-
-
-def listing(db: Database, suspect_id: str) -> list[str]:
-    rows = db.execute("SELECT DISTINCT search_id FROM candidates WHERE suspect_id = ?", [suspect_id])
-    return [search_id for (search_id,) in rows]
+    rows = list(db.query(f"SELECT * FROM searches WHERE {where} ORDER BY searched_at DESC", values))
+    return [codec.record(row | {"outdated": ledger.is_outdated(db, row["id"])}, SearchSummary) for row in rows]
 
 
 def leads(db: Database, case_id: str) -> list[Lead]:
-    """From each voice's latest search, strongest first. A review follows its voice and suspect into later searches."""
+    """Returns the leads of each voice's latest search, and every earlier one that was reviewed, strongest first.
+
+    A review follows its voice and suspect into later searches.
+    """
     rows = db.query(
-        f"""WITH latest AS (
-                SELECT search_id, position, voice_id, search_voices.result, max(searched_at)
-                FROM searches JOIN search_voices ON search_id = searches.id WHERE case_id = ? GROUP BY voice_id
+        f"""WITH searched AS (
+                SELECT search_id, position, voice_id, searched_at,
+                    searched_at < max(searched_at) OVER (PARTITION BY voice_id) AS superseded
+                FROM searches JOIN search_voices ON search_id = searches.id WHERE case_id = ?
             )
-            SELECT candidates.*, latest.result, review, remark,
-                EXISTS ({_CHANGED_INPUTS} AND inputs.position = latest.position) AS outdated
-            FROM latest JOIN searches ON searches.id = latest.search_id JOIN candidates USING (search_id, position)
-            LEFT JOIN reviews ON reviews.voice_id = latest.voice_id AND reviews.suspect_id = candidates.suspect_id
-            JOIN voices AS heard ON heard.id = latest.voice_id AND heard.role != '{Role.OTHER_PARTY}'
-            WHERE lead AND candidates.suspect_id IS NOT NULL""",
+            SELECT candidates.*, superseded, review, remark, max(searched_at), (
+                SELECT result FROM search_voices WHERE search_id = searched.search_id AND position = searched.position
+            ) AS result
+            FROM searched JOIN candidates USING (search_id, position)
+            LEFT JOIN reviews ON reviews.voice_id = searched.voice_id AND reviews.suspect_id = candidates.suspect_id
+            LEFT JOIN voices AS heard ON heard.id = searched.voice_id
+            WHERE lead AND candidates.suspect_id IS NOT NULL AND (
+                review != '{Review.NEW}' OR remark != '' OR NOT superseded AND heard.role != '{Role.OTHER_PARTY}'
+            ) GROUP BY searched.voice_id, candidates.suspect_id""",
         [case_id],
     )
     found = [
@@ -144,22 +120,30 @@ def leads(db: Database, case_id: str) -> list[Lead]:
             search_id=row["search_id"],
             voice=codec.load(row["result"], VoiceResult),
             candidate=_candidate(row["candidate"], row["suspect_id"]),
-            outdated=bool(row["outdated"]),
+            outdated=ledger.is_outdated(db, row["search_id"], row["position"], row["rank"] - 1),
             review=Review(row["review"] or Review.NEW),
             remark=row["remark"] or "",
+            superseded=bool(row["superseded"]),
         )
-        for row in rows
+        for row in list(rows)
     ]
     return sorted(found, key=lambda lead: -lead.candidate.lr.unbounded_log10)
+
+
+def dismissed(db: Database, search_id: str) -> frozenset[tuple[str, str]]:
+    """Returns the voice id and suspect id of each dismissed lead on the search's voices."""
+    query = """SELECT voice_id, suspect_id FROM search_voices JOIN reviews USING (voice_id)
+        WHERE search_id = ? AND review = ?"""
+    return frozenset(db.execute(query, [search_id, Review.DISMISSED.value]))
 
 
 def review(db: Database, lead_id: str, verdict: Review, remark: str) -> str:
     """Returns the id of the lead's case."""
     saved = db.execute(
         """INSERT INTO reviews (id, exhibit_id, voice_id, suspect_id, review, remark)
-           SELECT ?, exhibit_id, voice_id, suspect_id, ?, ? FROM candidates JOIN search_voices
-           USING (search_id, position) JOIN voices ON voices.id = voice_id
-           WHERE candidates.id = ? AND lead AND suspect_id IS NOT NULL
+           SELECT ?, exhibits.id, voice_id, candidates.suspect_id, ?, ? FROM candidates JOIN search_voices
+           USING (search_id, position) JOIN exhibits ON exhibits.id = json_extract(result, '$.exhibit_id')
+           WHERE candidates.id = ? AND lead AND candidates.suspect_id IS NOT NULL
            ON CONFLICT (voice_id, suspect_id) DO UPDATE SET review = excluded.review, remark = excluded.remark""",
         [codec.new_id(), verdict.value, remark, lead_id],
     )

@@ -60,9 +60,16 @@ def count(db: Database, text: str = "") -> int:
 
 
 def move(db: Database, from_id: str, to_id: str) -> None:
-    """Gives one suspect all that belongs to another. Where both have a review of one voice, the first's is dropped."""
-    for table in "exhibits", "candidates", "comparisons":
+    """Gives one suspect all that belongs to another. Two reviews of one voice become one, with both notes."""
+    for table in "exhibits", "candidates", "comparisons", "run_sides":
         db.execute(f"UPDATE {table} SET suspect_id = ? WHERE suspect_id = ?", [to_id, from_id])
+    db.execute(
+        """UPDATE reviews SET review = CASE reviews.review WHEN 'new' THEN theirs.review ELSE reviews.review END,
+               remark = trim(reviews.remark || ' ' || theirs.remark)
+           FROM reviews AS theirs
+           WHERE reviews.suspect_id = ? AND theirs.suspect_id = ? AND theirs.voice_id = reviews.voice_id""",
+        [to_id, from_id],
+    )
     db.execute("UPDATE OR IGNORE reviews SET suspect_id = ? WHERE suspect_id = ?", [to_id, from_id])
     for table in "holds", "copies":
         db.execute(f"UPDATE {table} SET subject_id = ? WHERE subject_id = ?", [to_id, from_id])

@@ -3,6 +3,7 @@
 from engine.casework.suspects.enrolment import KnownRecording
 from engine.domain.workspace import CallRecord
 from tests.support.pitch_system import BEN, CY, DEE, EVE, record
+from tests.support.reports import text
 
 BENS, CYS = {"b1.wav", "b2.wav", "b3.wav"}, {"c1.wav", "c2.wav"}
 
@@ -36,3 +37,8 @@ class HeronCase:
 
 def files_of(found):
     return [{member.exhibit.facts.name for member in caller.members} for caller in found.callers]
+
+
+def disclosure(workspace, voice_id, suspect):
+    """Compares a voice with a suspect, and returns the text of the draft report."""
+    return text(workspace.drafts.preview(workspace.drafts.start(workspace.comparisons.run(voice_id, suspect.id).id).id))

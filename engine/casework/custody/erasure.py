@@ -8,7 +8,7 @@ from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Population
 from engine.domain.workspace import Copy, Exhibit, Report
 from engine.runtime.parallel import each
-from engine.store import comparisons, erased, exhibits, populations, reports, searches, suspects
+from engine.store import comparisons, erased, exhibits, ledger, populations, reports, searches, suspects
 from engine.store.files import Shelf
 from engine.store.library import Database
 from engine.store.store import Store
@@ -60,10 +60,12 @@ def erase(context: Context, suspect_ids: Sequence[str], exhibit_ids: Sequence[st
                 raise Held(name, holding)
         for exhibit in doomed:
             exhibits.delete(db, exhibit.id)
+            ledger.forget_exhibit(db, exhibit)
             store.files.reconsider(Shelf.ORIGINALS, exhibit.facts.sha256)
         for suspect in people:
             searches.forget_suspect(db, suspect.id)
             comparisons.forget_suspect(db, suspect.id)
+            ledger.forget_suspect(db, suspect.id)
             suspects.delete(db, suspect.id)
         for digest in digests:
             erased.add(db, digest)

@@ -51,7 +51,7 @@ def import_case(context: Context, path: Path, title: str | None, progress: Progr
     store = context.store
     with reading_archive(path, _KIND) as archive, store.files.staging() as staging:
         with case_rows.checking(path):
-            rows = archive.manifest["rows"]
+            rows = case_rows.upgraded(archive.manifest["rows"])
             case: Case = codec.record(rows["cases"][0], Case)
             files = case_rows.files(rows)
         case = arrived(case, title)

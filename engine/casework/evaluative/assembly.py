@@ -1,5 +1,6 @@
 """An evaluative report from a draft and from the workspace as it stands."""
 
+import re
 from dataclasses import replace
 
 from engine import SOFTWARE
@@ -7,16 +8,22 @@ from engine.casework.cases import get_case
 from engine.casework.evaluative.history import History
 from engine.domain.comparisons import EvaluativeReport, Replaced, Sample
 from engine.domain.drafts import Draft
-from engine.store import audit, codec, comparisons, exhibits, reports
-from engine.store.comparisons import Input
+from engine.domain.ledger import Input
+from engine.store import audit, case_validations, codec, comparisons, exhibits, ledger, reports
 from engine.store.library import Database
+
+
+def without_names(notice: str) -> str:
+    """A report and its bundle repeat a validation's notices, and must name none of the population's speakers."""
+    notice = re.sub(r"^The speakers .* sound alike\.", "Two of the speakers sound alike.", notice, flags=re.DOTALL)
+    return re.sub(r"^The speaker .* may be the suspect\.", "A speaker may be the suspect.", notice, flags=re.DOTALL)
 
 
 def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | None) -> EvaluativeReport:
     """As a draft. Its number is the one that it would be issued under now."""
     result, given, now = comparisons.result(db, draft.comparison_id), draft.particulars, codec.now()
-    comparison, inputs = comparisons.get(db, result.id), comparisons.frozen(db, result.id).inputs
-    history = History(db, result, comparison.questioned.exhibit.sha256)
+    comparison, inputs = comparisons.get(db, result.id), ledger.inputs(db, result.id)
+    history = History(db, result)
     runs, found_by = history.runs()
 
     def current(sample: Sample, source: Input) -> Sample:
@@ -24,9 +31,12 @@ def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | No
         voices = [voice for exhibit in exhibits.of_original(db, sha256) for voice in exhibit.voices]
         confirmed = any(voice.id == source.voice_id and voice.confirmed for voice in voices)
         custody = tuple(sorted(given.custody.get(sha256, ()), key=lambda event: event.at))
-        return replace(sample, confirmed=confirmed, edits=history.edits(source.exhibit_id, sha256), custody=custody)
+        return replace(sample, confirmed=confirmed, edits=history.edits(source), custody=custody)
 
     questioned, *known = map(current, (comparison.questioned, *comparison.known), inputs)
+    if result.validation_id:
+        warnings = tuple(map(without_names, case_validations.get(db, result.validation_id).notices))
+        comparison = replace(comparison, validation=replace(comparison.validation, warnings=warnings))
     earlier = reports.get(db, draft.replaces) if draft.replaces else None
     return EvaluativeReport(
         number=earlier.number if earlier else reports.next_number(db, now.year),
@@ -50,6 +60,7 @@ def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | No
         statements=tuple(given.statements.items()),
         affirmations=draft.affirmations,
         review=draft.review,
+        other_reviews=draft.other_reviews,
         outdated=result.outdated,
         integrity_faults=integrity_faults,
     )

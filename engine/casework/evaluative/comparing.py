@@ -12,7 +12,7 @@ from engine.casework.context import Context, required
 from engine.casework.evaluative.fitted_files import Fitted
 from engine.casework.evaluative.pairs import Pair, pair_of
 from engine.casework.evaluative.results import Result, as_record, write_results
-from engine.casework.voices.recurring import Heard
+from engine.casework.voices.recurring import Heard, side_of
 from engine.domain.comparisons import CaseValidation, Comparison, Propositions, Sample
 from engine.domain.drafts import ComparisonResult
 from engine.domain.errors import Refusal, SameAudio, VoxcaseError
@@ -25,7 +25,6 @@ from engine.report.guards import validation_blockers
 from engine.report.scale import support_sentence
 from engine.report.templates import Template, load_template
 from engine.store import case_validations, codec, comparisons, suspects
-from engine.store.comparisons import Frozen, Input
 
 if TYPE_CHECKING:
     from engine.systems.system import System
@@ -95,13 +94,12 @@ class Comparisons:
         return self._save(system, pair, replace(result, lr=lr), comparison)
 
     def _save(self, system: System, pair: Pair, result: ComparisonResult, made: Comparison | None) -> ComparisonResult:
-        inputs = tuple(Input.of(one.exhibit, one.voice) for one in (pair.questioned, *pair.known))
         exhibit = pair.questioned.exhibit
         details = {"case": pair.case_id, "comparison": result.id, "exhibit": exhibit.id, "suspect": pair.suspect.id}
         with self._context.change("comparison run", system.fingerprint, **details) as change:
             change.details["validation"] = result.validation_id
             suspects.get(change.db, pair.suspect.id)
-            comparisons.add(change.db, result, exhibit.facts.sha256, Frozen(made, inputs, pair.suspect.sex))
+            comparisons.add(change.db, result, made, side_of([pair.questioned]), side_of(pair.known, pair.suspect))
             return comparisons.result(change.db, result.id)
 
     def all(self, case_id: str | None = None) -> list[ComparisonResult]:

@@ -10,12 +10,14 @@ from pathlib import Path, PurePath
 
 from engine.casework.context import Context, storable
 from engine.casework.custody.transfer import arrived, check_title
+from engine.casework.evaluative.disclosed_history import add_history
 from engine.casework.evaluative.fitted_files import Fitted
 from engine.casework.evaluative.results import as_record, results_table
 from engine.casework.intake.importing import check_kind
 from engine.domain.comparisons import EvaluativeReport
 from engine.domain.drafts import ComparisonResult
 from engine.domain.errors import BadInput
+from engine.domain.ledger import Side
 from engine.domain.populations import SavedValidation
 from engine.domain.spans import Spans
 from engine.domain.voices import Role
@@ -33,11 +35,11 @@ from engine.store import (
     drafts,
     edits,
     exhibits,
+    ledger,
     reports,
     suspects,
 )
 from engine.store.case_validations import FIT, Roster
-from engine.store.comparisons import Frozen, Input
 from engine.store.files import Shelf, Staged
 
 PDF, _CONTENT, _TEMPLATE, _RECORDS, _FITTED = "report.pdf", "report.json", "template.json", "case.json", "fitted/"
@@ -83,12 +85,12 @@ class Records:
 
 
 def gathered(context: Context, report: Report) -> tuple[Records, dict[str, Path | bytes]]:
-    """No search, no other comparison and no name from the population goes in."""
+    """Other runs go in only as the report gives them, and no name from the population does."""
     with context.store.reading() as db:
         issued, draft = drafts.issued(db, report)
         content: EvaluativeReport = codec.load(issued.report, EvaluativeReport)
         result = replace(comparisons.result(db, draft.comparison_id), outdated=False)
-        voice_ids = tuple(one.voice_id for one in comparisons.frozen(db, result.id).inputs)
+        voice_ids = tuple(one.voice_id for one in ledger.inputs(db, result.id))
         heard: tuple[Exhibit, ...] = codec.load(issued.exhibits, tuple[Exhibit, ...])
         for exhibit in heard:
             if not exhibits.of_original(db, exhibit.facts.sha256):
@@ -214,7 +216,9 @@ class Contents:
             ]
             for one, staged in zip(heard, audio, strict=True)
         ]
-        validation = replace(records.validation, id=codec.new_id(), case_id=case.id)
+        validation = replace(
+            records.validation, id=codec.new_id(), case_id=case.id, notices=comparison.validation.warnings
+        )
         fitted = {
             name.removeprefix(_FITTED): staged for name, staged in self.entries.items() if name.startswith(_FITTED)
         }
@@ -222,7 +226,8 @@ class Contents:
             *(codec.new_id(), case.id, comparison.compared_at, heard[0].facts.name, voices[0].label, voices[0].id),
             *(comparison.system.name, suspect.id, suspect.name, validation.id, comparison.lr),
         )
-        inputs = tuple(Input.of(one, voice) for one, voice in zip(heard, voices, strict=True))
+        inputs = ledger.inputs_of(zip(heard, voices, strict=True))
+        questioned, known = Side(inputs[:1]), Side(inputs[1:], suspect.id, suspect.name, suspect.sex)
         report = replace(
             records.report, id=codec.new_id(), case_id=case.id, search_id=None, comparison_id=result.id, imported=True
         )
@@ -240,7 +245,8 @@ class Contents:
             roster = Roster(records.roster.speakers, records.roster.adapting, records.roster.cleared, suspect.id)
             hashes = {name: staged.sha256 for name, staged in fitted.items()}
             case_validations.add(db, validation, original, comparison.validation.trials, roster, hashes)
-            comparisons.add(db, result, original, Frozen(replace(comparison, id=result.id), inputs, suspect.sex))
+            comparisons.add(db, result, replace(comparison, id=result.id), questioned, known)
+            add_history(db, self.report, result, questioned, known)
             reports.add(db, report, [suspect.id, *(exhibit.id for exhibit in heard)])
             for shelf, files in (
                 (Shelf.ORIGINALS, audio),

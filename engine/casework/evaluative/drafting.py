@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -19,14 +19,24 @@ from engine.report.guards import Blocker, blockers
 from engine.report.templates import Template, template_of
 from engine.runtime.output_kinds import PDF
 from engine.runtime.outputs import Output
-from engine.store import case_validations, codec, comparisons, drafts, exhibits, integrity, reports
+from engine.store import case_validations, codec, comparisons, dissents, drafts, exhibits, integrity, ledger, reports
 from engine.store.drafts import Issued
 from engine.store.files import Shelf
 from engine.store.library import Database
 
 
+@dataclass(frozen=True, slots=True)
+class DraftCheck:
+    blockers: tuple[Blocker, ...]
+    pdf: bytes
+    """The watermarked preview."""
+
+
 class Drafts:
-    """A change to what a draft says takes back its affirmations, and a review that agreed."""
+    """A change to what a draft says takes back its affirmations, and a review that agreed.
+
+    A review that disagrees is on every draft about the same questioned recording and suspect.
+    """
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -44,7 +54,7 @@ class Drafts:
             draft = Draft(codec.new_id(), case.id, comparison_id, codec.now(), particulars)
             change.details.update(_about(draft))
             drafts.save(change.db, draft)
-        return draft
+            return drafts.get(change.db, draft.id)
 
     def correct(self, report_id: str, reason: str, comparison_id: str | None = None) -> Draft:
         """A draft of an issued report's next version, on the same comparison or on another of its case."""
@@ -60,10 +70,10 @@ class Drafts:
             particulars = replace(earlier.particulars, correction=reason)
             listening = earlier.listening if comparison.id == earlier.comparison_id else None
             draft = Draft(codec.new_id(), report.case_id, comparison.id, codec.now(), particulars, listening)
-            draft = replace(draft, review=_standing(earlier.review), replaces=report.id)
+            draft = replace(draft, replaces=report.id)
             change.details.update(_about(draft), report=report.id)
             drafts.save(db, draft)
-        return draft
+            return drafts.get(db, draft.id)
 
     def all(self, case_id: str | None = None) -> list[Draft]:
         """Newest first. Issuing a draft ends it."""
@@ -99,13 +109,20 @@ class Drafts:
 
         return self._change("listening check recorded", draft_id, edit)
 
-    def affirm(self, draft_id: str, keys: Sequence[str]) -> Draft:
-        """Call only when the examiner has read these declarations of the template, and affirms each."""
-        declarations = self.template(draft_id).declarations
+    def affirm(self, draft_id: str, keys: Sequence[str], as_read: tuple[Draft, Template] | None = None) -> Draft:
+        """Call only when the examiner has read these declarations of the template, and affirms each.
+
+        `as_read` is the draft and the template that they were shown. If either has changed, nothing is affirmed.
+        """
+        read, template = as_read or (self.get(draft_id), self.template(draft_id))
+        declarations = template.declarations
         if unknown := [key for key in keys if key not in declarations]:
             raise VoxcaseError(f"There is no declaration “{unknown[0]}”. The template has: {', '.join(declarations)}.")
 
         def edit(draft: Draft) -> Draft:
+            now = draft.particulars, draft.listening, template_of(draft.particulars.template, "evaluative").declarations
+            if now != (read.particulars, read.listening, declarations):
+                raise VoxcaseError("The draft changed meanwhile, so nothing was affirmed. Read it again.")
             examiner = draft.particulars.examiner.name
             made = {declarations[key]: Affirmation(declarations[key], examiner, codec.now()) for key in keys}
             return replace(draft, affirmations=tuple((made | {one.text: one for one in draft.affirmations}).values()))
@@ -115,18 +132,23 @@ class Drafts:
     def record_review(self, draft_id: str, reviewer: Person, agrees: bool, remarks: str = "") -> Draft:
         """A review that disagrees stays until its own reviewer gives another."""
         reviewer = replace(reviewer, name=required(reviewer.name, "the reviewer's name"))
-
-        def edit(draft: Draft) -> Draft:
-            if (standing := _standing(draft.review)) and standing.reviewer.name.casefold() != reviewer.name.casefold():
+        review = Review(reviewer, codec.now(), agrees, storable(remarks))
+        with self._context.change("review recorded" if agrees else "disagreement recorded") as change:
+            db, draft = change.db, drafts.get(change.db, draft_id)
+            change.details.update(_about(draft))
+            if not dissents.withdraw(db, drafts.evidence(db, draft), reviewer) and (
+                standing := _standing(draft.review)
+            ):
                 raise _disputed(standing)
-            return replace(draft, review=Review(reviewer, codec.now(), agrees, storable(remarks)))
-
-        return self._change("review recorded" if agrees else "disagreement recorded", draft_id, edit)
+            if not agrees:
+                dissents.add(db, draft.comparison_id, review)
+            drafts.save(db, replace(draft, review=review, other_reviews=()))
+            return drafts.get(db, draft_id)
 
     def discard(self, draft_id: str) -> None:
         with self._context.change("draft discarded") as change:
             draft = drafts.get(change.db, draft_id)
-            if (standing := _standing(draft.review)) and not draft.replaces:
+            if (standing := _standing(draft.review)) and not (draft.replaces or standing.of_another_comparison):
                 raise _disputed(standing)
             change.details.update(_about(draft))
             drafts.delete(change.db, draft_id)
@@ -135,20 +157,30 @@ class Drafts:
         """What keeps it from being issued. It verifies the whole workspace, so a large one takes a while."""
         return blockers(self._report(draft_id, progress), self.template(draft_id))
 
-    def preview(self, draft_id: str, progress: Progress = silent) -> bytes:
-        """A watermarked PDF with no number, which ends with what is still to be done."""
+    def check(self, draft_id: str, progress: Progress = silent) -> DraftCheck:
+        """Gives both the blockers and the preview from one verification of the workspace."""
         from engine.report.evaluative import render_evaluative_report
 
-        report = self._report(draft_id, progress)
+        report, template = self._report(draft_id, progress), self.template(draft_id)
         number = report.number if report.replaces else f"draft {draft_id[:8]}"
-        return render_evaluative_report(replace(report, number=number), self.template(draft_id))
+        return DraftCheck(
+            blockers(report, template), render_evaluative_report(replace(report, number=number), template)
+        )
 
-    def save_preview(self, draft_id: str, path: Path, progress: Progress = silent, *, force: bool = False) -> None:
-        pdf = self.preview(draft_id, progress)
+    def preview(self, draft_id: str, progress: Progress = silent) -> bytes:
+        """A watermarked PDF with no number, which ends with what is still to be done."""
+        return self.check(draft_id, progress).pdf
+
+    def save_preview(
+        self, draft_id: str, path: Path, progress: Progress = silent, *, force: bool = False
+    ) -> tuple[Blocker, ...]:
+        """Writes the preview, and returns the blockers that it lists."""
+        checked = self.check(draft_id, progress)
         with self._store.reading() as db:
             result = comparisons.result(db, drafts.get(db, draft_id).comparison_id)
         subject_ids = [result.case_id, result.suspect_id or result.case_id]
-        self._context.write_copy("draft report", Output(path, PDF, force), subject_ids, pdf)
+        self._context.write_copy("draft report", Output(path, PDF, force), subject_ids, checked.pdf)
+        return checked.blockers
 
     def issue(self, draft_id: str, progress: Progress = silent) -> Report:
         """Raises `CannotIssue`, with its `blockers`, unless it passes every guard."""
@@ -189,7 +221,7 @@ class Drafts:
             draft = edit(drafts.get(change.db, draft_id))
             change.details.update(_about(draft))
             drafts.save(change.db, draft)
-        return draft
+            return drafts.get(change.db, draft_id)
 
 
 def renderer() -> str:
@@ -212,7 +244,7 @@ def _disputed(review: Review) -> VoxcaseError:
 
 
 def _revised(before: Draft, after: Draft) -> Draft:
-    return after if after == before else replace(after, affirmations=(), review=_standing(after.review))
+    return after if after == before else replace(after, affirmations=(), review=None, other_reviews=())
 
 
 def _check_latest(db: Database, report_id: str) -> None:
@@ -223,14 +255,14 @@ def _check_latest(db: Database, report_id: str) -> None:
 
 def _as_disclosed(db: Database, comparison_id: str) -> list[Exhibit]:
     """Without remarks and call records, which the result does not rest on and which may name others."""
-    heard = (exhibits.get(db, one.exhibit_id) for one in comparisons.frozen(db, comparison_id).inputs)
+    heard = (exhibits.get(db, one.exhibit_id) for one in ledger.inputs(db, comparison_id))
     return [replace(exhibit, remark="", call=CallRecord()) for exhibit in heard]
 
 
 def _held(db: Database, comparison_id: str) -> list[str]:
     result = comparisons.result(db, comparison_id)
     roster = case_validations.roster(db, result.validation_id or "")
-    subjects = [one.exhibit_id for one in comparisons.frozen(db, comparison_id).inputs]
+    subjects = [one.exhibit_id for one in ledger.inputs(db, comparison_id)]
     return [
         *subjects,
         *filter(None, [result.suspect_id, result.validation_id]),

@@ -1,114 +1,153 @@
-"""What a report must disclose: everything run on its recordings, and the edits made after a score was seen.
+"""What a report must disclose, read from the ledger: the scores for its recordings, and the edits made after one.
 
-A recording is known by its hash, so importing it into another case hides nothing.
+A recording is known by its hash, so importing it into another case or keeping its speaker hides nothing.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cache, partial
 
 from engine.domain.comparisons import Event, PastRun, Run
 from engine.domain.drafts import ComparisonResult
-from engine.domain.searches import SearchResult, VoiceResult
-from engine.domain.workspace import SearchSummary
-from engine.store import audit, case_validations, comparisons, edits, searches
+from engine.domain.ledger import Entry, Input, Score, ScoringRun, Side
+from engine.store import audit, case_validations, edits, ledger
 from engine.store.library import Database
 
 _STEPS = {"edit undone": "Undid an edit", "edit redone": "Redid an edit"}
 
 
+@dataclass(frozen=True, slots=True)
+class _Disclosed:
+    run: PastRun
+    lead: bool = False
+    brought_up_suspect: bool = False
+
+
 class History:
-    def __init__(self, db: Database, reported: ComparisonResult, original: str) -> None:
-        """`original` is the hash of the questioned recording."""
-        self._db, self._reported, self._original = db, reported, original
+    def __init__(self, db: Database, reported: ComparisonResult) -> None:
+        self._db, self._reported = db, reported
+        self._run = cache(partial(ledger.get, db))
+        self._questioned, *self._known = ledger.inputs(db, reported.id)
+        self._originals = [one.original for one in (self._questioned, *self._known)]
+        keys = {key for original in self._originals for key in ledger.scoring(db, original)}
+        keys.update(ledger.listing(db, reported.suspect_id or "", reported.case_id))
+        self._runs = sorted(map(self._run, keys), key=lambda run: run.at)
+        self._last_scored = {
+            _subject(run, entry, score): run.at
+            for run in self._runs
+            for entry in run.entries
+            for score in entry.scores or [None]
+        }
         self._people: dict[str, int] = {}
 
-    @cached_property
-    def _searches(self) -> list[tuple[SearchSummary, SearchResult]]:
-        """Oldest first: those of the recording, and those in its case that listed the suspect."""
-        db, own = self._db, searches.of_original(self._db, self._original)
-        listing = (searches.summary(db, key) for key in searches.listing(db, self._reported.suspect_id or ""))
-        keys = {*own, *(summary.id for summary in listing if summary.case_id == self._reported.case_id)}
-        found = [(searches.summary(db, key), searches.get(db, key)) for key in keys]
-        return sorted(found, key=lambda both: both[0].searched_at)
-
-    @cached_property
-    def _comparisons(self) -> list[ComparisonResult]:
-        """Oldest first: those of the recording, and those of the suspect in its case."""
-        of_case = comparisons.every(self._db, self._reported.case_id)
-        theirs = [one for one in of_case if one.suspect_id == self._reported.suspect_id]
-        return sorted({*self._own_comparisons, *theirs}, key=lambda one: one.compared_at)
-
-    @cached_property
-    def _own_comparisons(self) -> list[ComparisonResult]:
-        return comparisons.of_original(self._db, self._original)
-
     def runs(self) -> tuple[tuple[PastRun, ...], PastRun | None]:
-        """Everything else that was run, and the search that brought up the suspect."""
-        searched = list(self._searched())
-        earlier = [
-            (not is_lead, run.at, run.rank, place)
-            for place, (run, is_lead) in enumerate(searched)
-            if run.rank and run.other_person is None and run.at < self._first_compared
-        ]
-        runs = [*(run for run, _ in searched), *self._validated(), *self._compared()]
-        return tuple(sorted(runs, key=lambda run: run.at)), searched[min(earlier)[-1]][0] if earlier else None
+        """Returns everything else that was run, and the run that brought up the suspect by voice."""
+        found = [one for run in self._runs if run.id != self._reported.id for one in self._disclosed(run)]
+        compared = [one.run.at for one in found if one.run.kind is Run.COMPARISON and one.run.other_person is None]
+        first_compared = min([*compared, self._reported.compared_at])
+        earlier = [one for one in found if one.brought_up_suspect and one.run.at < first_compared]
+        origin = min(earlier, key=lambda one: (not one.lead, one.run.at, one.run.rank), default=None)
+        runs = [*(one.run for one in found), *self._validated()]
+        return tuple(sorted(runs, key=lambda run: run.at)), origin.run if origin else None
 
-    def edits(self, exhibit_id: str, sha256: str) -> tuple[Event, ...]:
-        """Undone edits too, and each undoing."""
-        seen = min(self._scored(sha256), default=self._reported.compared_at)
+    def edits(self, source: Input) -> tuple[Event, ...]:
+        """Returns a recording's edits, with those that were undone and each undoing."""
+        seen = self._first_scored(source.original)
         made = [
             Event(edit.at, edit.actor, edit.description + (" (since undone)" if edit.undone else ""))
-            for edit in edits.history(self._db, exhibit_id)
+            for edit in edits.history(self._db, source.exhibit_id)
         ]
-        logged = audit.entries(self._db, about=exhibit_id)
-        made += [Event(entry.at, entry.actor, _STEPS[entry.action]) for entry in logged if entry.action in _STEPS]
+        made += self._steps(source.exhibit_id)
         return tuple(replace(event, after_score=event.at > seen) for event in sorted(made, key=lambda one: one.at))
 
-    @property
-    def _first_compared(self) -> datetime:
-        return min(one.compared_at for one in self._comparisons if one.suspect_id == self._reported.suspect_id)
+    def _steps(self, exhibit_id: str) -> Iterator[Event]:
+        """A kept caller's recording also has the steps that its call had been through by then."""
+        for entry in audit.entries(self._db, about=exhibit_id):
+            if entry.action in _STEPS:
+                yield Event(entry.at, entry.actor, _STEPS[entry.action])
+            elif call_id := entry.details.get("kept_from", {}).get(exhibit_id):
+                yield from (step for step in self._steps(call_id) if step.at < entry.at)
 
-    def _scored(self, sha256: str) -> Iterator[datetime]:
-        questioned = sha256 == self._original
-        for _, search in self._searches:
-            for voice in search.voices:
-                known = {facts.sha256 for candidate in voice.candidates for facts, _ in candidate.known}
-                if sha256 in known or (questioned and voice.candidates and self._is_own(voice)):
-                    yield search.searched_at
-        for one in self._comparisons:
-            if one.lr and (one in self._own_comparisons if questioned else one.suspect_id == self._reported.suspect_id):
-                yield one.compared_at
+    def _first_scored(self, original: str) -> datetime:
+        for run in map(self._run, ledger.using(self._db, original)):
+            for entry in run.entries:
+                sides = (side for score in entry.scores if score.was_shown for side in (entry.scored, score.against))
+                if any(one.original == original for side in sides for one in side.inputs):
+                    return run.at
+        return self._reported.compared_at
 
-    def _is_own(self, voice: VoiceResult) -> bool:
-        return any(call.exhibit.sha256 == self._original for call in voice.calls)
+    def _disclosed(self, run: ScoringRun) -> Iterator[_Disclosed]:
+        """Yields the suspect's scores in this case, and those of the report's own recordings in any case.
 
-    def _searched(self) -> Iterator[tuple[PastRun, bool]]:
-        """The suspect's place wherever they were listed and, for the recording's own voices, the best and each lead."""
-        for summary, search in self._searches:
-            later = {
-                voice.voice_id
-                for _, one in self._searches
-                if one.searched_at > search.searched_at
-                for voice in one.voices
-            }
-            for voice in search.voices:
-                own = self._is_own(voice)
-                label = next((call.voice for call in voice.calls if call.exhibit.sha256 == self._original), None)
-                run = PastRun(search.searched_at, Run.SEARCH, search.system.name, voice=label)
-                run = replace(run, superseded=summary.outdated or voice.voice_id in later)
-                if own and not voice.candidates:
-                    yield run, False
-                for rank, found in enumerate(voice.candidates, 1):
-                    if found.suspect_id == self._reported.suspect_id or (own and (found.lead or rank == 1)):
-                        person = self._person(found.suspect_id, f"{search.id} {voice.voice_id} {rank}")
-                        yield replace(run, other_person=person, lr=found.lr, rank=(rank, search.suspects)), found.lead
+        Of the other candidates in a search, only the best and the leads are given.
+        """
+        in_case = run.case_id in (None, self._reported.case_id)
+        for position, entry in enumerate(run.entries):
+            own = self._own(entry.scored)
+            if own and not entry.scores:
+                yield _Disclosed(self._past(run, position, None))
+            for place, score in enumerate(entry.scores):
+                is_suspect = self._is_suspect(score.against)
+                notable = run.kind is not Run.SEARCH or is_suspect or score.lead or score.rank == 1
+                listed = in_case and score.against.suspect_id == self._reported.suspect_id
+                if listed or (own and notable and not self._is_mirrored(run, entry, score)):
+                    questioned = own is not None and own.original == self._questioned.original
+                    finds = questioned if run.kind is Run.LINKING else run.kind in (Run.SEARCH, Run.UNSOLVED)
+                    brought_up = is_suspect and finds and (questioned or in_case)
+                    yield _Disclosed(self._past(run, position, place), score.lead, brought_up)
+
+    def _is_mirrored(self, run: ScoringRun, entry: Entry, score: Score) -> bool:
+        """A link has an entry at each end. One between two of the report's recordings is given once."""
+        ours, theirs = self._own(entry.scored), self._own(score.against)
+        if run.kind is not Run.LINKING or not ours or not theirs:
+            return False
+        return self._originals.index(ours.original) > self._originals.index(theirs.original)
+
+    def _past(self, run: ScoringRun, position: int, place: int | None) -> PastRun:
+        entry = run.entries[position]
+        own, score = self._own(entry.scored), None if place is None else entry.scores[place]
+        repeated = self._last_scored[_subject(run, entry, score)] > run.at
+        past = PastRun(
+            run.at,
+            run.kind,
+            run.system,
+            superseded=repeated or ledger.is_outdated(self._db, run.id, position, place),
+            voice=own.label if own else None,
+            known_original=own.original if own and own.original != self._questioned.original else "",
+        )
+        if score is None:
+            return past
+        rank = 1 if run.kind is Run.LINKING else score.rank
+        person = self._person(score.against, f"{run.id} {position} {place}")
+        ranked = (rank, entry.among) if rank else None
+        return replace(past, other_person=person, lr=score.lr, rank=ranked, lost=score.lost)
+
+    def _own(self, side: Side) -> Input | None:
+        """Returns the side's voice in the questioned recording or, failing that, in a known one."""
+        return next((one for original in self._originals for one in side.inputs if one.original == original), None)
+
+    def _is_suspect(self, side: Side) -> bool:
+        """A voice in a case is the suspect's where that very voice became one of their known ones."""
+        if side.name is not None:
+            return side.suspect_id == self._reported.suspect_id
+        return any(
+            one.original == known.original and (one.basis == known.basis or one.label == known.label)
+            for one in side.inputs
+            for known in self._known
+        )
+
+    def _person(self, side: Side, occurrence: str) -> int | None:
+        """Nothing says whether two erased people were one, so each occurrence has its own number."""
+        if self._is_suspect(side):
+            return None
+        key = side.suspect_id or (side.inputs[0].voice_id if side.inputs else occurrence)
+        return self._people.setdefault(key, len(self._people) + 1)
 
     def _validated(self) -> Iterator[PastRun]:
         both = [
             *case_validations.every(self._db, self._reported.case_id),
-            *case_validations.for_original(self._db, self._original),
+            *case_validations.for_original(self._db, self._questioned.original),
         ]
         found = {saved.id: saved for saved in both}
         used = found.pop(self._reported.validation_id or "", None)
@@ -118,22 +157,10 @@ class History:
                 saved.created_at, Run.VALIDATION, saved.system, cllr=saved.metrics.cllr, superseded=superseded
             )
 
-    def _compared(self) -> Iterator[PastRun]:
-        for place, one in enumerate(self._comparisons):
-            if one.id != self._reported.id:
-                label = one.voice if one in self._own_comparisons else None
-                superseded = one.outdated or _is_repeated(one, self._comparisons[place + 1 :])
-                person = self._person(one.suspect_id, one.id)
-                yield PastRun(
-                    one.compared_at, Run.COMPARISON, one.system, person, one.lr, superseded=superseded, voice=label
-                )
 
-    def _person(self, suspect_id: str | None, occurrence: str) -> int | None:
-        """Nothing says whether two erased people were one, so each occurrence has its own number."""
-        if suspect_id == self._reported.suspect_id:
-            return None
-        return self._people.setdefault(suspect_id or occurrence, len(self._people) + 1)
-
-
-def _is_repeated(one: ComparisonResult, later: Sequence[ComparisonResult]) -> bool:
-    return any((other.voice_id, other.suspect_id) == (one.voice_id, one.suspect_id) for other in later)
+def _subject(run: ScoringRun, entry: Entry, score: Score | None) -> tuple[object, ...]:
+    """A later run with the same subject supersedes this score. A search or linking covers its voice as a whole."""
+    voice_id = entry.scored.inputs[0].voice_id if entry.scored.inputs else run.id
+    if run.kind in (Run.SEARCH, Run.LINKING) or score is None:
+        return run.kind, voice_id
+    return run.kind, voice_id, score.against.suspect_id

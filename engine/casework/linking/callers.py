@@ -95,7 +95,7 @@ def _with_suspects(db: Database, case_id: str, trees: Sequence[tuple[Member, ...
     tree_of = {member.voice.id: number for number, tree in enumerate(trees, 1) for member in tree}
     leads = defaultdict(list)
     for lead in searches.leads(db, case_id):
-        if not lead.outdated and lead.review is not Review.DISMISSED:
+        if not (lead.outdated or lead.superseded) and lead.review is not Review.DISMISSED:
             leads[tree_of.get(lead.voice.voice_id)].append(lead.candidate.suspect_id)
     kept = links.kept_as(db, case_id)
     for number, tree in enumerate(trees, 1):

@@ -10,23 +10,32 @@ from engine.domain.errors import VoxcaseError
 from engine.domain.links import CallVoice
 from engine.domain.voices import Role, Sex
 from engine.domain.workspace import CallRecord, Exhibit, Suspect
-from engine.store import codec, exhibits, suspects
+from engine.store import codec, edits, exhibits, suspects
 from engine.store.library import Database
 
 
-def keep(db: Database, voices: Sequence[CallVoice], name: str, retain_until: date | None) -> Suspect:
-    """Each call becomes a known recording that shares the call's original, without its numbers and notes."""
+def keep(
+    db: Database, voices: Sequence[CallVoice], name: str, retain_until: date | None
+) -> tuple[Suspect, dict[str, str]]:
+    """Each call becomes a known recording with the call's original and edit history, without its numbers and notes.
+
+    Returns the suspect and, by the id of each known recording, the id of its call.
+    """
     suspect_id = codec.new_id()
     name = name or f"Unnamed caller {suspect_id[:6]}"
     if suspects.named(db, name):
         raise VoxcaseError(f"There is already a suspect named “{name}”. Give the caller another name.")
     sex = next((one.voice.sex for one in voices if one.voice.sex), Sex.UNKNOWN)
     suspects.save(db, Suspect(suspect_id, name, codec.now(), sex=sex, retain_until=retain_until))
+    kept_from = {}
     for one in voices:
         check_adds_evidence(db, suspect_id, Heard.stored(db, one.exhibit, one.voice), one.exhibit.facts.name)
         exhibits.save(db, known := _known(one, suspect_id))
         exhibits.save_landmarks(db, known.id, exhibits.landmarks(db, one.exhibit.id))
-    return suspects.get(db, suspect_id)
+        history = edits.history(db, one.exhibit.id)
+        edits.add_past(db, [replace(edit, id=codec.new_id(), exhibit_id=known.id) for edit in history])
+        kept_from[known.id] = one.exhibit.id
+    return suspects.get(db, suspect_id), kept_from
 
 
 def _known(one: CallVoice, suspect_id: str) -> Exhibit:

@@ -19,7 +19,7 @@ from engine.domain.progress import Progress, silent
 from engine.domain.searches import SearchResult
 from engine.domain.spans import total_s
 from engine.domain.workspace import Suspect
-from engine.store import exhibits, links, suspects
+from engine.store import exhibits, ledger, links, suspects
 from engine.store.library import Database
 
 _MOST_CALLS = 20
@@ -50,14 +50,15 @@ class Links:
             exhibit_ids = exhibits.unfinished(db, case.id, system.fingerprint)
         analyse(self._context, system, exhibit_ids, progress).all_done()
         with self._store.reading() as db:
-            basis, linking = links.basis(db, case.id), measure(db, system, case.id, chance_share, progress)
+            linking, run = measure(db, system, case.id, chance_share, progress)
         counts = {"voices": linking.voices, "links": len(linking.links), "chance_share": chance_share}
         with self._context.change("calls linked", system.fingerprint, case=case.id, **counts) as change:
-            if links.basis(change.db, case.id) != basis:
+            if ledger.scope(change.db, case.id) != run.scope:
                 raise VoxcaseError(CHANGED)
-            links.save(change.db, case.id, linking, basis)
+            links.save(change.db, case.id, linking)
+            ledger.add(change.db, run)
         with self._store.reading() as db:
-            found, searched = _linked(db, case.id), links.searched_voices(db, case.id)
+            found, searched = _linked(db, case.id), ledger.searched_voices(db, case.id)
             new = [one for one in found.callers if searched.isdisjoint(member.voice.id for member in one.members)]
             if not (search and new and suspects.count(db)):
                 return found
@@ -104,9 +105,9 @@ class Links:
             if caller.kept_as:
                 raise VoxcaseError(f"This caller is already in the database, as {caller.kept_as[0].name}.")
             voices = _longest(caller.members)
-            suspect = keeping.keep(change.db, voices, name, retain_until)
+            suspect, kept_from = keeping.keep(change.db, voices, name, retain_until)
             ids = [one.exhibit.id for one in voices]
-            change.details.update(case=voices[0].exhibit.case_id, suspect=suspect.id, exhibits=ids)
+            change.details.update(case=voices[0].exhibit.case_id, suspect=suspect.id, exhibits=ids, kept_from=kept_from)
         return suspect
 
     def export(self, case_id: str, path: Path, template: str | Path | None = None, *, force: bool = False) -> None:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from engine.casework.linking.callers import Cast, questioned_voices
 from engine.casework.voices.recurring import Heard, recurring_pairs
+from engine.domain.comparisons import Run
 from engine.domain.errors import VoxcaseError
+from engine.domain.ledger import Entry, Score, ScoringRun, Side
 from engine.domain.links import CallVoice, Link, Linking, Strength, Verdict
 from engine.domain.progress import Progress
 from engine.domain.voiceprints import Gallery, Voiceprint
 from engine.scoring.linking import Linker
 from engine.scoring.pairs import Pairs
-from engine.store import codec, links, voiceprints
+from engine.store import codec, ledger, links, voiceprints
 from engine.store.library import Database
 
 if TYPE_CHECKING:
@@ -23,7 +26,10 @@ if TYPE_CHECKING:
 CHANGED = "A recording was changed while the calls were being linked. Link them again."
 
 
-def measure(db: Database, system: System, case_id: str, chance_share: float, progress: Progress) -> Linking:
+def measure(
+    db: Database, system: System, case_id: str, chance_share: float, progress: Progress
+) -> tuple[Linking, ScoringRun]:
+    """Returns the linking, and its run for the ledger."""
     usable, prints, refused = [], [], {}
     for one in questioned_voices(db, case_id):
         if isinstance(outcome := voiceprints.get(db, one.voice.id, system.fingerprint), Voiceprint):
@@ -45,7 +51,7 @@ def measure(db: Database, system: System, case_id: str, chance_share: float, pro
     def named(found: Sequence[tuple[int, int, Strength]], verdict: Verdict) -> list[Link]:
         return [Link(in_order(ids[first], ids[second]), strength, verdict) for first, second, strength in found]
 
-    return Linking(
+    linking = Linking(
         id=codec.new_id(),
         linked_at=codec.now(),
         system=system.card,
@@ -59,6 +65,20 @@ def measure(db: Database, system: System, case_id: str, chance_share: float, pro
         refused=refused,
         copies={ids[copy]: ids[first] for copy, first in copies.items()},
     )
+    entries, scope = _entries(linking, usable), ledger.scope(db, case_id)
+    return linking, ScoringRun(
+        linking.id, Run.LINKING, linking.linked_at, system.card.name, case_id, entries, scope=scope
+    )
+
+
+def _entries(linking: Linking, voices: Sequence[CallVoice]) -> tuple[Entry, ...]:
+    """Every voice that was compared has an entry, and a link is a score at each of its ends."""
+    sides = {one.voice.id: Side(ledger.inputs_of([(one.exhibit, one.voice)])) for one in voices}
+    scores = defaultdict(list)
+    for link in linking.links:
+        for one, other in link.voice_ids, link.voice_ids[::-1]:
+            scores[one].append(Score(sides[other], link.strength.lr if link.strength else None))
+    return tuple(Entry(side, tuple(scores[key]), linking.voices) for key, side in sides.items())
 
 
 def in_order(one: str, other: str) -> tuple[str, str]:

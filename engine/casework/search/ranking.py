@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.casework.search.index import Known
-from engine.casework.voices.recurring import Heard
+from engine.casework.voices.recurring import Heard, side_of
 from engine.domain.evidence import ChanceHits, LikelihoodRatio, Validation
+from engine.domain.ledger import Score, Side
 from engine.domain.searches import LEAD_LOG10_LR, Candidate
 from engine.domain.voiceprints import Voiceprint
 from engine.domain.voices import Sex
+from engine.domain.workspace import Suspect
 from engine.store import exhibits, suspects, voiceprints
 from engine.store.library import Database
 
@@ -30,8 +32,10 @@ _REMEMBERED = 5000
 class Ranking:
     log10_pull_back: float
     candidates: list[Candidate] = field(default_factory=list)
-    inputs: list[Heard] = field(default_factory=list)
-    """The candidates' known voices."""
+    scores: list[Score] = field(default_factory=list)
+    """The candidates as the ledger records them."""
+    cohort: tuple[str, ...] = ()
+    """The ids of the voices or suspects that the scores were normalised against."""
     same_audio: list[str] = field(default_factory=list)
     validation: Validation | None = None
 
@@ -74,13 +78,17 @@ class Ranker:
             ranking.candidates.append(
                 Candidate(suspect.id, suspect.name, lr, hits, lead, recordings, suspect.sex, languages)
             )
-            ranking.inputs += theirs
+            ranking.scores.append(Score(self._side_of(suspect), lr, len(ranking.candidates), lead))
         return ranking
 
     @cached_property
     def _known_of(self) -> Callable[[str], dict[Heard, Voiceprint]]:
         """In a large search the same suspects come up again and again."""
         return lru_cache(_REMEMBERED)(partial(known_voiceprints, self.db, self.system))
+
+    @cached_property
+    def _side_of(self) -> Callable[[Suspect], Side]:
+        return lru_cache(_REMEMBERED)(lambda suspect: side_of(self._known_of(suspect.id), suspect))
 
     def _unshared(self, heard: Sequence[Heard], people: Sequence[int]) -> dict[int, dict[Heard, Voiceprint] | None]:
         """Each person's known voices, or None if one of them holds the same audio as a questioned one."""

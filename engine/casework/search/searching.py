@@ -14,9 +14,11 @@ from engine.casework.context import Context, storable
 from engine.casework.search.index import IndexCache
 from engine.casework.search.ranking import MOST_CANDIDATES, Ranker, Ranking
 from engine.casework.voices.analysis import analyse
-from engine.casework.voices.recurring import Heard, recurring_pairs
+from engine.casework.voices.recurring import Heard, recurring_pairs, side_of
+from engine.domain.comparisons import Run
 from engine.domain.errors import Refusal, SameAudio, VoxcaseError
 from engine.domain.evidence import Validation
+from engine.domain.ledger import Entry, ScoringRun
 from engine.domain.progress import Progress, silent
 from engine.domain.searches import MAX_CHANCE_HITS, JoinedVoice, SearchResult, VoiceResult
 from engine.domain.spans import Spans
@@ -24,7 +26,7 @@ from engine.domain.voiceprints import Voiceprint
 from engine.domain.voices import Role, Sex
 from engine.domain.wording import seconds
 from engine.domain.workspace import Exhibit, ExhibitVoice, Lead, Review, SearchSummary
-from engine.store import codec, exhibits, searches, suspects, voiceprints
+from engine.store import codec, exhibits, ledger, searches, suspects, voiceprints
 from engine.store.library import Database
 
 if TYPE_CHECKING:
@@ -44,6 +46,10 @@ class _Query:
 
     def note(self, *sentences: str) -> None:
         self.result = replace(self.result, notes=(*self.result.notes, *sentences))
+
+    def entry(self, suspects: int) -> Entry:
+        ranking = self.ranking or Ranking(0.0)
+        return Entry(side_of(self.heard), tuple(ranking.scores), suspects, ranking.cohort)
 
 
 class Searches:
@@ -127,14 +133,15 @@ class Searches:
 
     def _save(self, case_id: str, search: SearchResult, queries: Sequence[_Query]) -> None:
         validations = [query.ranking.validation if query.ranking else None for query in queries]
-        used = [query.heard + (query.ranking.inputs if query.ranking else []) for query in queries]
-        inputs = [[(heard.exhibit, heard.voice) for heard in voices] for voices in used]
+        entries = tuple(query.entry(search.suspects) for query in queries)
+        run = ScoringRun(search.id, Run.SEARCH, search.searched_at, search.system.name, case_id, entries)
         listed = {candidate.suspect_id for voice in search.voices for candidate in voice.candidates}
         details = {"case": case_id, "search": search.id, "results": len(queries), "suspects": search.suspects}
         with self._context.change("search run", search.system.fingerprint, **details) as change:
             if not all(suspects.with_id(change.db, suspect_id) for suspect_id in listed):
                 raise VoxcaseError(_CHANGED)
-            searches.add(change.db, case_id, search, validations, inputs)
+            searches.add(change.db, case_id, search, validations)
+            ledger.add(change.db, run)
 
     def all(self, case_id: str | None = None) -> list[SearchSummary]:
         """Newest first. A search is never deleted."""

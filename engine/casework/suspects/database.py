@@ -13,13 +13,15 @@ from engine.casework.suspects.enrolment import Enrolled, KnownRecording, check_a
 from engine.casework.suspects.notices import notices
 from engine.casework.suspects.screening import screen
 from engine.casework.voices.recurring import Heard
+from engine.domain.comparisons import Run
 from engine.domain.errors import VoxcaseError
+from engine.domain.ledger import ScoringRun
 from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
 from engine.domain.voices import Diarization, Sex
 from engine.domain.workspace import Exhibit, NotFound, Suspect
-from engine.store import exhibits, suspects
+from engine.store import codec, exhibits, ledger, suspects
 
 
 class Suspects:
@@ -48,12 +50,21 @@ class Suspects:
             return batch
         self._index.prepare(system, progress)
         done: list[Enrolled] = []
+        shown = []
         with self._store.reading() as db:
             known = self._index.known(db, system)
             for one in batch.done:
                 progress("Checking for duplicates", len(done), len(batch.done))
-                found = notices(db, system, known, one.suspect, one.exhibit, new) if known and one.is_new else []
-                done.append(replace(one, notices=(*one.notices, *found)))
+                if known and one.is_new:
+                    found, entry = notices(db, system, known, one.suspect, one.exhibit, new)
+                    one = replace(one, notices=(*one.notices, *found))
+                    shown += [entry] if entry else []
+                done.append(one)
+        if shown:
+            run = ScoringRun(codec.new_id(), Run.ENROLMENT, codec.now(), system.card.name, None, tuple(shown))
+            ids = [entry.scored.suspect_id for entry in shown]
+            with self._context.change("enrolment checked", system.fingerprint, suspects=ids) as change:
+                ledger.add(change.db, run)
         return Batch(check_unsolved(self._context, system, self._index, done, progress), batch.failures)
 
     def enrol_list(

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from engine.casework.search.index import Known
 from engine.casework.search.ranking import Ranker, known_voiceprints
+from engine.casework.voices.recurring import side_of
 from engine.domain.errors import Refusal
+from engine.domain.ledger import Entry, Score
 from engine.domain.searches import LEAD_LOG10_LR, MAX_CHANCE_HITS
 from engine.domain.voiceprints import Gallery
 from engine.domain.wording import lr_text
@@ -19,12 +22,19 @@ if TYPE_CHECKING:
     from engine.systems.system import System
 
 
-def notices(db: Database, system: System, known: Known, suspect: Suspect, exhibit: Exhibit, batch: int) -> list[str]:
-    """A duplicate must meet the rule for a lead, with chance hits counted over the `batch` of new recordings."""
+def notices(
+    db: Database, system: System, known: Known, suspect: Suspect, exhibit: Exhibit, batch: int
+) -> tuple[list[str], Entry | None]:
+    """Returns sentences for the user and, if they state any LR, the entry that the ledger must have.
+
+    A duplicate must meet the rule for a lead, with chance hits counted over the `batch` of new recordings.
+    """
     theirs = known_voiceprints(db, system, suspect.id)
     if not (heard := next((one for one in theirs if one.exhibit.id == exhibit.id), None)):
-        return []
+        return [], None
     new, found = theirs.pop(heard), []
+    shown: list[Score] = []
+    cohort: tuple[str, ...] = ()
     subject = f"{suspect.name}'s recording {exhibit.facts.name}"
     with suppress(Refusal):
         ranking = Ranker(db, system, known, batch, MAX_CHANCE_HITS, 2).rank(
@@ -40,9 +50,12 @@ def notices(db: Database, system: System, known: Known, suspect: Suspect, exhibi
             for other in ranking.candidates
             if other.lead
         ]
+        shown += [replace(score, rank=None) for score in ranking.scores if score.lead]
+        cohort = ranking.cohort
     with suppress(Refusal):
         if theirs:
             lr = system.index(Gallery.of([list(theirs.values())], [suspect.sex])).search([new], suspect.sex).lr(0)
             if lr.unbounded_log10 <= -LEAD_LOG10_LR:
                 found.append(f"{subject} is unlike their others (LR {lr_text(lr)}). Check that it is the right voice.")
-    return found
+                shown.append(Score(side_of(theirs, suspect), lr))
+    return found, Entry(side_of([heard], suspect), tuple(shown), len(known.suspect_ids), cohort) if shown else None

@@ -1,13 +1,14 @@
 """The same audio in two exhibits, which is one recording heard twice and says nothing about a voice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from engine.domain.ledger import Side
 from engine.domain.progress import Progress
 from engine.domain.spans import Spans
-from engine.domain.workspace import Exhibit, ExhibitVoice
+from engine.domain.workspace import Exhibit, ExhibitVoice, Suspect
 from engine.speech.recurrence import Landmarks, RecurrenceIndex
-from engine.store import exhibits
+from engine.store import exhibits, ledger
 from engine.store.library import Database
 
 _ALL_TIME = Spans([(0, 1e9)])
@@ -95,3 +96,9 @@ def recurrences(db: Database, case_id: str, progress: Progress) -> list[Recurren
     files = list(distinct.values())
     pairs = recurring_pairs([stored_landmarks(db, exhibit) for exhibit in files], progress)
     return found + [Recurrence(files[first], files[second], ours, theirs) for first, second, ours, theirs in pairs]
+
+
+def side_of(voices: Iterable[Heard], suspect: Suspect | None = None) -> Side:
+    """Returns these voices as the ledger records them: a suspect's known ones, or else questioned ones."""
+    inputs = ledger.inputs_of((one.exhibit, one.voice) for one in voices)
+    return Side(inputs, suspect.id, suspect.name, suspect.sex) if suspect else Side(inputs)

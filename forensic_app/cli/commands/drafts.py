@@ -152,14 +152,14 @@ def listen(
 @in_workspace()
 def affirm(workspace: Workspace, draft: str) -> None:
     """Show each declaration, and ask the examiner to affirm it."""
-    name = plain(workspace.drafts.get(draft).particulars.examiner.name)
-    declarations = workspace.drafts.template(draft).declarations
+    read, template = workspace.drafts.get(draft), workspace.drafts.template(draft)
+    name, declarations = plain(read.particulars.examiner.name), template.declarations
     keys = [
         key
         for key, text in declarations.items()
         if click.confirm(f"“{plain(text)}”\nDo you, {name}, affirm this?", err=True)
     ]
-    workspace.drafts.affirm(draft, keys)
+    workspace.drafts.affirm(draft, keys, (read, template))
     say(f"Affirmed {len(keys)} of {len(declarations)}.")
 
 
@@ -187,8 +187,9 @@ def check(workspace: Workspace, draft: str, pdf: Path | None, force: bool) -> No
     """Say what keeps a draft from being issued, and exit with status 1 if anything does."""
     with progress_bar() as progress:
         if pdf:
-            workspace.drafts.save_preview(draft, pdf, progress, force=force)
-        found = workspace.drafts.blockers(draft, progress)
+            found = workspace.drafts.save_preview(draft, pdf, progress, force=force)
+        else:
+            found = workspace.drafts.blockers(draft, progress)
     for blocker in found:
         say(f"{blocker.key}: {blocker.text}")
     if found:

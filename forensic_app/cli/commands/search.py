@@ -150,7 +150,7 @@ def searches(workspace: Workspace, case: str | None, search_id: str | None) -> N
     if search_id:
         print_search(workspace.searches.get(search_id))
         if workspace.searches.summary(search_id).outdated:
-            say("This search is outdated: speech behind it has since been edited or removed.")
+            say("This search is outdated: a voice or suspect behind it has since changed.")
         return
     titles = {found.id: found.title for found in workspace.cases.all()}
     rows = [
@@ -179,7 +179,11 @@ def leads(workspace: Workspace, case: str) -> None:
     rows = [
         (
             *(one.id, one.voice.exhibit.name, one.voice.voice, one.candidate.name, lr_text(one.candidate.lr)),
-            *(chance_hits_text(one.candidate.chance_hits), one.review + ", outdated" * one.outdated, one.remark),
+            *(
+                chance_hits_text(one.candidate.chance_hits),
+                one.review + ", outdated" * one.outdated + ", superseded" * one.superseded,
+                one.remark,
+            ),
         )
         for one in workspace.searches.leads(case)
     ]

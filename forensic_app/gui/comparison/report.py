@@ -179,8 +179,8 @@ def _standing(workspace: Workspace, result: ComparisonResult, head: str, progres
     try:
         if draft:
             whole = workspace.comparisons.get(result.id)
-            checked = _Checked(drafts.template(draft.id), whole, drafts.blockers(draft.id, progress))
-            pdf = drafts.preview(draft.id, progress)
+            found = drafts.check(draft.id, progress)
+            checked, pdf = _Checked(drafts.template(draft.id), whole, found.blockers), found.pdf
         elif report:
             pdf = reports.pdf(report.id)
             latest = max(one.version for one in reports.all(result.case_id) if one.number == report.number)

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QCheckBox
 
 from engine.domain.comparisons import Heard, Person
-from engine.domain.errors import VoxcaseError
 from forensic_app.gui.comparison import sides
 from forensic_app.gui.comparison.particulars import Writing
 from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.controls import Choice, column, frame, label, row
 from forensic_app.gui.widgets.prose import TextBox, scrolling
-
-if TYPE_CHECKING:
-    from engine.casework.workspace import Workspace
 
 _HEARD = {
     None: tr("Choose…"),
@@ -91,14 +85,7 @@ def declarations(writing: Writing) -> None:
         return [key for key, box in boxes.items() if box.isChecked() and box.isEnabled()]
 
     def affirm(keys: list[str]) -> None:
-        def work(workspace: Workspace) -> None:
-            if workspace.drafts.get(draft.id).particulars != draft.particulars or (
-                workspace.drafts.template(draft.id).declarations != writing.template.declarations
-            ):
-                raise VoxcaseError(tr("The draft changed meanwhile, so nothing was affirmed. Read it again."))
-            workspace.drafts.affirm(draft.id, keys)
-
-        writing.desk.change(work)
+        writing.desk.change(lambda workspace: workspace.drafts.affirm(draft.id, keys, (draft, writing.template)))
 
     form.require(ticked)
     form.ask(lambda: affirm(ticked()))

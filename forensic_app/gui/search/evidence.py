@@ -80,7 +80,7 @@ class EvidencePanel(QFrame):
             else tr("Not a lead: {name}", name=candidate.name)
         )
         self.meaning.setText(_meaning(candidate))
-        outdated = tr("Outdated: speech behind this result has since been edited or removed. Search again.")
+        outdated = tr("Outdated: a voice or suspect behind this result has since changed. Search again.")
         show_text(self._notes, " ".join([*[outdated] * finding.outdated, *voice.notes]))
         self._questioned.setText(voice_name(voice))
         self._questioned_facts.setText(conditions_text(voice.conditions or ""))

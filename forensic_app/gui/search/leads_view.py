@@ -1,4 +1,4 @@
-"""The case's queue of leads, from each voice's latest search, to be reviewed one by one."""
+"""The case's queue of leads, to be reviewed one by one."""
 
 from functools import partial
 
@@ -90,4 +90,6 @@ class LeadsView(View):
 
 
 def _review_text(lead: Lead) -> str:
-    return tr("{review}, outdated", review=REVIEWS[lead.review]) if lead.outdated else REVIEWS[lead.review]
+    if lead.outdated:
+        return tr("{review}, outdated", review=REVIEWS[lead.review])
+    return tr("{review}, superseded", review=REVIEWS[lead.review]) if lead.superseded else REVIEWS[lead.review]

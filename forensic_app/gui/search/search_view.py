@@ -118,7 +118,7 @@ class SearchView(View):
             self.voices.show_records(())
         self._summary = next((one for one in summaries if self.search and one.id == self.search.id), None)
         self._history.offer({one.id: _summary_text(one) for one in summaries}, self.search.id if self.search else None)
-        why = tr("Outdated: speech behind this search has since been edited or removed. Search again for a report.")
+        why = tr("Outdated: a voice or suspect behind this search has since changed. Search again for a report.")
         show_text(self._outdated, why if self._summary and self._summary.outdated else "")
         voices = self.search.voices if self.search else ()
         self.voices.show_records(sorted(voices, key=lambda one: not _leads(one)), select_first=True)
