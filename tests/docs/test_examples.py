@@ -6,6 +6,7 @@ A new command line is run without further ado. Add the files that it reads to `t
 import re
 import shlex
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -48,7 +49,7 @@ class Reader:
 
     def run(self, line):
         words = [self.known.get(word, word) for word in shlex.split(line)[1:]]
-        files.provide(words)
+        files.provide([word for before, word in pairwise(["", *words]) if before != "--out"])
         typed = "y\n" * 20 if "affirm" in words else self.known.get("passphrase", "") + "\n"
         result = CliRunner().invoke(main, words, typed, catch_exceptions=False)
         assert result.exit_code == 0, f"{line}\n{result.output}"
