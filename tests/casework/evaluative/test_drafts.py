@@ -51,6 +51,7 @@ def test_the_history_has_every_run_and_late_edit_and_names_nobody_else(
     elsewhere = workspace.cases.create("A second try")
     workspace.exhibits.add(elsewhere.id, [laboratory / "call.wav"])
     workspace.searches.run(elsewhere.id)
+    workspace.searches.run(elsewhere.id, voice_ids=[workspace.exhibits.of_case(elsewhere.id)[0].voice("V2").id])
     workspace.edits.exclude(call.id, (0, 3), "It scored badly")
     workspace.edits.undo(call.id)
     later = workspace.validations.run(caller.id, nora.id, replace(PLAN, name="Bent", calibration="bi-gaussianized"))
