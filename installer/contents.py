@@ -17,11 +17,14 @@ EXCLUDED = [
     *("llvmlite", "matplotlib", "mypy", "numba", "pandas", "pip", "pygments", "pytest", "_pytest", "rich"),
     *("setuptools", "sqlalchemy", "sympy", "tkinter", "PIL._avif", "PIL.AvifImagePlugin", "lxml.isoschematron"),
     *("dask.array", "dask.dataframe", "distributed.dashboard", "pyqtgraph.examples", "pyqtgraph.opengl"),
+    "ctranslate2.converters",
 ]
 UNSEEN = ["_cffi_backend"]
 """Imported from compiled code."""
 REPLACEABLE = ["bidi", "certifi", "PySide6", "shiboken6", "soxr", "tqdm"]
 """Under the LGPL or the MPL, so kept as source files that a user can read and replace."""
+AS_FILES = ["docx"]
+"""It finds its templates by a path through its modules' folders, so those must exist."""
 _QT_PLUGINS = re.compile(
     r"q(xcb|wayland.*|offscreen|windows|cocoa|xdgdesktopportal|svg|svgicon|jpeg|ico|modernwindowsstyle|macstyle)"
     r"|(compose|ibus)platforminputcontextplugin|xdg-shell|bradient"

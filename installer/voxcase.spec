@@ -27,7 +27,7 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     hiddenimports=[*contents.own_modules(), *contents.UNSEEN],
     excludes=contents.EXCLUDED,
-    module_collection_mode=dict.fromkeys(contents.REPLACEABLE, "py"),
+    module_collection_mode=dict.fromkeys([*contents.REPLACEABLE, *contents.AS_FILES], "py"),
 )
 
 

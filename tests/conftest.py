@@ -37,6 +37,24 @@ def models():
 
 
 @pytest.fixture(scope="session")
+def transcriber_models(models):
+    """Another such folder, which has whisper-base too."""
+    from engine.systems.models import install_segmentation
+    from engine.transcription.install import install_transcriber
+
+    install_segmentation(CACHE / "transcriber", models)
+    install_transcriber("base", CACHE / "transcriber")
+    return CACHE / "transcriber"
+
+
+@pytest.fixture(scope="session")
+def whisper(transcriber_models):
+    from engine.transcription.install import load_transcriber
+
+    return load_transcriber(transcriber_models)
+
+
+@pytest.fixture(scope="session")
 def system(models):
     from engine.systems.catalogue import load_system
 

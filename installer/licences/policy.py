@@ -9,6 +9,8 @@ _PERMISSIVE = {
     *("Bitstream-Vera", "CC-BY-3.0", "CC-BY-4.0", "OFL-1.1"),
     # Terms that have no SPDX name. The register says what each is.
     *("LicenseRef-BSD", "LicenseRef-free-for-any-use", "LicenseRef-public-domain", "LicenseRef-Microsoft-runtime"),
+    "LicenseRef-Intel-Simplified",
+    "LicenseRef-NVIDIA-runtime",
 }
 _WEAK_COPYLEFT = {
     *("LGPL-2.0-or-later", "LGPL-2.1-only", "LGPL-2.1-or-later", "LGPL-3.0-only", "LGPL-3.0-or-later", "MPL-2.0"),

@@ -71,6 +71,12 @@ def test_every_resource_is_credited_with_the_speech_behind_builtin(system, tmp_p
     assert names >= {*system.card.speech.split(", "), "kokoro-82m", "noto sans"}
 
 
+def test_the_transcriber_goes_in_with_what_its_wheel_does_not_declare(tmp_path):
+    files = ("ctranslate2", "libctranslate2-*"), ("ctranslate2", "libgomp*"), ("safetensors", "*.so")
+    held = components([from_wheel(*file) for file in (*files, ("python-docx", "default.docx"))], tmp_path)
+    assert {"ctranslate2", "Intel oneMKL and OpenMP", "NVIDIA's CUDA runtime"} <= {one.name for one in held}
+
+
 def test_the_register_names_texts_that_exist():
     assert [text for part in REGISTER["part"] for text in part.get("texts", ()) if not (ROOT / text).is_file()] == []
 
