@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from engine.domain.evidence import Metrics
 from engine.domain.spans import Spans, total_s
@@ -24,6 +24,11 @@ class Population:
     recordings: int = 0
 
 
+def is_stated(occasion: str, file_name: str) -> bool:
+    """A file's own name, with any folders before it, says nothing of when it was recorded."""
+    return PureWindowsPath(occasion).name.casefold() != PureWindowsPath(file_name).name.casefold()
+
+
 @dataclass(frozen=True, slots=True)
 class Member:
     """One voice in one of a population's recordings."""
@@ -33,11 +38,18 @@ class Member:
     speaker: str
     """Empty for a voice in an unlabelled call."""
     occasion: str
+    """Its label or, where nobody gave one, its file's name."""
     sex: Sex
     language: str
     name: str
     sha256: str
     speech: tuple[Spans, ...]
+    occasion_affirmed: bool = False
+    """The examiner says that this unlabelled recording is an occasion of its own."""
+
+    @property
+    def occasion_stated(self) -> bool:
+        return is_stated(self.occasion, self.name)
 
     @property
     def speech_s(self) -> float:
@@ -52,7 +64,16 @@ class Speaker:
 
     @property
     def occasions(self) -> int:
-        return len({one.occasion for one in self.members}) if self.name else 0
+        """Those that are stated or affirmed. Two files alone may be one sitting."""
+        known = {one.occasion for one in self.members if one.occasion_stated or one.occasion_affirmed}
+        return max(len(known), 1) if self.name else 0
+
+    @property
+    def in_doubt(self) -> list[Member]:
+        """The recordings that may share a sitting with another of theirs, for all that anyone has said."""
+        if not self.name or len(self.members) < 2:
+            return []
+        return [one for one in self.members if not (one.occasion_stated or one.occasion_affirmed)]
 
     @property
     def recordings(self) -> int:
@@ -72,6 +93,17 @@ def speakers_of(members: Iterable[Member]) -> list[Speaker]:
     for member in members:
         by_name[member.speaker].append(member)
     return [Speaker(name, theirs) for name, theirs in by_name.items()]
+
+
+def occasions_in_doubt(members: Iterable[Member]) -> str:
+    """Why these cannot be validated on yet, as sentences. It is empty where they can."""
+    if not (doubted := [speaker.name for speaker in speakers_of(members) if speaker.in_doubt]):
+        return ""
+    who = doubted[0] + (f" and {len(doubted) - 1:,} more" if len(doubted) > 1 else "")
+    return (
+        f"The occasions are not stated for {who}, and one sitting in two files would flatter a validation. "
+        "Add the recordings again with their occasions, or affirm that each file is a separate occasion."
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,10 +41,16 @@ def add_member(db: Database, member: Member, landmarks: bytes) -> None:
     codec.upsert(db, "members", row)
 
 
+def save_occasion(db: Database, member: Member) -> None:
+    query = "UPDATE members SET occasion = ?, occasion_affirmed = ? WHERE id = ?"
+    db.execute(query, [member.occasion, member.occasion_affirmed, member.id])
+
+
 def members(db: Database, population_id: str, sha256: str | None = None) -> list[Member]:
     rows = db.query(
-        """SELECT id, population_id, speaker, occasion, sex, language, name, sha256, speech FROM members
-           WHERE population_id = ? AND sha256 = coalesce(?, sha256) ORDER BY speaker, occasion, name, rowid""",
+        """SELECT id, population_id, speaker, occasion, sex, language, name, sha256, speech, occasion_affirmed
+           FROM members WHERE population_id = ? AND sha256 = coalesce(?, sha256)
+           ORDER BY speaker, occasion, name, rowid""",
         [population_id, sha256],
     )
     return [codec.record(row | {"speech": json.loads(row["speech"])}, Member) for row in rows]

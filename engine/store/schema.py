@@ -294,6 +294,11 @@ def create_ledger(db: Database) -> None:
         audit.append(db, "Voxcase", "ledger filled", "", {"runs": db.table("runs").count}, seals)
 
 
+@migrations()
+def add_affirmed_occasions(db: Database) -> None:
+    db.execute("ALTER TABLE members ADD COLUMN occasion_affirmed INTEGER")
+
+
 def is_from_a_newer_version(db: Database) -> bool:
     known = migrations.pending(Database(memory=True, execute_plugins=False))
     return bool({applied.name for applied in migrations.applied(db)} - {migration.name for migration in known})

@@ -8,6 +8,9 @@ from typing import Any
 
 import click
 
+from engine.domain.errors import VoxcaseError
+from engine.domain.lists import HiddenRows, ListHasHiddenRows
+
 Command = Callable[..., None]
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -18,6 +21,24 @@ CALIBRATION = click.Choice(["logistic", "bi-gaussianized"])
 case_option = click.option("--case", metavar="TITLE", help="Only this case.")
 coding_option = click.option("--coding", metavar="NAME", help="How a file with no header is coded, such as alaw.")
 sex_option = click.option("--sex", type=click.Choice(["F", "M", "unknown"], case_sensitive=False))
+
+
+def hidden_rows_option(command: Command) -> Command:
+    """Passes `hidden_rows`, and names the option where a list needs it."""
+
+    @click.option(
+        "--hidden-rows",
+        type=click.Choice([choice.value for choice in HiddenRows]),
+        help="What to do with a workbook's hidden rows. Without this they are shown, and nothing is done.",
+    )
+    @functools.wraps(command)
+    def decided(*first: Any, hidden_rows: str | None, **rest: Any) -> None:
+        try:
+            command(*first, hidden_rows=HiddenRows(hidden_rows) if hidden_rows else None, **rest)
+        except ListHasHiddenRows as found:
+            raise VoxcaseError(f"{found} Or give --hidden-rows include, or --hidden-rows skip.") from found
+
+    return decided
 
 
 def json_option(help_text: str) -> Callable[[Command], Command]:

@@ -27,6 +27,11 @@ def notice(text: str) -> None:
     click.echo(plain(text), err=True)
 
 
+def print_notices(notices: Iterable[str]) -> None:
+    for text in notices:
+        notice(f"Note: {text}")
+
+
 def plain(value: object) -> str:
     """A name in a file or list must not be able to move the cursor, reverse the text or forge a line."""
     if isinstance(value, datetime):

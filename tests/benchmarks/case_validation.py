@@ -34,8 +34,8 @@ def furnish(workspace, folder):
     suspect, *others = (rows[:2] for rows in sessions.values() if len(rows) > 1)
     rows = [row for both in others[:100] for row in both]
     print(f"{len(rows)} recordings of {sum(float(row['seconds']) for row in rows) / len(rows):.0f} s on average")
-    listed = [(row["speaker"], str(SPEECH / row["path"]), row["sex"]) for row in rows]
-    write_table(folder / "list.tsv", ["speaker", "file", "sex"], listed)
+    listed = [(row["speaker"], str(SPEECH / row["path"]), row["sex"], row["session"], "all") for row in rows]
+    write_table(folder / "list.tsv", ["speaker", "file", "sex", "occasion", "voice"], listed)
     timed("Adding", lambda: workspace.populations.add("Readers", folder / "list.tsv", "LibriSpeech").all_done())
     workspace.suspects.enrol([KnownRecording("Suspect", SPEECH / suspect[0]["path"], voice="all")]).all_done()
     call = write_call(folder / "call.wav", SPEECH / suspect[1]["path"], SPEECH / rows[0]["path"], seconds=25)

@@ -40,14 +40,14 @@ CLIP_S = 12
 
 def write_population(folder):
     """The other ten voices. The two ends of an interview stand in for two occasions, unlike in real work."""
-    rows = ["speaker,file,sex"]
+    rows = ["speaker,file,sex,voice"]
     for row in read_table(DEMO / "suspects.csv", ["name", "file", "sex"]):
         if row["name"] not in SUSPECTS:
             sound = decode(row.path("file")).channels[0]
             for part, clip in enumerate((sound[: CLIP_S * RATE], sound[-CLIP_S * RATE :])):
                 name = f"{row.path('file').stem}-{part}.ogg"
                 soundfile.write(folder / name, clip, RATE, "OPUS", compression_level=0.95)
-                rows.append(f"{row['name']},{name},{row['sex']}")
+                rows.append(f"{row['name']},{name},{row['sex']},all")
     (folder / "population.csv").write_text("\n".join(rows))
     return folder / "population.csv"
 
@@ -73,7 +73,9 @@ def investigate(workspace):
 
 
 def evaluate(workspace, caller, suspect, scratch):
-    speakers = workspace.populations.add("Synthetic", write_population(scratch), "Synthetic voices").all_done()
+    speakers = workspace.populations.add(
+        "Synthetic", write_population(scratch), "Synthetic voices", separate_occasions=True
+    ).all_done()
     everyone = Selection("Synthetic", cleared=tuple({member.speaker for member in speakers}))
     validation = workspace.validations.run(caller.id, suspect.id, ValidationPlan(everyone, "Sample"))
     propositions = Propositions("The caller is the suspect.", "The caller is another voice.", "Synthetic voices.")

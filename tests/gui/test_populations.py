@@ -27,6 +27,9 @@ def expert(user, readers):
 
 def test_a_dropped_folder_becomes_a_population_and_not_an_exhibit(expert):
     assert expert.rows("Populations", "Name", "Speakers", "Recordings") == [("readers", "2", "3")]
+    assert expert.rows("Speakers", "Speaker", "Occasions", "Note")[0] == ("Ada", "1", "Occasions not stated")
+    expert.menu("More", "Affirm the occasions…")
+    expert.click("Affirm")
     assert expert.rows("Speakers", "Speaker", "Occasions", "Note") == [
         ("Ada", "2", ""),
         ("Bea", "1", "One occasion only"),

@@ -64,7 +64,7 @@ def furnish(workspace, shared, folder):
         for occasion, source in enumerate(sessions):
             write(folder / "readers" / f"Reader {number:02}" / f"day {occasion}.wav", samples(source, 13))
     workspace.populations.add(
-        "Readers", folder / "readers", "Audiobook readers", sex=Sex.FEMALE, language="English"
+        "Readers", folder / "readers", "Audiobook readers", sex=Sex.FEMALE, language="English", separate_occasions=True
     ).all_done()
     known = [
         KnownRecording(

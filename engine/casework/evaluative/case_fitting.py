@@ -24,6 +24,7 @@ from engine.domain.populations import (
     SavedValidation,
     Selection,
     ValidationPlan,
+    occasions_in_doubt,
     speakers_of,
 )
 from engine.domain.progress import Progress
@@ -135,6 +136,8 @@ class CaseFitting:
             self._notices.append(
                 f"Not all of the population is recorded as speaking {spoken}, as the questioned voice is."
             )
+        if doubt := occasions_in_doubt(members):
+            raise VoxcaseError(doubt)
         if (twice := sum(speaker.occasions > 1 for speaker in speakers_of(members))) < FEWEST_SPEAKERS:
             raise VoxcaseError(
                 f"A validation needs at least {FEWEST_SPEAKERS} speakers recorded on two occasions, "
@@ -232,6 +235,20 @@ def like_suspect(system: System, fit: CaseFit, roster: Roster, pair: Pair) -> tu
     return tuple(name for crowd in crowds for name in crowd.like_suspect(pair.suspect.name, known, cleared))
 
 
+def _occasions_in_words(members: Sequence[Member]) -> str:
+    """Only a speaker with several recordings gives same-speaker trials."""
+    paired = [one for speaker in speakers_of(set(members)) if len(speaker.members) > 1 for one in speaker.members]
+    stated = sum(one.occasion_stated for one in paired)
+    if stated == len(paired):
+        return "The occasions on which they were recorded are as stated with the recordings."
+    if not stated:
+        return "No occasions were stated with the recordings; the examiner affirms that each is a separate occasion."
+    return (
+        f"Occasions were stated with {stated:,} of the recordings; the examiner affirms that each of another "
+        f"{len(paired) - stated:,} is a separate occasion."
+    )
+
+
 def _in_words(population: Population, selection: Selection, members: Sequence[Member]) -> str:
     languages = sorted({member.language or "language not recorded" for member in members})
     sexes = " and ".join(sorted({member.sex.name.lower() for member in members}))
@@ -240,6 +257,7 @@ def _in_words(population: Population, selection: Selection, members: Sequence[Me
         f"“{population.name}”: {population.source.rstrip('.')}.",
         f"{speakers:,} of its {population.speakers:,} speakers were used ({sexes}; {', '.join(languages)}), "
         f"in {recordings:,} recordings.",
+        _occasions_in_words(members),
     ]
     if left_out := len(set(selection.without)):
         sentences.append(f"The examiner left out {left_out} by name.")

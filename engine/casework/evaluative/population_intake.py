@@ -1,17 +1,16 @@
-"""Taking a population's recordings in, from a folder per speaker or from a list."""
+"""Taking a population's recordings in."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context, storable
+from engine.casework.evaluative.population_layouts import Entry
 from engine.casework.intake.importing import check_kind, take_in
-from engine.casework.intake.sources import Finder, Source, file_source
-from engine.casework.suspects.known_voice import as_known
+from engine.casework.suspects.known_voice import WhichVoice, as_known
 from engine.casework.voices.analysis import with_voices
 from engine.domain.errors import BadInput, TooLittleSpeech
 from engine.domain.populations import Member, Population
@@ -19,13 +18,11 @@ from engine.domain.progress import Progress
 from engine.domain.recording import Recording
 from engine.domain.spans import Spans, total_s
 from engine.domain.voiceprints import MIN_SPEECH_S
-from engine.domain.voices import Sex
-from engine.domain.workspace import Exhibit, Failure
+from engine.domain.workspace import Exhibit
 from engine.speech.recurrence import Landmarks, RecurrenceIndex, landmarks
 from engine.store import codec, populations
-from engine.store.files import Files, Shelf, Staged
+from engine.store.files import Shelf, Staged
 from engine.store.library import Database
-from engine.tables.reading import Row, read_table, spelt_alike
 
 if TYPE_CHECKING:
     from engine.systems.system import System
@@ -33,61 +30,10 @@ if TYPE_CHECKING:
 _Voices = list[tuple[tuple[Spans, ...], Landmarks]]
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    source: Source
-    speaker: str
-    occasion: str
-    sex: Sex
-    language: str
-    voice: str = ""
-
-
-def entries_of(path: Path, files: Files, sex: Sex, language: str, unlabelled: bool) -> Batch[Entry]:
-    """`sex` and `language` apply wherever a list gives none."""
-    if not unlabelled and not path.is_dir() and path.suffix.lower() != ".zip":
-        return _listed(path, files, sex, language)
-    if not unlabelled and not sex:
-        raise BadInput(path, "a folder does not say its speakers' sex. Give it, and add each sex from its own folder.")
-    finder = Finder(files, ignored=None)
-    finder.add([path])
-    entries, failures = [], finder.failures
-    for source in finder.sources:
-        speaker, *inside = PurePosixPath(source.name).parts
-        if unlabelled:
-            entries.append(Entry(source, "", "", sex, language))
-        elif inside:
-            entries.append(Entry(source, speaker, inside[0], sex, language))
-        else:
-            failures.append(Failure(source.shown, f"{source.shown}: it is in no speaker's folder."))
-    return Batch(tuple(entries), tuple(failures))
-
-
-def _listed(path: Path, files: Files, sex: Sex, language: str) -> Batch[Entry]:
-    def entry(row: Row) -> Entry:
-        speaker, their_sex = row.filled("speaker"), row.sex("sex") or sex
-        if not their_sex:
-            raise row.fault("the sex is missing. Write F or M, since trials pair speakers of one sex.")
-        source = file_source(row.path("file"), files)
-        occasion = row["occasion"] or row["file"]
-        return Entry(source, speaker, occasion, their_sex, row["language"] or language, row["voice"])
-
-    entries, failures = [], []
-    rows = read_table(path, ["speaker", "file"], ["sex", "language", "occasion", "voice"])
-    if not rows:
-        raise BadInput(path, "it lists nobody.")
-    for row in spelt_alike(rows, "speaker", "occasion", "language"):
-        try:
-            entries.append(entry(row))
-        except BadInput as fault:
-            failures.append(Failure(row["speaker"], str(fault)))
-    return Batch(tuple(entries), tuple(failures))
-
-
 def add_members(
     context: Context, population: Population, entries: Sequence[Entry], progress: Progress
 ) -> Batch[Member]:
-    """The population is saved with its first member. A recording that is already in is passed over."""
+    """The population is saved with its first member. A recording that is already in can gain its occasion."""
     store, system = context.store, context.system
     with store.reading() as db:
         check_kind(db, synthetic=False)
@@ -102,7 +48,7 @@ def add_members(
 
     def save(entry: Entry, prepared: list[Member] | tuple[Staged, _Voices]) -> list[Member]:
         if isinstance(prepared, list):
-            return prepared
+            return [_relabelled(context, member, entry) for member in prepared]
         staged, voices = prepared
         with context.change("population recording added", population=population.id, sha256=staged.sha256) as change:
             db = change.db
@@ -124,20 +70,35 @@ def add_members(
     return Batch(tuple(dict.fromkeys(member for members in batch.done for member in members)), batch.failures)
 
 
+def _relabelled(context: Context, member: Member, entry: Entry) -> Member:
+    relabelled = replace(member, occasion=storable(entry.occasion), occasion_affirmed=False)
+    if not member.speaker or not entry.states_occasion or relabelled.occasion == member.occasion:
+        return member
+    with context.change("population occasion stated", population=member.population_id, sha256=member.sha256) as change:
+        populations.save_occasion(change.db, relabelled)
+    return relabelled
+
+
 def _voices(system: System, entry: Entry, exhibit: Exhibit, recording: Recording, progress: Progress) -> _Voices:
     shown = entry.source.shown
-    if entry.speaker and not entry.voice and len(recording.channels) == 1:
-        voices = [system.speech(recording, progress)]
-    else:
-        exhibit = with_voices(exhibit, system.diarize(recording, progress=progress))
-        if entry.speaker:
-            exhibit = as_known(exhibit, entry.voice, "", shown)
-        voices = [exhibit.speech(voice) for voice in exhibit.questioned]
+    exhibit = with_voices(exhibit, system.diarize(recording, progress=progress))
+    if entry.speaker:
+        try:
+            exhibit = as_known(exhibit, entry.voice or _lone_voice(exhibit), "", shown)
+        except WhichVoice as error:
+            raise BadInput(shown, f"{error.cause} That goes in the column “voice” of a list.") from error
+    voices = [exhibit.speech(voice) for voice in exhibit.questioned]
     lengths = [total_s(speech) for speech in voices]
     if (longest := max(lengths, default=0)) < MIN_SPEECH_S:
         raise BadInput(shown, str(TooLittleSpeech(longest, MIN_SPEECH_S)))
     kept = [speech for speech, length in zip(voices, lengths, strict=True) if length >= MIN_SPEECH_S]
     return [(speech, _landmarks(recording, speech)) for speech in kept]
+
+
+def _lone_voice(exhibit: Exhibit) -> str:
+    """The label of the only voice with enough speech to be a member, if there is one. A stray word is left out."""
+    enough = [voice.label for voice in exhibit.voices if voice.voice.timeline.duration_s >= MIN_SPEECH_S]
+    return enough[0] if len(enough) == 1 else ""
 
 
 def _landmarks(recording: Recording, speech: tuple[Spans, ...]) -> Landmarks:

@@ -8,11 +8,13 @@ from engine.casework.batches import Batch
 from engine.casework.context import Context, required, storable
 from engine.casework.custody.erasure import Erasure, Held, is_finished
 from engine.casework.evaluative.lookalikes import Crowd, findings
-from engine.casework.evaluative.population_intake import add_members, entries_of
+from engine.casework.evaluative.population_intake import add_members
+from engine.casework.evaluative.population_layouts import calls_in, is_list, listed, speakers_in
 from engine.casework.search.ranking import known_voiceprints
 from engine.casework.voices.analysis import analyse
 from engine.domain.errors import VoxcaseError
-from engine.domain.populations import Member, Population, PopulationCheck, Selection, speakers_of
+from engine.domain.lists import HiddenRows
+from engine.domain.populations import Member, Population, PopulationCheck, Selection, occasions_in_doubt, speakers_of
 from engine.domain.progress import Progress, silent
 from engine.domain.voices import Sex
 from engine.store import case_validations, codec, exhibits, populations, reports, suspects
@@ -36,22 +38,54 @@ class Populations:
         sex: Sex = Sex.UNKNOWN,
         language: str = "",
         unlabelled: bool = False,
+        separate_occasions: bool = False,
+        hidden_rows: HiddenRows | None = None,
         progress: Progress = silent,
     ) -> Batch[Member]:
         """Adds a folder per speaker, or a list, to a new population or an existing one. Repeat it to resume.
 
         `source` says who the speakers are and how they were recorded. A new population needs it, for its reports.
         `unlabelled` takes a folder of calls whose speakers are unknown, which serve for adaptation only.
+        `separate_occasions` affirms that each of these files whose occasion is not stated is an occasion of its own.
         """
         name = required(name, "the population a name")
         with self._store.reading() as db:
             existing = populations.find(db, name)
+            known = {member.speaker for member in populations.members(db, existing.id)} if existing else set()
         population = existing or Population(codec.new_id(), name, _source(source), codec.now())
-        listed = entries_of(path, self._store.files, sex, language, unlabelled)
+        if unlabelled:
+            found = calls_in(path, self._store.files, sex, language)
+        elif is_list(path):
+            found = listed(path, self._store.files, sex, language, hidden_rows)
+        else:
+            found = speakers_in(path, self._store.files, sex, language, known)
         if existing and source:
             self.describe(existing.id, source)
-        batch = add_members(self._context, population, listed.done, progress)
-        return Batch(batch.done, listed.failures + batch.failures)
+        batch = add_members(self._context, population, found.done, progress)
+        done = self._affirmed(batch.done) if separate_occasions else batch.done
+        doubt = occasions_in_doubt(self.members(Selection(population.id))) if done else ""
+        return Batch(done, found.failures + batch.failures, (*found.notices, doubt) if doubt else found.notices)
+
+    def affirm_occasions(self, id_or_name: str) -> int:
+        """Records the examiner's word that each recording whose occasion is in doubt is an occasion of its own.
+
+        Returns how many there were. Recordings that are added later are not covered.
+        """
+        speakers = speakers_of(self.members(Selection(id_or_name)))
+        return len(self._affirmed([member for speaker in speakers for member in speaker.in_doubt]))
+
+    def _affirmed(self, members: Sequence[Member]) -> tuple[Member, ...]:
+        changed = {
+            one.id: replace(one, occasion_affirmed=True)
+            for one in members
+            if one.speaker and not (one.occasion_stated or one.occasion_affirmed)
+        }
+        if changed:
+            details = {"population": members[0].population_id, "members": len(changed)}
+            with self._context.change("population occasions affirmed", **details) as change:
+                for member in changed.values():
+                    populations.save_occasion(change.db, member)
+        return tuple(changed.get(one.id, one) for one in members)
 
     def all(self) -> list[Population]:
         with self._store.reading() as db:
@@ -93,7 +127,8 @@ class Populations:
             raise VoxcaseError(f"This system refused all of {suspect.name}'s recordings.")
         like_suspect = crowd.like_suspect(suspect.name, known, selection.cleared) if suspect else ()
         speakers = speakers_of(view.member for view in views)
-        return findings(len(speakers), sum(one.occasions > 1 for one in speakers), crowd.duplicates(), like_suspect)
+        found = findings(len(speakers), sum(one.occasions > 1 for one in speakers), crowd.duplicates(), like_suspect)
+        return replace(found, notices=(doubt, *found.notices)) if (doubt := occasions_in_doubt(members)) else found
 
     def erase(self, id_or_name: str, speakers: Sequence[str] = ()) -> Erasure:
         """These speakers, or the whole population. Validations that rest on them keep their figures and no more."""

@@ -17,6 +17,7 @@ from engine.casework.voices.analysis import about, analyse
 from engine.casework.voices.cluster import connected
 from engine.casework.voices.recurring import Recurrence, recurrences
 from engine.domain.errors import BadInput
+from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
 from engine.domain.spans import Span, Spans
@@ -40,6 +41,7 @@ class Exhibits:
         paths: Iterable[Path | str],
         *,
         call_records: Path | None = None,
+        hidden_rows: HiddenRows | None = None,
         coding: str | None = None,
         synthetic: bool = False,
         analyse: bool = False,
@@ -50,7 +52,7 @@ class Exhibits:
         `analyse` also finds the voices of the new files, which saves decoding them a second time.
         """
         return import_files(
-            self._context, case_id, map(Path, paths), call_records, coding, synthetic, progress, analyse=analyse
+            self._context, case_id, map(Path, paths), call_records, coding, synthetic, progress, hidden_rows, analyse
         )
 
     def analyse(

@@ -1,19 +1,20 @@
 """Turns as other tools keep them: RTTM, Praat TextGrid and Audacity labels."""
 
-import codecs
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from engine.casework.voices.textgrids import spoken_intervals
 from engine.diarization.rttm import rttm_text
 from engine.domain.errors import BadInput
 from engine.domain.spans import Span, Spans
 from engine.domain.voices import Voice
 from engine.domain.wording import clock
 from engine.domain.workspace import Exhibit
+from engine.tables.text import encoding_of
 
 _ON_CHANNEL = re.compile(r"(.+) \(channel ([0-9]+)\)")
 _OVERRUN_S = 1.0
@@ -31,18 +32,23 @@ def annotation_bytes(path: Path, exhibit: Exhibit) -> bytes:
     return _format(path)[1](exhibit).encode()
 
 
-def read_annotation(path: Path, exhibit: Exhibit) -> list[Voice]:
-    """The voices, in the order in which they first speak."""
+def read_annotation(path: Path, exhibit: Exhibit, channel_speech: Callable[[], Sequence[Spans]]) -> list[Voice]:
+    """The voices, in the order in which they first speak.
+
+    A diarizer that heard a mix of the channels writes one channel number throughout. Only then is `channel_speech`
+    called, to find where each turn really is.
+    """
     read = _format(path)[0]
     try:
         data = path.read_bytes()
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE)) else "utf-8-sig")
-        turns = list(read(text, exhibit))
+        turns = list(read(data.decode(encoding_of(data)), exhibit))
+        if read is _read_rttm and len(exhibit.marks or ()) > 1 and {turn.channel for turn in turns} <= {None, 0, 1}:
+            turns = _on_their_channels(turns, channel_speech())
         voices = _voices(turns, exhibit)
     except OSError as error:
         raise BadInput(path, f"it cannot be read ({error.strerror}).") from error
     except UnicodeError as error:
-        raise BadInput(path, "it is not UTF-8 text. Save it as UTF-8.") from error
+        raise BadInput(path, "it is not text. Save it as UTF-8.") from error
     except ValueError as error:
         raise BadInput(path, str(error)) from error
     return sorted(voices, key=lambda voice: voice.timeline.ranges[0])
@@ -69,6 +75,28 @@ def _voices(turns: list[_Turn], exhibit: Exhibit) -> list[Voice]:
     return voices
 
 
+def _on_their_channels(turns: list[_Turn], speech: Sequence[Spans]) -> list[_Turn]:
+    """A turn goes where its speaker is mostly heard alone, unless another channel has over twice its speech."""
+    alone = [spans - Spans.union([*speech[:place], *speech[place + 1 :]]) for place, spans in enumerate(speech)]
+    usual = {}
+    for label in {turn.label for turn in turns}:
+        theirs = Spans(turn.span for turn in turns if turn.label == label)
+        seconds = [(theirs & spans).duration_s for spans in alone]
+        if not any(seconds) and any(theirs & spans for spans in speech):
+            raise ValueError(
+                f"it does not tell the channels apart, and {label} speaks only while several of them carry speech. "
+                "Give each turn its channel's number."
+            )
+        usual[label] = seconds.index(max(seconds))
+
+    def placed(turn: _Turn) -> _Turn:
+        seconds = [(Spans([turn.span]) & spans).duration_s for spans in speech]
+        has_moved = max(seconds) > 2 * seconds[usual[turn.label]]
+        return turn._replace(channel=1 + (seconds.index(max(seconds)) if has_moved else usual[turn.label]))
+
+    return [placed(turn) for turn in turns]
+
+
 def _labelled(text: str, span: Span) -> _Turn:
     text = " ".join(text.split())
     return _Turn(match[1], int(match[2]), span) if (match := _ON_CHANNEL.fullmatch(text)) else _Turn(text, None, span)
@@ -91,7 +119,8 @@ def _read_rttm(text: str, exhibit: Exhibit) -> Iterator[_Turn]:
         if (fields := line.split())[:1] == ["SPEAKER"]:
             try:
                 start, duration = float(fields[3]), float(fields[4])
-                files[fields[1]].append(_Turn(fields[7], int(fields[2]), (start, start + duration)))
+                channel = None if fields[2] == "<NA>" else int(fields[2])
+                files[fields[1]].append(_Turn(fields[7], channel, (start, start + duration)))
             except (IndexError, ValueError) as error:
                 raise ValueError(
                     f"line {number} is not “SPEAKER file channel start duration <NA> <NA> name”."
@@ -126,18 +155,7 @@ def _write_audacity(exhibit: Exhibit) -> str:
 
 def _read_textgrid(text: str, _: Exhibit) -> Iterator[_Turn]:
     """Each interval tier is a speaker, who speaks wherever it has text."""
-    from praatio.utilities import errors, textgrid_io
-
-    try:
-        tiers = [tier for tier in textgrid_io.parseTextgridStr(text)["tiers"] if tier["class"] == "IntervalTier"]
-        turns = [
-            _labelled(tier["name"], (float(start), float(end)))
-            for tier in tiers
-            for start, end, words in tier["entries"]
-            if words.strip()
-        ]
-    except (errors.PraatioException, LookupError, TypeError, ValueError, AttributeError) as error:
-        raise ValueError("it is not a TextGrid in Praat's text format.") from error
+    turns = [_labelled(name, span) for name, span in spoken_intervals(text)]
     if not all(turn.label for turn in turns):
         raise ValueError("a tier has no name. Name each tier after its speaker.")
     return iter(turns)

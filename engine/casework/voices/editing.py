@@ -146,9 +146,11 @@ class Editing:
 
     def import_turns(self, exhibit_id: str, path: Path) -> Exhibit:
         """Replaces the voices with those of an RTTM, TextGrid or Audacity label file."""
+        context, analysed = self._context, self._analysed(exhibit_id)
+        voices = read_annotation(path, analysed, lambda: context.system.speech(context.recording(analysed)))
 
         def edit(exhibit: Exhibit) -> _Edited:
-            return voice_edits.replaced(exhibit, read_annotation(path, exhibit)), f"Imported {storable(path.name)}"
+            return voice_edits.replaced(exhibit, voices), f"Imported {storable(path.name)}"
 
         return self._edit("turns imported", exhibit_id, edit)
 

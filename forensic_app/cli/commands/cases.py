@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from engine.domain.lists import HiddenRows
 from forensic_app.cli.casework import finish, in_workspace, listing_group
-from forensic_app.cli.options import FILE, OUT_FILE, coding_option, force_option
-from forensic_app.cli.output import counted, print_table, progress_bar, say
+from forensic_app.cli.options import FILE, OUT_FILE, coding_option, force_option, hidden_rows_option
+from forensic_app.cli.output import counted, print_notices, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
@@ -73,6 +74,7 @@ def import_case(workspace: Workspace, file: Path, title: str | None) -> None:
 @coding_option
 @click.option("--no-analysis", is_flag=True, help="Only store the files. A search analyses them later.")
 @click.option("--scheduler", metavar="ADDRESS", help="Analyse them on a Dask cluster, such as tls://HOST:8786.")
+@hidden_rows_option
 @in_workspace(create=True)
 def import_files(
     workspace: Workspace,
@@ -82,11 +84,15 @@ def import_files(
     coding: str | None,
     no_analysis: bool,
     scheduler: str | None,
+    hidden_rows: HiddenRows | None,
 ) -> None:
     """Import and analyse recordings, folders and ZIP archives. Run it again to resume."""
     found = workspace.cases.create(case, exist_ok=True)
     with progress_bar() as progress:
-        added = workspace.exhibits.add(found.id, paths, call_records=calls, coding=coding, progress=progress)
+        added = workspace.exhibits.add(
+            found.id, paths, call_records=calls, coding=coding, hidden_rows=hidden_rows, progress=progress
+        )
+        print_notices(added.notices)
         new, failures = sum(one.is_new for one in added.done), added.failures
         say(f"“{found.title}”: {new:,} imported, {len(added.done) - new:,} already there, {len(failures):,} failed.")
         if added.done and not no_analysis:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from forensic_app.cli.casework import finish, in_workspace, listing_group, print_erasure
-from forensic_app.cli.options import Command
-from forensic_app.cli.output import counted, print_table, progress_bar, say
+from forensic_app.cli.options import Command, hidden_rows_option
+from forensic_app.cli.output import counted, print_notices, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
@@ -57,21 +57,29 @@ def list_populations(workspace: Workspace) -> None:
 @click.option("--sex", type=_SEX, help="Of all in a folder, or wherever a list gives none.")
 @click.option("--language", default="", help="Likewise.")
 @click.option("--unlabelled", is_flag=True, help="PATH holds calls whose speakers are unknown, for adaptation.")
+@click.option("--separate-occasions", is_flag=True, help="You affirm that each file is from a different occasion.")
+@hidden_rows_option
 @in_workspace(create=True)
-def add(
-    workspace: Workspace, name: str, path: Path, source: str, sex: str | None, language: str, unlabelled: bool
-) -> None:
+def add(workspace: Workspace, name: str, path: Path, source: str, sex: str | None, **options: Any) -> None:
     """Add a folder per speaker, or a list of speaker, file, sex, language, occasion and voice."""
     from engine.domain.voices import Sex
 
     with progress_bar() as progress:
-        batch = workspace.populations.add(
-            name, path, source, sex=Sex.parse(sex or ""), language=language, unlabelled=unlabelled, progress=progress
-        )
+        batch = workspace.populations.add(name, path, source, sex=Sex.parse(sex or ""), progress=progress, **options)
+    print_notices(batch.notices)
     if batch.done:
         found = workspace.populations.get(batch.done[0].population_id)
         say(f"“{found.name}” has {counted(found.recordings, 'recording')} and {counted(found.speakers, 'speaker')}.")
     finish(batch.failures)
+
+
+@populations.command()
+@click.argument("population")
+@in_workspace()
+def affirm(workspace: Workspace, population: str) -> None:
+    """Affirm that each recording with no stated occasion is from a different occasion. Reports say so."""
+    count = workspace.populations.affirm_occasions(population)
+    say(f"Affirmed for {counted(count, 'recording')}." if count else "No recording's occasion is in doubt.")
 
 
 @populations.command()

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from engine.domain.lists import HiddenRows
 from forensic_app.cli.casework import finish, in_workspace, listing_group, print_erasure
-from forensic_app.cli.options import DATE, FILE, coding_option, sex_option
-from forensic_app.cli.output import counted, notice, plain, print_table, progress_bar, say
+from forensic_app.cli.options import DATE, FILE, coding_option, hidden_rows_option, sex_option
+from forensic_app.cli.output import counted, notice, print_notices, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
@@ -34,9 +35,16 @@ _retention_option = click.option("--retain-until", type=DATE, metavar="YYYY-MM-D
 @click.option("--language", help="The language that they speak in these recordings.")
 @_retention_option
 @coding_option
+@hidden_rows_option
 @in_workspace(create=True)
 def enrol(
-    workspace: Workspace, name: str | None, files: tuple[Path, ...], listed: Path | None, readmit: bool, **given: Any
+    workspace: Workspace,
+    name: str | None,
+    files: tuple[Path, ...],
+    listed: Path | None,
+    readmit: bool,
+    hidden_rows: HiddenRows | None,
+    **given: Any,
 ) -> None:
     """Enrol a suspect, add recordings to one, or enrol a whole list."""
     from engine.casework.suspects.enrolment import KnownRecording
@@ -45,15 +53,14 @@ def enrol(
     given = {key: value for key, value in given.items() if value is not None}
     with progress_bar() as progress:
         if listed and not name and not given:
-            batch = workspace.suspects.enrol_list(listed, readmit=readmit, progress=progress)
+            batch = workspace.suspects.enrol_list(listed, hidden_rows=hidden_rows, readmit=readmit, progress=progress)
         elif name and files and not listed:
             given["sex"] = Sex.parse(given.get("sex", ""))
             given["retain_until"] = given["retain_until"].date() if "retain_until" in given else None
             batch = workspace.suspects.enrol([KnownRecording(name, file, **given) for file in files], progress=progress)
         else:
             raise click.UsageError("Give a NAME and FILES, or else --list alone, with the details in its columns.")
-    for text in (text for enrolled in batch.done for text in enrolled.notices):
-        notice(f"Note: {plain(text)}")
+    print_notices([*batch.notices, *(text for enrolled in batch.done for text in enrolled.notices)])
     new = [enrolled for enrolled in batch.done if enrolled.is_new]
     say(
         f"Enrolled {counted(len(new), 'recording')} of {counted(len({one.suspect.id for one in new}), 'suspect')}; "

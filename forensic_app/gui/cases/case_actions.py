@@ -9,14 +9,18 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress
-from engine.domain.workspace import Case, Failure
+from engine.domain.workspace import Case
 from forensic_app.gui.desk import Desk, Notice, Tone
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.dialogs import Form, pick_destination, pick_file, pick_files, pick_folder
+from forensic_app.gui.widgets.hidden_rows import run_on_list
 from forensic_app.gui.widgets.templates import TemplateField
 
 if TYPE_CHECKING:
+    from engine.casework.batches import Batch
+    from engine.casework.intake.importing import Imported
     from engine.casework.workspace import Workspace
 
 
@@ -87,23 +91,22 @@ def import_paths(
         create(parent, desk, lambda: import_paths(parent, desk, paths, call_records, coding))
         return
 
-    def work(workspace: Workspace, progress: Progress) -> tuple[str, tuple[Failure, ...]]:
-        added = workspace.exhibits.add(case.id, paths, call_records=call_records, coding=coding, progress=progress)
+    def work(workspace: Workspace, progress: Progress, hidden_rows: HiddenRows | None) -> Batch[Imported]:
+        return workspace.exhibits.add(
+            case.id, paths, call_records=call_records, coding=coding, hidden_rows=hidden_rows, progress=progress
+        )
+
+    def imported(added: Batch[Imported]) -> None:
         new = sum(one.is_new for one in added.done)
         text = trn("Imported {n} recording.", "Imported {n} recordings.", new)
         if old := len(added.done) - new:
             text += " " + trn("{n} was already in the case.", "{n} were already in the case.", old)
-        ids.extend(one.exhibit.id for one in added.done)
-        return text, added.failures
+        desk.summarise(text, added.failures, added.notices)
+        if added.done:
+            analyse(desk, [one.exhibit.id for one in added.done])
 
-    def imported(outcome: tuple[str, tuple[Failure, ...]]) -> None:
-        desk.summarise(*outcome)
-        if ids:
-            analyse(desk, ids)
-
-    ids: list[str] = []
     desk.go("exhibits")
-    desk.run(tr("Importing"), work, imported)
+    run_on_list(parent, desk, tr("Importing"), work, imported)
 
 
 def analyse(desk: Desk, exhibit_ids: Sequence[str]) -> None:

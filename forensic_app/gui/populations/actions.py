@@ -17,6 +17,7 @@ from forensic_app.gui.terms import SEXES
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.controls import label
 from forensic_app.gui.widgets.dialogs import Form
+from forensic_app.gui.widgets.hidden_rows import run_on_list
 from forensic_app.gui.widgets.prose import TextBox
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def add(
     layout = (
         tr("Its columns are speaker, file, sex, language, occasion and voice. What you give here fills its gaps.")
         if is_list
-        else tr("It holds a folder for each speaker, all of one sex. In that, each file or folder is one occasion.")
+        else tr("It holds a folder for each speaker, all of one sex. In that, each folder is one occasion.")
     )
     form = Form(parent, tr("Import a population"), f"{path.name}\n{layout}", tr("Import"))
     into = form.choice(tr("Into"), {None: tr("A new population"), **{one: one.name for one in existing}})
@@ -41,6 +42,7 @@ def add(
     source = _source(form)
     sexes = {**SEXES, Sex.UNKNOWN: tr("As the list gives it") if is_list else tr("Choose…")}
     sex, language = form.choice(tr("Sex"), sexes), form.line(tr("Language"))
+    separate = form.tick(tr("I affirm that each file with no stated occasion is from a different occasion"))
     unlabelled = form.tick(tr("These are calls whose speakers are unknown, for adaptation only"))
     unlabelled.setVisible(not is_list)
     form.require(lambda: is_list or sex.value or unlabelled.isChecked())
@@ -62,17 +64,26 @@ def add(
             language.text(),
             unlabelled.isChecked(),
         )
-        desk.run(
+        affirmed = separate.isChecked()
+        run_on_list(
+            parent,
+            desk,
             tr("Importing the population"),
-            lambda workspace, progress: workspace.populations.add(
-                *given, sex=their_sex, language=tongue, unlabelled=calls, progress=progress
+            lambda workspace, progress, hidden: workspace.populations.add(
+                *given,
+                sex=their_sex,
+                language=tongue,
+                unlabelled=calls,
+                separate_occasions=affirmed,
+                hidden_rows=hidden,
+                progress=progress,
             ),
             done,
         )
 
     def done(batch: Batch[Member]) -> None:
         count = len({member.sha256 for member in batch.done})
-        desk.summarise(trn("{n} recording is in.", "{n} recordings are in.", count), batch.failures)
+        desk.summarise(trn("{n} recording is in.", "{n} recordings are in.", count), batch.failures, batch.notices)
         if batch.done:
             added(batch.done[0].population_id)
 
@@ -95,6 +106,20 @@ def describe(parent: QWidget, desk: Desk, population: Population) -> None:
         desk.change(lambda workspace: workspace.populations.describe(population.id, text))
 
     form.ask(lambda: save(source.text))
+
+
+def affirm_occasions(parent: QWidget, desk: Desk, population: Population) -> None:
+    why = tr(
+        "Affirm this only if you know that no speaker in “{name}” has two files from one sitting, apart from those "
+        "whose occasions are stated. One sitting in two files flatters a validation. Reports say that you affirmed it.",
+        name=population.name,
+    )
+
+    def affirmed(count: int) -> None:
+        desk.notify(trn("Affirmed for {n} recording.", "Affirmed for {n} recordings.", count))
+
+    form = Form(parent, tr("Is each file a separate occasion?"), why, tr("Affirm"), final=True)
+    form.ask(lambda: desk.change(lambda workspace: workspace.populations.affirm_occasions(population.id), affirmed))
 
 
 def erase(parent: QWidget, desk: Desk, population: Population, speakers: Sequence[str] = ()) -> None:

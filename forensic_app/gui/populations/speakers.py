@@ -104,6 +104,7 @@ class SpeakerPanel(View):
             tr("May be the suspect"): found and name in found.like_suspect,
             tr("May be a duplicate"): found and any(name in pair for pair in found.duplicates),
             tr("For adaptation only"): not name,
+            tr("Occasions not stated"): speaker.in_doubt,
             tr("One occasion only"): speaker.occasions == 1,
         }
         return next((text for text, applies in notes.items() if applies), "")

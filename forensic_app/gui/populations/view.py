@@ -38,6 +38,9 @@ class PopulationsView(View):
         describe = self.command_on(
             lambda: table.current, tr("Describe…"), lambda one: actions.describe(self, desk, one)
         )
+        affirm = self.command_on(
+            lambda: table.current, tr("Affirm the occasions…"), lambda one: actions.affirm_occasions(self, desk, one)
+        )
         whole = self.command_on(
             lambda: table.current, tr("Erase the population…"), lambda one: actions.erase(self, desk, one)
         )
@@ -46,9 +49,10 @@ class PopulationsView(View):
             tr("Erase the selected speakers…"),
             lambda one: actions.erase(self, desk, one, speakers.named),
         )
-        table.offer(describe, whole)
+        table.offer(describe, affirm, whole)
         speakers.table.offer(some)
-        tools = [None, button(folder, "primary"), button(listed), menu_button(tr("More"), describe, None, some, whole)]
+        more = menu_button(tr("More"), describe, affirm, None, some, whole)
+        tools = [None, button(folder, "primary"), button(listed), more]
         self.lay_out(tr("Populations"), tools, splitter("populations", (table, 1), (speakers, 3), vertical=True))
         self.setFocusProxy(table)
 

@@ -22,6 +22,7 @@ from forensic_app.gui.suspects.person_form import PersonForm
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.controls import frame, row
 from forensic_app.gui.widgets.dialogs import Form, pick_file, pick_files
+from forensic_app.gui.widgets.hidden_rows import run_on_list
 from forensic_app.gui.widgets.listening import ListenButton
 
 if TYPE_CHECKING:
@@ -56,9 +57,13 @@ def add_recordings(parent: QWidget, desk: Desk, suspect: Suspect) -> None:
 
 def enrol_list(parent: QWidget, desk: Desk) -> None:
     def chosen(path: Path) -> None:
-        desk.run(
+        run_on_list(
+            parent,
+            desk,
             tr("Enrolling"),
-            lambda workspace, progress: workspace.suspects.enrol_list(path, progress=progress),
+            lambda workspace, progress, hidden: workspace.suspects.enrol_list(
+                path, hidden_rows=hidden, progress=progress
+            ),
             lambda batch: _enrolled(desk, batch),
         )
 
@@ -117,4 +122,4 @@ def _enrolled(desk: Desk, batch: Batch[Enrolled]) -> None:
     text = trn("Enrolled {n} recording.", "Enrolled {n} recordings.", new)
     if old := len(batch.done) - new:
         text += " " + trn("{n} was already enrolled.", "{n} were already enrolled.", old)
-    desk.summarise(text, batch.failures, [notice for one in batch.done for notice in one.notices])
+    desk.summarise(text, batch.failures, [*batch.notices, *(notice for one in batch.done for notice in one.notices)])

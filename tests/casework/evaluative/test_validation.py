@@ -133,6 +133,6 @@ def test_telephone_recordings_cannot_stand_for_a_wideband_side(workspace, valida
     for number, sessions in enumerate(readers(shared)[2:10]):
         for day, source in enumerate(sessions):
             write(tmp_path / "calls" / str(number) / f"{day}.wav", samples(source, 5), 8000, "ALAW")
-    workspace.populations.add("Calls", tmp_path / "calls", "Calls", sex=Sex.FEMALE).all_done()
+    workspace.populations.add("Calls", tmp_path / "calls", "Calls", sex=Sex.FEMALE, separate_occasions=True).all_done()
     with pytest.raises(VoxcaseError, match=r"stand for the known side: .* not wideband"):
         validate(selection=Selection("Calls"))
