@@ -47,6 +47,18 @@ def test_a_lead_is_reviewed_by_key_and_keeps_its_note(user, workspace, call):
     assert user.rows("Leads", "Suspect") == []
 
 
+def test_a_marked_lead_stays_in_the_queue_after_a_stricter_search(user):
+    user.click("Review the leads")
+    user.press("F")
+    user.go("Search")
+    user.click("With options…")
+    user.type("Chance hits allowed", "0.01")
+    user.click("Search")
+    user.go("Leads")
+    assert user.rows("Leads", "Review") == ["Follow up, superseded"]
+    assert "did not give this lead" in user.text
+
+
 def test_an_edit_outdates_the_result_until_it_is_undone(user):
     user.click("Show in the timeline")
     user.drag(4, 5, lane=1)

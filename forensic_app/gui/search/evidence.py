@@ -31,6 +31,7 @@ class Finding:
     voice: VoiceResult
     candidate: Candidate
     outdated: bool = False
+    superseded: bool = False
 
 
 def voice_name(voice: VoiceResult) -> str:
@@ -81,7 +82,9 @@ class EvidencePanel(QFrame):
         )
         self.meaning.setText(_meaning(candidate))
         outdated = tr("Outdated: a voice or suspect behind this result has since changed. Search again.")
-        show_text(self._notes, " ".join([*[outdated] * finding.outdated, *voice.notes]))
+        superseded = tr("A later search of this voice did not give this lead. These are the earlier figures.")
+        notes = [outdated] * finding.outdated + [superseded] * finding.superseded + list(voice.notes)
+        show_text(self._notes, " ".join(notes))
         self._questioned.setText(voice_name(voice))
         self._questioned_facts.setText(conditions_text(voice.conditions or ""))
         self._known.offer({place: facts.name for place, (facts, _) in enumerate(candidate.known)}, 0)

@@ -23,7 +23,7 @@ class LeadsView(View):
             Column(tr("Suspect"), lambda lead: lead.candidate.name, 18),
             Column(tr("Voice"), lambda lead: voice_name(lead.voice)),
             *result_columns(lambda lead: lead.candidate),
-            Column(tr("Review"), _review_text, 15),
+            Column(tr("Review"), _review_text, 20),
             Column(tr("Note"), lambda lead: lead.remark, 12),
         ]
         self.table = table = Table(tr("Leads"), columns, lambda lead: lead.id)
@@ -71,7 +71,7 @@ class LeadsView(View):
     def _show_evidence(self) -> None:
         lead = self.table.current
         self._evidence.show_finding(
-            Finding(lead.search_id, lead.voice, lead.candidate, lead.outdated) if lead else None
+            Finding(lead.search_id, lead.voice, lead.candidate, lead.outdated, lead.superseded) if lead else None
         )
         self.sync()
 
