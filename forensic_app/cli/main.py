@@ -23,8 +23,11 @@ class _Voxcase(click.Group):
         try:
             return super().invoke(ctx)
         except click.ClickException as error:
-            error.message = plain_lines(error.message)
-            raise
+            if (message := error.format_message()) == plain_lines(message):
+                raise
+            if isinstance(error, click.UsageError):
+                raise click.UsageError(plain_lines(message), error.ctx) from error
+            raise click.ClickException(plain_lines(message)) from error
         except BadInput as error:
             raise click.ClickException(plain_lines(str(error).replace(str(error.path), plain(error.path)))) from error
         except VoxcaseError as error:
