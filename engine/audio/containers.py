@@ -14,6 +14,7 @@ from engine.audio.lengths import check_stated_length
 from engine.audio.limits import Unusable, check_channels, check_length, longest_s
 from engine.audio.streams import UNTIMED, StreamReader, bare_decoder
 from engine.audio.track import Decoded, Track
+from engine.domain.recording import SourceFormat
 from engine.domain.repairs import Repair
 from engine.domain.spans import Spans
 from engine.runtime.scratch import Scratch
@@ -131,11 +132,21 @@ def read_container(file: ContainerFile, container: InputContainer, repair: Repai
     return _joined(heard, name, length_s, notes)
 
 
+def codings_for(source: SourceFormat) -> dict[str, str]:
+    """The codings that a file of this format can be read in, with their descriptions."""
+    if source.assumed:
+        return {key: coding.description for key, coding in CODINGS.items()}
+    return {key: CODINGS[key].title for key in _interchangeable(source.codec)}
+
+
+def _interchangeable(codec: str) -> tuple[str, ...]:
+    return next((keys for keys in _INTERCHANGEABLE if any(CODINGS[key].decoder == codec for key in keys)), ())
+
+
 def _decoder(file: ContainerFile, stream: av.AudioStream, coding: str | None) -> av.AudioCodecContext:
     name = stream.codec_context.name
     if coding:
-        alike = next((keys for keys in _INTERCHANGEABLE if any(CODINGS[key].decoder == name for key in keys)), ())
-        if coding not in alike:
+        if coding not in (alike := _interchangeable(name)):
             others = f"can be read only as {', '.join(alike)}" if alike else "cannot be changed"
             raise Unusable(f"its header states its coding, {name}, which {others}. Its rate and speed can be changed.")
         return bare_decoder(CODINGS[coding].decoder, stream.rate, stream.layout)

@@ -9,14 +9,14 @@ from engine.domain.arrays import Samples
 from engine.domain.recording import RATE
 
 
-def wav_bytes(samples: Samples) -> bytes:
-    """16-bit mono at `RATE`. Samples beyond full scale are clipped."""
+def wav_bytes(*channels: Samples) -> bytes:
+    """16-bit PCM at `RATE`. Samples beyond full scale are clipped."""
     buffer = io.BytesIO()
     with wave.open(buffer, "wb") as file:
-        file.setnchannels(1)
+        file.setnchannels(len(channels))
         file.setsampwidth(2)
         file.setframerate(RATE)
-        file.writeframes(pcm16(samples))
+        file.writeframes(pcm16(np.column_stack(channels)))
     return buffer.getvalue()
 
 

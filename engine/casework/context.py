@@ -9,9 +9,10 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from engine.audio.decode import decode
+from engine.audio.decode import decode, decode_repaired
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.recording import Recording
+from engine.domain.repairs import Reading
 from engine.domain.workspace import Exhibit, WorkspaceUnavailable
 from engine.runtime.outputs import Output
 from engine.runtime.scratch import Scratch
@@ -77,7 +78,7 @@ class Context:
         """Logs an act of this person's that changes no row."""
         self.store.note(action, actor=self.actor, **details)
 
-    def decode(self, path: Path, name: str | None = None, coding: str | None = None) -> Recording:
+    def decode(self, path: Path, name: str | None = None, coding: Reading = None) -> Recording:
         """Casework decodes through this, so that a long recording stays in this context's scratch place."""
         return decode(path, name, coding, self.scratch)
 
@@ -90,8 +91,9 @@ class Context:
     def original(self, exhibit: Exhibit) -> Path:
         return self.intact(Shelf.ORIGINALS, exhibit.facts.sha256, exhibit.facts.name)
 
-    def recording(self, exhibit: Exhibit) -> Recording:
-        return self.decode(self.original(exhibit), exhibit.facts.name, exhibit.coding)
+    def recording(self, exhibit: Exhibit, staged: Path | None = None) -> Recording:
+        """Decodes the exhibit as repaired. `staged` is its original, where that is not in the store yet."""
+        return decode_repaired(staged or self.original(exhibit), exhibit.facts.name, exhibit.repairs, self.scratch)
 
     @contextmanager
     def writing_copy(self, what: str, output: Output, subject_ids: Sequence[str | None]) -> Iterator[BinaryIO]:

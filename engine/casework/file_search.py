@@ -6,10 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.casework.file_notes import file_notes
+from engine.casework.intake.importing import is_read_as
 from engine.casework.suspects.known_voice import chosen_voice
 from engine.casework.workspace import Workspace
 from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent
+from engine.domain.repairs import Reading
 from engine.domain.searches import MAX_CHANCE_HITS, SearchResult, VoiceResult
 from engine.domain.workspace import Exhibit, Failure
 
@@ -24,6 +27,8 @@ class FileSearch:
     files: dict[str, list[VoiceResult]]
     """By path, the results that rest on each file."""
     failures: tuple[Failure, ...]
+    notices: tuple[str, ...] = ()
+    """What is unusual about the files that were given."""
 
 
 def search_files(
@@ -32,7 +37,7 @@ def search_files(
     case: str | None = None,
     *,
     voice: str = "",
-    coding: str | None = None,
+    coding: Reading = None,
     jointly: bool = False,
     max_chance_hits: float = MAX_CHANCE_HITS,
     listed: int = 10,
@@ -73,14 +78,14 @@ def search_files(
     files: dict[str, list[VoiceResult]] = {}
     for source, exhibit in usable:
         files[source if source not in files or paths else f"{source} ({exhibit.id})"] = by_exhibit[exhibit.facts]
-    return FileSearch(search, files, tuple(failures))
+    return FileSearch(search, files, tuple(failures), file_notes(exhibit.facts for _, exhibit in usable if paths))
 
 
 def _take_in(
     workspace: Workspace,
     case_id: str,
     paths: Sequence[Path | str],
-    coding: str | None,
+    coding: Reading,
     chosen: bool,
     progress: Progress,
 ) -> tuple[list[tuple[str, str]], list[Failure]]:
@@ -89,8 +94,8 @@ def _take_in(
     for path in map(Path, paths):
         edited = _edited_copies(workspace, path)
         if ours := next((exhibit for exhibit in edited if exhibit.case_id == case_id), None):
-            if coding and ours.facts.source.assumed and coding != ours.coding:
-                failures.append(Failure(str(path), f"{path}: it has been edited, so change its coding in the case."))
+            if not is_read_as(ours, coding):
+                failures.append(Failure(str(path), f"{path}: it has been edited, so repair it in the case."))
             else:
                 sources.append((str(path), ours.id))
         elif edited and not chosen:

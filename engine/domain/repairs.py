@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import TypeAlias
 
 from engine.domain.errors import VoxcaseError
@@ -73,6 +73,11 @@ class Repairs:
         """The repair takes the place of the earlier one for its channel. One that corrects nothing just removes it."""
         kept = [one for one in self.items if one.channel != repair.channel]
         return Repairs(tuple(sorted(filter(None, [*kept, repair]), key=lambda one: one.channel or 0)))
+
+    def amended(self, repair: Repair) -> Repairs:
+        """What the repair leaves unsaid stays as the earlier one for its channel had it."""
+        said = {name: value for name, value in asdict(repair).items() if value != getattr(Repair(), name)}
+        return self.plus(replace(self.of_channel(repair.channel), **said))
 
     def of_channel(self, channel: int | None) -> Repair:
         return next((one for one in self.items if one.channel == channel), Repair(channel=channel))

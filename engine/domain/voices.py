@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from engine.domain.spans import Spans
+from engine.domain.spans import Spans, total_s
+
+_LEAST_OWN_S, _LEAST_OWN_SHARE = 3.0, 0.2
 
 
 class Sex(StrEnum):
@@ -40,6 +42,8 @@ class Marks:
     leak: Spans = field(default_factory=Spans)
     """Where only another channel's party is heard on this one."""
     damaged: Spans = field(default_factory=Spans)
+    recurring: Spans = field(default_factory=Spans)
+    """Audio that is also in another call of the case. It is left out of each voice that has other speech."""
 
     @property
     def not_speech(self) -> Spans:
@@ -78,4 +82,14 @@ class Diarization:
         return Spans.union(voice.timeline for voice in self.voices).duration_s
 
     def usable_speech(self, voice: Voice) -> tuple[Spans, ...]:
-        return tuple(turns - marks.unusable for turns, marks in zip(voice.turns, self.marks, strict=True))
+        """A voice that is only a recording, such as a robocall's, keeps it, or it could not be searched at all."""
+        usable = tuple(turns - marks.unusable for turns, marks in zip(voice.turns, self.marks, strict=True))
+        if not any(marks.recurring for marks in self.marks):
+            return usable
+        own = tuple(spans - marks.recurring for spans, marks in zip(usable, self.marks, strict=True))
+        return own if has_enough_of_its_own(total_s(own), total_s(usable)) else usable
+
+
+def has_enough_of_its_own(own_s: float, whole_s: float) -> bool:
+    """Says whether speech is more than a copy, whose edges and faint parts can fail to match the original."""
+    return own_s >= max(_LEAST_OWN_S, _LEAST_OWN_SHARE * whole_s)

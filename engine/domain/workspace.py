@@ -1,5 +1,6 @@
 """What a workspace holds, as frozen records. Ids are random and say nothing about what they name."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import StrEnum
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.domain.errors import VoxcaseError
+from engine.domain.repairs import Repairs
 from engine.domain.searches import Candidate, ExhibitFacts, VoiceResult
 from engine.domain.spans import Spans
 from engine.domain.voices import Diarization, Marks, Role, Sex, Voice
@@ -73,8 +75,8 @@ class Exhibit:
     facts: ExhibitFacts
     case_id: str | None = None
     suspect_id: str | None = None
-    coding: str | None = None
-    """The user's choice for a file with no header."""
+    repairs: Repairs = Repairs()  # noqa: RUF009
+    """How the original is read, where that is not as its header or its name says."""
     call: CallRecord = CallRecord()
     remark: str = ""
     marks: tuple[Marks, ...] | None = None
@@ -88,10 +90,24 @@ class Exhibit:
 
     @property
     def diarization(self) -> Diarization:
-        return Diarization(tuple(voice.voice for voice in self.voices), self.marks or (), self.facts.diarizer)
+        voices = tuple(voice.voice for voice in self.voices)
+        return Diarization(voices, self.marks or (), self.facts.diarizer, self.facts.notes)
 
     def marked_by(self, diarization: Diarization) -> "Exhibit":
-        return replace(self, marks=diarization.marks, facts=replace(self.facts, diarizer=diarization.diarizer))
+        notes = tuple(dict.fromkeys([*self.facts.notes, *diarization.notes]))
+        facts = replace(self.facts, diarizer=diarization.diarizer, notes=notes)
+        return replace(self, marks=diarization.marks, facts=facts).with_recurring(self.recurring)
+
+    @property
+    def recurring(self) -> tuple[Spans, ...]:
+        return tuple(marks.recurring for marks in self.marks or ())
+
+    def with_recurring(self, found: Sequence[Spans]) -> "Exhibit":
+        """Adds to each channel's recurring audio, which belongs to the case and outlasts the voices and edits."""
+        if not self.marks or not any(found):
+            return self
+        both = zip(self.marks, found, strict=True)
+        return replace(self, marks=tuple(replace(marks, recurring=marks.recurring | more) for marks, more in both))
 
     @property
     def excluded(self) -> Spans:

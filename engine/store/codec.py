@@ -7,10 +7,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
+from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
 from cattrs.preconf.json import make_converter
 
 from engine.domain.arrays import Floats
+from engine.domain.repairs import Repair, Repairs
 from engine.domain.spans import Spans
+from engine.domain.workspace import Exhibit
 from engine.store.library import Database
 
 _converter = make_converter()
@@ -22,6 +25,23 @@ _converter.register_unstructure_hook_func(
 _converter.register_structure_hook_func(
     lambda kind: kind == Floats, lambda text, _: np.frombuffer(base64.b64decode(text), "<f8")
 )
+
+
+def _repairs_text(repairs: Repairs) -> str | None:
+    """Format 1 knew only a coding, and kept its name. That form stays, because stored hashes cover it."""
+    coding = repairs.whole.coding
+    return coding if repairs == Repairs.of(coding) else dump(repairs.items)
+
+
+def _repairs(text: str | None, _: object) -> Repairs:
+    return Repairs(load(text, tuple[Repair, ...])) if text and text.startswith("[") else Repairs.of(text)
+
+
+_converter.register_unstructure_hook(Repairs, _repairs_text)
+_converter.register_structure_hook(Repairs, _repairs)
+_AS_CODING = override(rename="coding")
+_converter.register_unstructure_hook(Exhibit, make_dict_unstructure_fn(Exhibit, _converter, repairs=_AS_CODING))
+_converter.register_structure_hook(Exhibit, make_dict_structure_fn(Exhibit, _converter, repairs=_AS_CODING))
 
 
 def dump(value: Any) -> str:

@@ -59,7 +59,7 @@ def other_side(db: Database, edit: Edit) -> Exhibit:
     marks, voices, exclusions, diarizer = codec.load(state, _STATE)
     return replace(
         exhibit, facts=replace(exhibit.facts, diarizer=diarizer), marks=marks, voices=voices, exclusions=exclusions
-    )
+    ).with_recurring(exhibit.recurring)
 
 
 def swap(db: Database, edit: Edit) -> None:

@@ -15,7 +15,7 @@ _AS_JSON = ("facts", "call", "marks", "exclusions")
 
 def basis(exhibit: Exhibit, voice: ExhibitVoice) -> str:
     """A hash of all that a voice's results rest on. An edit that is undone gives the same one again."""
-    return hashlib.sha256(codec.dump([exhibit.coding, exhibit.speech(voice), voice.sex]).encode()).hexdigest()
+    return hashlib.sha256(codec.dump([exhibit.repairs, exhibit.speech(voice), voice.sex]).encode()).hexdigest()
 
 
 def save(db: Database, exhibit: Exhibit) -> None:

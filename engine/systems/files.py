@@ -10,6 +10,7 @@ from engine.diarization.rttm import rttm_text
 from engine.domain.errors import BadInput, Refusal, VoxcaseError
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
+from engine.domain.repairs import Reading
 from engine.domain.spans import Spans
 from engine.domain.voices import Diarization, Voice
 from engine.runtime.files import sha256_of
@@ -23,7 +24,7 @@ _RTTM = Kind("diarization")
 
 
 def inspect_file(
-    system: System, diarizer: Diarizes, path: Path, coding: str | None = None, progress: Progress = silent
+    system: System, diarizer: Diarizes, path: Path, coding: Reading = None, progress: Progress = silent
 ) -> dict[str, Any]:
     """What a recording holds, as plain data."""
     recording = decode(path, coding=coding)
@@ -41,7 +42,7 @@ def inspect_file(
             kind: Spans.union(getattr(marks, kind) for marks in diarization.marks).ranges
             for kind in ("overlap", "tones", "music", "leak", "damaged")
         },
-        "notes": [*recording.notes, *([] if diarization.voices else ["No speech found."])],
+        "notes": [*recording.notes, *diarization.notes, *([] if diarization.voices else ["No speech found."])],
     }
 
 

@@ -19,7 +19,6 @@ DATE = click.DateTime(["%Y-%m-%d"])
 CALIBRATION = click.Choice(["logistic", "bi-gaussianized"])
 
 case_option = click.option("--case", metavar="TITLE", help="Only this case.")
-coding_option = click.option("--coding", metavar="NAME", help="How a file with no header is coded, such as alaw.")
 sex_option = click.option("--sex", type=click.Choice(["F", "M", "unknown"], case_sensitive=False))
 
 
@@ -39,6 +38,37 @@ def hidden_rows_option(command: Command) -> Command:
             raise VoxcaseError(f"{found} Or give --hidden-rows include, or --hidden-rows skip.") from found
 
     return decided
+
+
+def repair_options(command: Command) -> Command:
+    """Adds the options that say how a file is really coded and how fast it should play, under their own names."""
+    number = click.IntRange(min=1)
+    for option in (
+        click.option("--channel", type=number, help="Correct only this channel of the file, counted from 1."),
+        click.option("--speed", type=float, help="Play it at this speed: 0.5 corrects audio that is twice too fast."),
+        click.option("--channels", type=number, help="How many channels a file with no header holds."),
+        click.option("--rate", type=number, metavar="HZ", help="The sample rate at which it was really recorded."),
+        click.option("--coding", metavar="NAME", help="How it is really coded, such as alaw, or sln for 16-bit PCM."),
+    ):
+        command = option(command)
+    return command
+
+
+def coding_options(command: Command) -> Command:
+    """For files that are being taken in: the command gets all of `repair_options` as its one `coding` argument."""
+
+    @repair_options
+    @functools.wraps(command)
+    def combined(*passed: Any, speed: float | None, channel: int | None, **arguments: Any) -> None:
+        from engine.domain.repairs import Repair, Repairs
+
+        if channel and speed is None:
+            raise click.UsageError("Here --channel says which channel --speed is for. Give both.")
+        repairs = Repairs.of(Repair(*(arguments.pop(name) for name in ("coding", "rate", "channels"))))
+        repairs = repairs.amended(Repair(speed=1.0 if speed is None else speed, channel=channel))
+        command(*passed, coding=repairs or None, **arguments)
+
+    return combined
 
 
 def json_option(help_text: str) -> Callable[[Command], Command]:

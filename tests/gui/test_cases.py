@@ -5,7 +5,9 @@ import pytest
 import soundfile
 from PySide6.QtCore import Qt
 
+from engine.audio.wav import wav_bytes
 from engine.domain.voices import Role
+from tests.support.audio_files import likeness
 from tests.support.pitch_system import ANN, BEN, EVE, record, speech
 
 
@@ -55,10 +57,26 @@ def test_a_file_with_no_header_is_read_in_another_coding(user, tmp_path):
     user.drop(tmp_path / "pbx.sln")
     user.select("Exhibits", 1)
     assert "(assumed)" in user.text
-    user.menu("More", "Change the coding…")
+    user.menu("More", "Repair the rate, speed or coding…")
     user.choose("Coding", "16-bit linear PCM at 16000 Hz")
-    user.click("Read it so")
+    user.click("Repair")
     assert user.rows("Exhibits", "Length", "Voices")[1] == ("0:03.5", "1")
+
+
+def test_a_wrong_speed_is_heard_as_repaired_before_it_is_repaired(user, workspace, speaker, tmp_path):
+    (tmp_path / "fast.wav").write_bytes(wav_bytes(speech(BEN, seed=3)[::2]) * 2)
+    user.drop(tmp_path / "fast.wav")
+    user.select("Exhibits", 1)
+    assert "joined on" in user.text
+    user.menu("More", "Repair the rate, speed or coding…")
+    assert not user.button("Repair").isEnabled()
+    user.type("Play at speed", "0.5")
+    user.click("Listen to the result")
+    assert likeness(speech(BEN, seed=3), speaker.heard(), end_s=0.4) > 0.99
+    assert not workspace.exhibits.find("fast.wav").repairs
+    user.click("Repair")
+    assert user.rows("Exhibits", "Length", "Voices")[1] == ("0:03.5", "1")
+    assert "Repaired by the user: played at 0.5 times its speed" in user.text
 
 
 def test_a_new_case_keeps_the_template_that_was_chosen(user, workspace):

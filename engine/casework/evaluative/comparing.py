@@ -209,8 +209,9 @@ def _sample(heard: Heard, voiceprint: Voiceprint, sex: Sex) -> Sample:
         kind.name: Spans.union(turns & getattr(marks, kind.name) for turns, marks in channels) for kind in fields(Marks)
     }
     speech = Spans.union(exhibit.speech(voice))
+    left_out["recurring"] -= speech
     # An edit can make overlap that the marks lack.
-    left_out["overlap"] |= voice.voice.timeline - speech - exhibit.excluded - Marks(**left_out).unusable
+    left_out["overlap"] |= voice.voice.timeline - speech - exhibit.excluded - Spans.union(left_out.values())
     return Sample(
         exhibit.facts,
         voice.label,

@@ -107,7 +107,7 @@ def gathered(context: Context, report: Report) -> tuple[Records, dict[str, Path 
         number=report.number,
         version=report.version,
         software=content.software,
-        originals="\n".join(f"  {name}: {exhibit.facts.name}" for name, exhibit in audio.items()),
+        originals="\n".join(f"  {name}: {_as_read(exhibit)}" for name, exhibit in audio.items()),
         others="\n".join(f"  {line}" for line in records.other_parties() or ["None was found."]),
     )
     return records, {
@@ -210,10 +210,7 @@ class Contents:
         ]
         audio = [self.entries[_audio_name(place, exhibit)] for place, exhibit in enumerate(heard)]
         marks = [
-            [
-                landmarks(channel).to_bytes()
-                for channel in context.decode(staged.path, one.facts.name, one.coding).channels
-            ]
+            [landmarks(channel).to_bytes() for channel in context.recording(one, staged.path).channels]
             for one, staged in zip(heard, audio, strict=True)
         ]
         validation = replace(
@@ -256,6 +253,10 @@ class Contents:
                 for staged in files:
                     store.files.shelve(shelf, staged)
         return result
+
+
+def _as_read(exhibit: Exhibit) -> str:
+    return exhibit.facts.name + (f" (analysed as repaired: {exhibit.repairs})" if exhibit.repairs else "")
 
 
 def _renewed(exhibit: Exhibit, case_id: str | None, suspect_id: str | None) -> Exhibit:

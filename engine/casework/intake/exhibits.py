@@ -10,7 +10,8 @@ from engine.audio.wav import wav_bytes
 from engine.casework.batches import Batch
 from engine.casework.cases import get_case
 from engine.casework.context import Context, storable
-from engine.casework.intake.importing import Imported, facts_of, import_files
+from engine.casework.intake.importing import Imported, import_files
+from engine.casework.intake.repairing import repair_exhibit, with_repair
 from engine.casework.intake.sources import file_source
 from engine.casework.lookup import only_one
 from engine.casework.voices.analysis import about, analyse
@@ -20,11 +21,12 @@ from engine.domain.errors import BadInput
 from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
+from engine.domain.repairs import Reading, Repair, Repairs
 from engine.domain.spans import Span, Spans
 from engine.domain.voiceprints import Conditions
 from engine.domain.workspace import CallRecord, Exhibit
 from engine.runtime.outputs import Kind, Output
-from engine.store import cases, codec, edits, exhibits, voiceprints
+from engine.store import cases, exhibits, voiceprints
 
 if TYPE_CHECKING:
     from engine.diarization.checking import HeardPieces
@@ -42,7 +44,7 @@ class Exhibits:
         *,
         call_records: Path | None = None,
         hidden_rows: HiddenRows | None = None,
-        coding: str | None = None,
+        coding: Reading = None,
         synthetic: bool = False,
         analyse: bool = False,
         progress: Progress = silent,
@@ -93,9 +95,12 @@ class Exhibits:
             case = cases.find(db, storable(case_or_suspect_id))
             return voiceprints.conditions_of(db, case.id if case else case_or_suspect_id)
 
-    def recording(self, exhibit_id: str) -> Recording:
-        """The samples that are analysed, from an original whose hash has just been checked."""
-        return self._context.recording(self.get(exhibit_id))
+    def recording(self, exhibit_id: str, repair: Repair | Repairs | None = None) -> Recording:
+        """The samples that are analysed, from an original whose hash has just been checked.
+
+        With `repair`, they are those that it would give. Nothing is stored.
+        """
+        return self._context.recording(with_repair(self.get(exhibit_id), repair))
 
     def doubtful_speech(self, exhibit_id: str, progress: Progress = silent) -> Spans:
         """What fits its voice badly, and should be listened to. Nothing is stored."""
@@ -128,24 +133,23 @@ class Exhibits:
             exhibits.save(change.db, exhibit)
         return exhibit
 
+    def repair(self, exhibit_id: str, repair: Repair | Repairs) -> Exhibit:
+        """Reads the original at another rate or speed, or in another coding. Its voices must then be found again.
+
+        A `Repair` is added to the earlier ones. `Repairs` take their place, so `Repairs()` removes them.
+        """
+        return repair_exhibit(self._context, self.get(exhibit_id), repair)
+
     def recode(self, exhibit_id: str, coding: str) -> Exhibit:
-        """Reads a file that has no header in another coding. Its times change, so its voices must be found again."""
-        exhibit = self.get(exhibit_id)
-        facts = exhibit.facts
-        if not facts.source.assumed:
-            raise BadInput(facts.name, "its header states its coding, which cannot be changed.")
-        if exhibit.suspect_id:
-            raise BadInput(facts.name, "it is a known recording. Remove it, and enrol it again with the other coding.")
-        recording = self._context.recording(replace(exhibit, coding=coding))
-        facts = replace(facts_of(recording, facts.name, facts.sha256, facts.synthetic), imported_at=facts.imported_at)
-        with self._context.change("coding changed", coding=coding, **about(exhibit)) as change:
-            before = exhibits.get(change.db, exhibit_id)
-            exhibit = replace(before, facts=facts, coding=coding, marks=None, voices=(), exclusions=())
-            exhibits.save(change.db, exhibit)
-            exhibits.save_landmarks(change.db, exhibit_id, ())
-            edits.add(change.db, before, f"Read as {coding}", self._context.actor, codec.new_id())
-            edits.close(change.db, exhibit_id)
-        return exhibit
+        """Repairs the whole file's coding."""
+        return self.repair(exhibit_id, Repair(coding))
+
+    def export_audio(
+        self, exhibit_id: str, path: Path, repair: Repair | Repairs | None = None, *, force: bool = False
+    ) -> None:
+        """Writes what `recording` gives as WAV, so that a repair can be heard before it is made."""
+        data = wav_bytes(*self.recording(exhibit_id, repair).channels)
+        self._context.write_copy("audio as WAV", Output(path, Kind("export of audio"), force), [exhibit_id], data)
 
     def export_voice(self, voice_id: str, path: Path, *, force: bool = False) -> None:
         """Writes the speech that enters the voice's voiceprint, end to end, as WAV."""

@@ -2,21 +2,22 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from engine.audio.headerless import coding_for
 from engine.casework.batches import Batch, run_batch
 from engine.casework.cases import get_case
 from engine.casework.context import Context
+from engine.casework.file_notes import file_notes
 from engine.casework.intake.call_records import match_call_records, read_call_records, updated
 from engine.casework.intake.sources import Finder, Source
-from engine.casework.voices.analysis import Analysis, analysis_of, save_analysis
+from engine.casework.voices.analysis import Analysis, analysis_of, leave_out_recurring, save_analysis
 from engine.casework.voices.copies import last_edited_copy
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress
 from engine.domain.recording import Recording
+from engine.domain.repairs import Reading, Repair, Repairs
 from engine.domain.searches import ExhibitFacts
 from engine.domain.workspace import CallRecord, Exhibit
 from engine.store import codec, exhibits
@@ -37,7 +38,7 @@ class Imported:
 
 
 def take_in(
-    context: Context, staging: Path, source: Source, coding: str | None, synthetic: bool
+    context: Context, staging: Path, source: Source, coding: Reading, synthetic: bool
 ) -> tuple[Staged, Exhibit, Recording]:
     """The exhibit has no owner yet. What is decoded is the copy that was hashed."""
     staged = context.store.files.stage(staging, source.blocks())
@@ -47,7 +48,7 @@ def take_in(
         staged.path.unlink()
         raise BadInput(source.shown, error.cause) from error
     facts = facts_of(recording, source.name, staged.sha256, synthetic)
-    return staged, Exhibit(codec.new_id(), facts, coding=coding if recording.source.assumed else None), recording
+    return staged, Exhibit(codec.new_id(), facts, repairs=recording.repairs), recording
 
 
 def facts_of(recording: Recording, name: str, sha256: str, synthetic: bool) -> ExhibitFacts:
@@ -71,7 +72,7 @@ def import_files(
     case_id: str,
     paths: Iterable[Path],
     call_records: Path | None,
-    coding: str | None,
+    coding: Reading,
     synthetic: bool,
     progress: Progress,
     hidden_rows: HiddenRows | None = None,
@@ -118,11 +119,14 @@ def import_files(
             earlier = same_in_case(change.db, source, sha256)
             if not earlier and not staged:
                 raise BadInput(source.shown, "it was removed from the case during this import. Import it again.")
-            if earlier and coding:
-                _check_coding(earlier, coding, source.shown)
+            if earlier and not is_read_as(earlier, coding):
+                used = _in_full(earlier)
+                raise BadInput(source.shown, f"the case already has it, {used}. Repair that exhibit instead.")
             exhibit = earlier or exhibit
             exhibit = replace(exhibit, call=updated(exhibit.call, records.get(source)))
             change.details["exhibit"] = exhibit.id
+            if exhibit.repairs and not earlier:
+                change.details["repairs"] = list(map(asdict, exhibit.repairs.items))
             if exhibit != earlier:
                 exhibits.save(change.db, exhibit)
             if staged:
@@ -135,9 +139,12 @@ def import_files(
 
     with store.files.staging() as staging:
         batch = run_batch(finder.sources, lambda source: source.shown, prepare, save, progress, "Importing")
-    return Batch(
-        batch.done, (*finder.failures, *batch.failures, *matched.failures), (*finder.notices, *matched.notices)
-    )
+    new = [one.exhibit for one in batch.done if one.is_new]
+    if analyse:
+        leave_out_recurring(context, new, progress)
+    notes = file_notes(exhibit.facts for exhibit in new)
+    failures = (*finder.failures, *batch.failures, *matched.failures)
+    return Batch(batch.done, failures, (*finder.notices, *matched.notices, *notes))
 
 
 def _same_exhibit(copies: Sequence[Exhibit], name: str, call: CallRecord | None) -> Exhibit | None:
@@ -159,7 +166,14 @@ def _file_name(name: str) -> str:
     return unicodedata.normalize("NFC", PurePosixPath(name).name).casefold()
 
 
-def _check_coding(exhibit: Exhibit, coding: str, shown: str) -> None:
-    used = exhibit.coding or coding_for(Path(exhibit.facts.name).suffix[1:].lower())
-    if exhibit.facts.source.assumed and used != coding:
-        raise BadInput(shown, f"the case already has it, read as {used}. Change that exhibit's coding instead.")
+def is_read_as(exhibit: Exhibit, coding: Reading) -> bool:
+    """Says whether taking the file in again with this choice would add nothing to how the exhibit is read."""
+    said = Repairs.of(coding) if exhibit.facts.source.assumed else Repairs.of(coding).speeds
+    used = _in_full(exhibit)
+    return all(used.amended(repair) == used for repair in said.items)
+
+
+def _in_full(exhibit: Exhibit) -> Repairs:
+    """The repairs, with the coding, rate and channels that a file with no header was given by its name."""
+    source = exhibit.facts.source
+    return exhibit.repairs.amended(Repair(source.codec, source.rate, source.channels) if source.assumed else Repair())

@@ -88,9 +88,10 @@ def in_order(one: str, other: str) -> tuple[str, str]:
 def _copies(
     db: Database, voices: Sequence[CallVoice], families: Sequence[Sequence[int]], progress: Progress
 ) -> dict[int, int]:
-    """For each voice that repeats audio of an earlier one that it could be linked with, that earlier one."""
+    """For each voice that repeats audio of another that it could be linked with, that other. An excerpt is the copy."""
     copies: dict[int, int] = {}
-    for done, family in enumerate(families):
+    for done, members in enumerate(families):
+        family = sorted(members, key=lambda place: -round(voices[place].voice.voice.timeline.duration_s))
 
         def report(*_: object, done: int = done) -> None:
             progress("Looking for recurring audio", done, len(families))

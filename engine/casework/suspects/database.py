@@ -19,6 +19,7 @@ from engine.domain.ledger import ScoringRun
 from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
+from engine.domain.repairs import Reading
 from engine.domain.voices import Diarization, Sex
 from engine.domain.workspace import Exhibit, NotFound, Suspect
 from engine.store import codec, exhibits, ledger, suspects
@@ -65,7 +66,7 @@ class Suspects:
             ids = [entry.scored.suspect_id for entry in shown]
             with self._context.change("enrolment checked", system.fingerprint, suspects=ids) as change:
                 ledger.add(change.db, run)
-        return Batch(check_unsolved(self._context, system, self._index, done, progress), batch.failures)
+        return Batch(check_unsolved(self._context, system, self._index, done, progress), batch.failures, batch.notices)
 
     def enrol_list(
         self,
@@ -80,11 +81,9 @@ class Suspects:
         if not listed.done and not listed.failures:
             raise VoxcaseError(f"{path}: it lists nobody.")
         batch = self.enrol(listed.done, synthetic=synthetic, readmit=readmit, progress=progress)
-        return Batch(batch.done, listed.failures + batch.failures, listed.notices)
+        return Batch(batch.done, listed.failures + batch.failures, listed.notices + batch.notices)
 
-    def preview(
-        self, path: Path, coding: str | None = None, progress: Progress = silent
-    ) -> tuple[Recording, Diarization]:
+    def preview(self, path: Path, coding: Reading = None, progress: Progress = silent) -> tuple[Recording, Diarization]:
         """A file's voices with the labels that `enrol` will give them, to listen to first. Nothing is stored."""
         recording = self._context.decode(path, coding=coding)
         return recording, self._context.diarizer.diarize(recording, progress=progress)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context, required, storable
+from engine.casework.file_notes import file_notes
 from engine.casework.intake.importing import check_kind, take_in
 from engine.casework.intake.sources import file_source
 from engine.casework.suspects.known_voice import as_known, without_other_parties
@@ -18,6 +19,7 @@ from engine.casework.voices.recurring import Heard
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress
+from engine.domain.repairs import Reading
 from engine.domain.voices import Sex
 from engine.domain.workspace import Exhibit, Failure, Suspect
 from engine.store import codec, exhibits, suspects
@@ -41,7 +43,7 @@ class KnownRecording:
     reference: str = ""
     language: str = ""
     retain_until: date | None = None
-    coding: str | None = None
+    coding: Reading = None
     suspect_id: str | None = None
     listed_at: str = ""
     """The list and line that it came from, for messages. It is empty for a recording that is given by hand."""
@@ -136,7 +138,8 @@ def enrol(
 
     with store.files.staging() as staging:
         batch = run_batch(recordings, label, prepare, save_and_remark, progress, "Enrolling")
-    return Batch(batch.done, tuple(replace(one, message=f"{one.name}: {one.message}") for one in batch.failures))
+    failures = tuple(replace(one, message=f"{one.name}: {one.message}") for one in batch.failures)
+    return Batch(batch.done, failures, file_notes(one.exhibit.facts for one in batch.done if one.is_new))
 
 
 def check_adds_evidence(db: Database, suspect_id: str, heard: Heard, shown: str) -> None:

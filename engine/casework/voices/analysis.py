@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Protocol
 
 from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context
+from engine.casework.file_notes import file_notes
 from engine.casework.voices.copies import follow_copies
+from engine.casework.voices.recurring_marks import mark_recurring
 from engine.domain.errors import BadInput, Refusal
 from engine.domain.progress import Progress
 from engine.domain.recording import Recording
@@ -126,7 +128,25 @@ def analyse(
         return save_analysis(context, system, analysis)
 
     threads = 2 * cluster.threads if cluster else None  # so that a worker's next recording is on its way
-    return run_batch(work, lambda item: item[0].facts.name, prepare, save, progress, stage, threads)
+    batch = run_batch(work, lambda item: item[0].facts.name, prepare, save, progress, stage, threads)
+    before = {exhibit.id: exhibit for exhibit, _ in work}
+    new = [exhibit for exhibit in batch.done if not before[exhibit.id].is_analysed]
+    marked = leave_out_recurring(context, new, progress, system)
+    noted = (replace(one.facts, notes=one.facts.notes[len(before[one.id].facts.notes) :]) for one in new)
+    return Batch(tuple(marked.get(one.id, one) for one in batch.done), batch.failures, file_notes(noted))
+
+
+def leave_out_recurring(
+    context: Context, new: Sequence[Exhibit], progress: Progress, system: System | None = None
+) -> dict[str, Exhibit]:
+    """Marks what these exhibits share with their cases, renews the voiceprints, and returns all that it marked."""
+    marked = []
+    for case_id in dict.fromkeys(one.case_id for one in new if one.case_id and one.voices):
+        marked += mark_recurring(context, case_id, {one.id for one in new}, progress)
+    if marked:  # a voiceprint that fails here is tried again, and reported, when it is needed
+        analyse(context, system or context.system, marked, progress, "Leaving out recurring audio")
+    with context.store.reading() as db:
+        return {exhibit_id: exhibits.get(db, exhibit_id) for exhibit_id in marked}
 
 
 def save_analysis(context: Context, system: System, analysis: Analysis) -> Exhibit:
@@ -134,8 +154,8 @@ def save_analysis(context: Context, system: System, analysis: Analysis) -> Exhib
     action = "exhibit analysed" if is_first else "voiceprints computed"
     with context.change(action, system.fingerprint, **about(exhibit)) as change:
         current = exhibits.get(change.db, exhibit.id)
-        if current.coding != exhibit.coding:
-            raise BadInput(exhibit.facts.name, "its coding was changed during the analysis. Analyse it again.")
+        if current.repairs != exhibit.repairs:
+            raise BadInput(exhibit.facts.name, "it was repaired during the analysis. Analyse it again.")
         if is_first and current.is_analysed:  # another thread or program was quicker
             return current
         if is_first:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from engine import __version__
-from engine.audio.decode import decode
+from engine.audio.decode import decode_repaired
 from engine.casework.voices.analysis import Analysis, analysis_of
 from engine.domain.errors import BadInput, ModelUnavailable
 from engine.domain.evidence import SystemCard
@@ -126,7 +126,7 @@ class _Job:
         try:
             with scratch_folder(Path(get_worker().local_directory)) as folder:
                 (path := Path(folder, "original")).write_bytes(self.data)
-                recording = decode(path, self.exhibit.facts.name, self.exhibit.coding, scratch)
+                recording = decode_repaired(path, self.exhibit.facts.name, self.exhibit.repairs, scratch)
         except BadInput as error:
             return error.cause
         system, diarizer = _system(self.system_name), _diarizer(self.diarizer_name, self.system_name)

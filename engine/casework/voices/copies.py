@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from engine.casework.context import Context
 from engine.casework.voices.voice_edits import Turns, keeping_apart, other_party_speech, settled, union, without
+from engine.domain.repairs import Repair
 from engine.domain.workspace import Exhibit
 from engine.store import codec, edits, exhibits
 from engine.store.library import Database
@@ -20,7 +21,9 @@ def copies_in_cases(db: Database, exhibit: Exhibit) -> list[Exhibit]:
     """Returns the other analysed exhibits of any case that are this file, read in the same way."""
 
     def reading(one: Exhibit) -> object:
-        return one.facts.layout, one.facts.source if one.facts.source.assumed else None
+        source = one.facts.source
+        named = Repair(speed=one.repairs.whole.speed)  # the rest is in the source, whether it was chosen or implied
+        return one.facts.layout, (source, one.repairs.plus(named)) if source.assumed else one.repairs
 
     found = exhibits.of_original(db, exhibit.facts.sha256)
     return [

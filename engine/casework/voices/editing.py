@@ -136,8 +136,8 @@ class Editing:
         found = self._context.diarizer.diarize(self._context.recording(heard), speakers, progress)
 
         def edit(exhibit: Exhibit) -> _Edited:
-            if exhibit.coding != heard.coding:
-                raise BadInput(exhibit.facts.name, "its coding was changed meanwhile. Try again.")
+            if exhibit.repairs != heard.repairs:
+                raise BadInput(exhibit.facts.name, "it was repaired meanwhile. Try again.")
             words = f"Set the number of speakers to {speakers or 'automatic'}"
             words += f", with {found.diarizer}" if found.diarizer else ""
             return voice_edits.replaced(exhibit, found.voices).marked_by(found), words

@@ -62,18 +62,19 @@ def stored_landmarks(db: Database, exhibit: Exhibit) -> list[Landmarks]:
 
 
 def recurring_pairs(
-    items: Sequence[Sequence[Landmarks]], progress: Progress
+    items: Sequence[Sequence[Landmarks]], progress: Progress, queried: int | None = None
 ) -> Iterator[tuple[int, int, Spans, Spans]]:
     """Each pair of items that share audio on any channels: their positions, and where in each.
 
     Audio is paired with its first occurrence only, or a prompt in 5,000 calls would make 12 million pairs.
+    With `queried`, only the pairs that hold one of the first so many items are looked for.
     """
     owners = [position for position, channels in enumerate(items) for _ in channels]
     flat = [channel for channels in items for channel in channels]
     index, explained = RecurrenceIndex(flat), [Spans()] * len(flat)
-    first = 0
-    for position, channels in enumerate(items[:-1]):
-        progress("Looking for recurring audio", position, len(items) - 1)
+    first, asking = 0, items[:-1][:queried]
+    for position, channels in enumerate(asking):
+        progress("Looking for recurring audio", position, len(asking))
         found: dict[int, tuple[Spans, Spans]] = {}
         for place, channel in enumerate(channels, first):
             for match, (ours, theirs) in index.matches(channel.within(_ALL_TIME - explained[place])).items():

@@ -9,11 +9,12 @@ import click
 
 from engine.domain.lists import HiddenRows
 from forensic_app.cli.casework import finish, in_workspace, listing_group
-from forensic_app.cli.options import FILE, OUT_FILE, coding_option, force_option, hidden_rows_option
+from forensic_app.cli.options import FILE, OUT_FILE, coding_options, force_option, hidden_rows_option
 from forensic_app.cli.output import counted, print_notices, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
+    from engine.domain.repairs import Repairs
 
 cases = listing_group("cases", "List, create, rename, export and import cases.")
 
@@ -71,7 +72,7 @@ def import_case(workspace: Workspace, file: Path, title: str | None) -> None:
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @click.option("--case", metavar="TITLE", required=True, help="The case, which is created if it is new.")
 @click.option("--calls", type=FILE, help="A list of call records, with the columns file, time, from and to.")
-@coding_option
+@coding_options
 @click.option("--no-analysis", is_flag=True, help="Only store the files. A search analyses them later.")
 @click.option("--scheduler", metavar="ADDRESS", help="Analyse them on a Dask cluster, such as tls://HOST:8786.")
 @hidden_rows_option
@@ -81,7 +82,7 @@ def import_files(
     paths: tuple[Path, ...],
     case: str,
     calls: Path | None,
-    coding: str | None,
+    coding: Repairs | None,
     no_analysis: bool,
     scheduler: str | None,
     hidden_rows: HiddenRows | None,
@@ -97,7 +98,9 @@ def import_files(
         say(f"“{found.title}”: {new:,} imported, {len(added.done) - new:,} already there, {len(failures):,} failed.")
         if added.done and not no_analysis:
             exhibit_ids = [one.exhibit.id for one in added.done]
-            failures += workspace.exhibits.analyse(exhibit_ids, progress, scheduler).failures
+            analysed = workspace.exhibits.analyse(exhibit_ids, progress, scheduler)
+            print_notices(analysed.notices)
+            failures += analysed.failures
     finish(failures)
 
 

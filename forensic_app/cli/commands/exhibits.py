@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from forensic_app.cli.casework import in_workspace, listing_group, print_erasure
-from forensic_app.cli.options import case_option
+from forensic_app.cli.options import FileEnding, case_option, force_option, repair_options
 from forensic_app.cli.output import print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -43,6 +45,8 @@ def list_exhibits(workspace: Workspace, case: str | None) -> None:
 @in_workspace()
 def show(workspace: Workspace, exhibit: str, case: str | None) -> None:
     """Show an exhibit's format, voices and edits."""
+    from engine.domain.spans import Spans
+
     found = workspace.exhibits.find(exhibit, case)
     facts, source = found.facts, found.facts.source
     say(f"{facts.name}{' (synthetic)' if facts.synthetic else ''}: {found.status}")
@@ -50,6 +54,8 @@ def show(workspace: Workspace, exhibit: str, case: str | None) -> None:
     say(f"{source.codec} in {source.container}, {source.rate:,} Hz, {facts.layout}{', assumed' * source.assumed}")
     for text in filter(None, [*facts.notes, facts.diarizer and f"Diarized by {facts.diarizer}", found.remark]):
         say(text)
+    if recurring := Spans.union(found.recurring):
+        say(f"Recurs in other recordings of the case: {_places(recurring)}")
     print_voices(workspace, found)
     edits = [
         (one.at, one.actor, one.description + " (undone)" * one.undone) for one in workspace.edits.history(found.id)
@@ -105,11 +111,51 @@ def note(workspace: Workspace, exhibit: str, text: str, case: str | None) -> Non
 @case_option
 @in_workspace()
 def recode(workspace: Workspace, exhibit: str, coding: str, case: str | None) -> None:
-    """Read a file that has no header in another coding. Its voices are found again, and its edits lapse."""
-    found = workspace.exhibits.recode(workspace.exhibits.find(exhibit, case).id, coding)
+    """Read a file in another coding, as `repair --coding` does."""
+    _analyse_anew(workspace, workspace.exhibits.recode(workspace.exhibits.find(exhibit, case).id, coding))
+
+
+@exhibits.command()
+@click.argument("exhibit")
+@repair_options
+@click.option("--clear", is_flag=True, help="Remove the earlier repairs first.")
+@click.option("--listen", type=FileEnding(".wav"), metavar="WAV", help="Change nothing, and write the result here.")
+@case_option
+@force_option
+@in_workspace()
+def repair(
+    workspace: Workspace,
+    exhibit: str,
+    channel: int | None,
+    clear: bool,
+    listen: Path | None,
+    case: str | None,
+    force: bool,
+    **given: Any,
+) -> None:
+    """Correct a recording's rate, speed or coding. The original stays, the voices are found again, and edits lapse."""
+    from engine.domain.repairs import Repairs
+
+    given = {name: value for name, value in given.items() if value is not None}
+    if not (given or clear or listen):
+        raise click.UsageError("Give --coding, --rate, --channels, --speed or --clear.")
+    found = workspace.exhibits.find(exhibit, case)
+    repairs = Repairs() if clear else found.repairs
+    repairs = repairs.plus(replace(repairs.of_channel(channel), **given))
+    if listen:
+        workspace.exhibits.export_audio(found.id, listen, repairs, force=force)
+        say(f"Wrote {listen}: {repairs}. The exhibit is unchanged.")
+    else:
+        _analyse_anew(workspace, workspace.exhibits.repair(found.id, repairs))
+
+
+def _analyse_anew(workspace: Workspace, exhibit: Exhibit) -> None:
     with progress_bar() as progress:
-        workspace.exhibits.analyse([found.id], progress).all_done()
-    print_voices(workspace, workspace.exhibits.get(found.id))
+        workspace.exhibits.analyse([exhibit.id], progress).all_done()
+    exhibit = workspace.exhibits.get(exhibit.id)
+    for text in exhibit.facts.notes:
+        say(text)
+    print_voices(workspace, exhibit)
 
 
 @exhibits.command()

@@ -6,17 +6,18 @@ from typing import Any
 
 import click
 
-from forensic_app.cli.options import FILE, OUT_FILE, OUT_FOLDER, force_option, json_option
+from engine.domain.repairs import Repairs
+from forensic_app.cli.options import FILE, OUT_FILE, OUT_FOLDER, coding_options, force_option, json_option
 from forensic_app.cli.output import notice, print_json, progress_bar, say_lines
 from forensic_app.cli.settings import Settings, setting_options
 
 
 @click.command()
 @click.argument("file", type=FILE)
-@click.option("--coding", help="For a file with no header, such as ulaw or gsm. [by its name]")
+@coding_options
 @json_option("Print it as JSON.")
 @setting_options
-def inspect(settings: Settings, file: Path, coding: str | None, as_json: bool) -> None:
+def inspect(settings: Settings, file: Path, coding: Repairs | None, as_json: bool) -> None:
     """Show a recording's format, voices and conditions."""
     from engine.systems.files import inspect_file
 

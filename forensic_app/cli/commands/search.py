@@ -9,8 +9,8 @@ import click
 
 from forensic_app.cli.casework import finish, in_workspace
 from forensic_app.cli.commands.reports import check_pdf, examiner_option, issue_and_save
-from forensic_app.cli.options import OUT_FILE, OUT_FOLDER, case_option, coding_option, force_option, json_option
-from forensic_app.cli.output import counted, notice, print_json, print_table, progress_bar, say
+from forensic_app.cli.options import OUT_FILE, OUT_FOLDER, case_option, coding_options, force_option, json_option
+from forensic_app.cli.output import counted, notice, print_json, print_notices, print_table, progress_bar, say
 from forensic_app.cli.settings import Settings, setting_options
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 @click.option("--jointly", is_flag=True, help="Score the files together, as one offender's calls.")
 @click.option("--max-chance-hits", type=float, help="A lead expects fewer chance hits than this.  [default: 0.1]")
 @click.option("--top", "listed", type=click.IntRange(5, 100), help="How many candidates to list.  [default: 10]")
-@coding_option
+@coding_options
 @json_option("Print the results as JSON.")
 @click.option("--report", type=OUT_FILE, metavar="PDF", help="Issue an investigative report, and write it here.")
 @examiner_option
@@ -52,6 +52,7 @@ def search(
     with progress_bar() as progress:
         options = {key: value for key, value in given.items() if value is not None}
         found = search_files(workspace, files, progress=progress, **options)
+    print_notices(found.notices)
     if as_json:
         print_json(_as_json(found, files))
     elif found.search:

@@ -11,7 +11,7 @@ import click
 
 from engine.domain.lists import HiddenRows
 from forensic_app.cli.casework import finish, in_workspace, listing_group, print_erasure
-from forensic_app.cli.options import DATE, FILE, coding_option, hidden_rows_option, sex_option
+from forensic_app.cli.options import DATE, FILE, coding_options, hidden_rows_option, sex_option
 from forensic_app.cli.output import counted, notice, print_notices, print_table, progress_bar, say
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _retention_option = click.option("--retain-until", type=DATE, metavar="YYYY-MM-D
 @_reference_option
 @click.option("--language", help="The language that they speak in these recordings.")
 @_retention_option
-@coding_option
+@coding_options
 @hidden_rows_option
 @in_workspace(create=True)
 def enrol(

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QWidget
 
 from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress
-from engine.domain.workspace import Case
+from engine.domain.repairs import Repair
+from engine.domain.workspace import Case, Exhibit
+from forensic_app.gui.cases.repair_form import ask_headerless
 from forensic_app.gui.desk import Desk, Notice, Tone
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.dialogs import Form, pick_destination, pick_file, pick_files, pick_folder
@@ -69,22 +71,13 @@ def import_with_records(parent: QWidget, desk: Desk) -> None:
 
 def import_headerless(parent: QWidget, desk: Desk) -> None:
     def with_paths(paths: list[Path]) -> None:
-        ask_coding(parent, None, lambda coding: import_paths(parent, desk, paths, coding=coding))
+        ask_headerless(parent, lambda coding: import_paths(parent, desk, paths, coding=coding))
 
     pick_files(parent, tr("Import files that have no header"), with_paths)
 
 
-def ask_coding(parent: QWidget, current: str | None, chosen: Callable[[str], object]) -> None:
-    from engine.audio.headerless import CODINGS
-
-    why = tr("A file with no header does not say how it is coded. In the wrong coding it sounds like noise.")
-    form = Form(parent, tr("Coding"), why, tr("Read it so"))
-    coding = form.choice(tr("Coding"), {name: one.description for name, one in CODINGS.items()}, current)
-    form.ask(lambda: chosen(coding.value))
-
-
 def import_paths(
-    parent: QWidget, desk: Desk, paths: Sequence[Path], call_records: Path | None = None, coding: str | None = None
+    parent: QWidget, desk: Desk, paths: Sequence[Path], call_records: Path | None = None, coding: Repair | None = None
 ) -> None:
     """Into the open case, or else into a new one. Their voices are found straight away."""
     if not (case := desk.now.case):
@@ -103,18 +96,21 @@ def import_paths(
             text += " " + trn("{n} was already in the case.", "{n} were already in the case.", old)
         desk.summarise(text, added.failures, added.notices)
         if added.done:
-            analyse(desk, [one.exhibit.id for one in added.done])
+            shown = [*(one.message for one in added.failures), *added.notices]
+            analyse(desk, [one.exhibit.id for one in added.done], shown)
 
     desk.go("exhibits")
     run_on_list(parent, desk, tr("Importing"), work, imported)
 
 
-def analyse(desk: Desk, exhibit_ids: Sequence[str]) -> None:
-    desk.run(
-        tr("Analysing"),
-        lambda workspace, progress: workspace.exhibits.analyse(exhibit_ids, progress),
-        lambda batch: desk.summarise(tr("The analysis has ended."), batch.failures) if batch.failures else None,
-    )
+def analyse(desk: Desk, exhibit_ids: Sequence[str], earlier_notes: Sequence[str] = ()) -> None:
+    """Its summary takes the place of the import's, so it repeats the import's notes."""
+
+    def ended(batch: Batch[Exhibit]) -> None:
+        if batch.failures or batch.notices:
+            desk.summarise(tr("The analysis has ended."), batch.failures, [*earlier_notes, *batch.notices])
+
+    desk.run(tr("Analysing"), lambda workspace, progress: workspace.exhibits.analyse(exhibit_ids, progress), ended)
 
 
 def export(parent: QWidget, desk: Desk, case: Case) -> None:

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from engine.domain.repairs import Repairs
 from engine.domain.voices import Role
 from engine.domain.wording import clock, seconds
 from engine.domain.workspace import CallRecord, Case, Exhibit
 from forensic_app.gui.cases import case_actions
+from forensic_app.gui.cases.repair_form import RepairForm
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.terms import ROLES, format_text
 from forensic_app.gui.text import tr, trn, when
@@ -44,17 +46,16 @@ def describe(parent: QWidget, desk: Desk, exhibit: Exhibit) -> None:
     form.ask(accepted)
 
 
-def recode(parent: QWidget, desk: Desk, exhibit: Exhibit) -> None:
-    from engine.audio.headerless import coding_for
-
-    def chosen(coding: str) -> None:
+def repair(parent: QWidget, desk: Desk, exhibit: Exhibit) -> None:
+    def chosen(repairs: Repairs) -> None:
         desk.run(
-            tr("Changing the coding"),
-            lambda workspace, _: workspace.exhibits.recode(exhibit.id, coding),
+            tr("Repairing"),
+            lambda workspace, _: workspace.exhibits.repair(exhibit.id, repairs),
             lambda _: case_actions.analyse(desk, [exhibit.id]),
         )
 
-    case_actions.ask_coding(parent, exhibit.coding or coding_for(exhibit.facts.name.rpartition(".")[2].lower()), chosen)
+    form = RepairForm(parent, desk, exhibit)
+    form.ask(lambda: chosen(form.repairs))
 
 
 def roles_by_channel(parent: QWidget, desk: Desk, exhibits: Sequence[Exhibit]) -> None:

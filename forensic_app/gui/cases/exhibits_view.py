@@ -49,9 +49,6 @@ class ExhibitsView(View):
         def case() -> Case | None:
             return desk.now.case if desk.now.exhibits else None
 
-        def headerless() -> Exhibit | None:
-            return exhibit if (exhibit := one()) and exhibit.facts.source.assumed else None
-
         imports = [
             self.command(text, partial(run, self, desk), when=lambda: not desk.now.synthetic)
             for text, run in (
@@ -74,7 +71,7 @@ class ExhibitsView(View):
             self.command_on(case, tr("Set roles by number…"), partial(exhibit_actions.roles_by_number, self, desk)),
             self.command_on(case, tr("Find recurring audio"), partial(exhibit_actions.find_recurring, self, desk)),
             None,
-            self.command_on(headerless, tr("Change the coding…"), partial(exhibit_actions.recode, self, desk)),
+            self.command_on(one, tr("Repair the rate, speed or coding…"), partial(exhibit_actions.repair, self, desk)),
             self.command_on(selected, tr("Erase…"), self._erase, "Del"),
         ]
         table.offer(show, note, None, *more)

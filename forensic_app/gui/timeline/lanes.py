@@ -75,6 +75,7 @@ class Annotation:
             (tr("Tones"), "tones", _Pattern.VerPattern),
             (tr("Music"), "music", _Pattern.HorPattern),
             (tr("Damaged"), "damaged", _Pattern.Dense5Pattern),
+            (tr("Recurring audio"), "recurring", _Pattern.CrossPattern),
         )
         marks = [
             Stripe.of(name, Spans.union(getattr(marks, kind) for marks in exhibit.marks or ()), pattern)

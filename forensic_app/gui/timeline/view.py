@@ -75,7 +75,7 @@ class TimelineView(TimelinePanes):
         self.voices.show_records(loaded.rows if loaded else ())
         if exhibit and exhibit.voices and not self.voice:
             self.voices.select((exhibit.targets or exhibit.voices)[0].id)
-        if not (before and exhibit and (before.id, before.coding) == (exhibit.id, exhibit.coding)):
+        if not (before and exhibit and (before.id, before.repairs) == (exhibit.id, exhibit.repairs)):
             self._open(exhibit)
         if before != exhibit:
             self.found = None

@@ -6,12 +6,16 @@ import os
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 
 import pytest
 
 from engine.casework.workspace import Workspace
 from engine.domain.errors import BadInput, VoxcaseError
-from tests.support.laboratory import PROPOSITIONS, REASON
+from engine.domain.repairs import Repair
+from engine.domain.voices import Sex
+from tests.support.laboratory import PLAN, PROPOSITIONS, REASON, complete
+from tests.support.reports import text
 
 
 @pytest.fixture
@@ -97,6 +101,22 @@ def test_an_encrypted_bundle_says_what_is_wrong(workspace, report, defence, plai
     ]:
         with pytest.raises(BadInput, match=cause):
             defence.disclosure.reproduce(file, given)
+
+
+def test_a_repair_is_in_the_report_and_the_bundle_which_still_reproduces(workspace, call, nora, defence, tmp_path):
+    workspace.exhibits.repair(call.id, Repair(speed=0.99))
+    caller = workspace.exhibits.analyse([call.id]).all_done()[0].voices[0]
+    workspace.edits.describe(caller.id, Sex.FEMALE, "English")
+    workspace.edits.confirm_target(caller.id)
+    validation = workspace.validations.run(caller.id, nora.id, replace(PLAN, name="After the repair"))
+    compared = workspace.comparisons.run(caller.id, nora.id, validation.id, PROPOSITIONS, REASON)
+    report = workspace.drafts.issue(complete(workspace, workspace.drafts.start(compared.id)).id)
+    workspace.disclosure.export(report.id, tmp_path / "repaired.zip", encrypted=False)
+    files, said = entries(tmp_path / "repaired.zip"), "played at 0.99 times its speed"
+    assert f"Repaired by the user: {said}" in text(files["report.pdf"])
+    assert f"analysed as repaired: {said}" in files["README.txt"].decode()
+    assert "exhibit repaired" in {entry["action"] for entry in json.loads(files["audit.json"])}
+    assert defence.disclosure.reproduce(tmp_path / "repaired.zip").agrees
 
 
 def test_an_altered_bundle_fails_and_says_where(plain, defence):

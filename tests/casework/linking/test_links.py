@@ -1,15 +1,17 @@
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 import pytest
 
+from engine.audio.wav import wav_bytes
 from engine.casework.workspace import Workspace
 from engine.domain.errors import SameAudio, VoxcaseError
 from engine.domain.links import Verdict
 from engine.domain.voices import Role, Sex
 from engine.domain.workspace import Review
 from tests.support.linked_case import BENS, CYS, files_of
-from tests.support.pitch_system import ANN, BEN, CY, EVE
+from tests.support.pitch_system import ANN, BEN, CY, EVE, speech
 
 
 def test_calls_are_grouped_by_caller_largest_first(workspace, heron):
@@ -66,6 +68,19 @@ def test_a_recorded_prompt_links_nothing_and_a_second_copy_of_a_call_counts_once
         workspace.links.review(heron.voice("prompt"), heron.voice("prompt-and-cy"), Verdict.CONFIRMED)
     with pytest.raises(VoxcaseError, match="left out"):
         workspace.links.keep(heron.voice("short"))
+
+
+@pytest.mark.parametrize("marked_at_import", [True, False])
+def test_a_recorded_pitch_does_not_drop_a_voice_that_has_more_to_say(workspace, heron, monkeypatch, marked_at_import):
+    with monkeypatch.context() as earlier_version:
+        if not marked_at_import:
+            earlier_version.setattr("engine.casework.voices.analysis.mark_recurring", lambda *_: [])
+        for seed in 31, 32:
+            samples = np.r_[speech(BEN, seed=30, turn_s=6), speech(BEN, seed=seed, turn_s=10)]
+            (path := heron.folder / f"pitch{seed}.wav").write_bytes(wav_bytes(samples))
+            workspace.exhibits.add(heron.id, [path], analyse=True)
+    found = workspace.links.run(heron.id)
+    assert (files_of(found), list(found.left_out)) == ([BENS | {"pitch31.wav", "pitch32.wav"}, CYS], [])
 
 
 def test_a_rejected_pair_stays_apart_until_the_verdict_is_taken_back(workspace, heron):

@@ -1,0 +1,22 @@
+"""What was unusual about the files of a batch, in as few sentences as will do."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from engine.domain.searches import ExhibitFacts
+
+_MOST_NAMED = 3
+
+
+def file_notes(files: Iterable[ExhibitFacts]) -> tuple[str, ...]:
+    """Files with the same note share a sentence, or a folder would give thousands."""
+    names = defaultdict(list)
+    for facts in files:
+        for note in facts.notes:
+            names[note].append(facts.name)
+    return tuple(f"{_listed(sharing)}: {note}" for note, sharing in names.items())
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
