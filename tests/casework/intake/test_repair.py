@@ -45,7 +45,7 @@ def test_a_repair_changes_who_is_found_and_is_logged_while_the_original_stays(
     assert workspace.edits.history(exhibit.id)[-1].description.startswith("Repaired: channel 2")
     (entry,) = [one for one in workspace.custody.audit(50) if one.action == "exhibit repaired"]
     assert (entry.actor, entry.details["repairs"][0]["speed"]) == ("dc.hale", 0.5)
-    assert not workspace.custody.verify().faults
+    assert not workspace.custody.verify().problems
 
 
 def test_a_repair_can_be_heard_first_and_removed_afterwards(workspace, exhibit):
