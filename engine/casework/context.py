@@ -14,10 +14,11 @@ from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.recording import Recording
 from engine.domain.repairs import Reading
 from engine.domain.workspace import Exhibit, WorkspaceUnavailable
+from engine.runtime.files import sha256_of
 from engine.runtime.outputs import Output
 from engine.runtime.scratch import Scratch
 from engine.store import reports
-from engine.store.files import Shelf
+from engine.store.files import Shelf, is_wanted
 from engine.store.integrity import file_fault
 from engine.store.store import Change, Store
 from engine.systems.diarizers import Diarizes, load_diarizer
@@ -103,6 +104,8 @@ class Context:
         A subject is what the copy holds or names, and None is the whole workspace.
         """
         output.check()
+        if output.force and output.path.is_file():
+            self._check_not_evidence(output.path)
         subjects = list(dict.fromkeys(subject_ids))
         with self.change(f"{what} begun", subjects=subjects) as change:
             copy_ids = [reports.add_copy(change.db, what, output.path, subject) for subject in subjects]
@@ -118,6 +121,12 @@ class Context:
     def write_copy(self, what: str, output: Output, subject_ids: Sequence[str], data: bytes) -> None:
         with self.writing_copy(what, output, subject_ids) as file:
             file.write(data)
+
+    def _check_not_evidence(self, path: Path) -> None:
+        sha256 = sha256_of(path)
+        with self.store.reading() as db:
+            if is_wanted(db, Shelf.ORIGINALS, sha256):
+                raise BadInput(path, "it is one of the workspace's recordings, so it is kept. Choose another name.")
 
 
 def required(text: str, what: str) -> str:

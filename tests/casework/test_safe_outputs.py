@@ -61,6 +61,13 @@ def test_not_even_force_turns_a_searched_recording_into_a_report(voxcase, suspec
     assert [file.read_bytes() for file in files] == before
 
 
+@pytest.mark.parametrize("command", [("backup",), ("voices", "wav", "call.wav", "V1"), ("search", "calls", "--report")])
+def test_not_even_force_replaces_a_recording_that_was_imported(voxcase, suspects, call, command):
+    before = Path("calls/call.wav").read_bytes()
+    voxcase(*command, "calls/call.wav", "--force", status=1)
+    assert Path("calls/call.wav").read_bytes() == before
+
+
 def test_scores_are_never_written_over_a_workspace(voxcase, workspace):
     Path("trials.tsv").write_text("known\tquestioned\tsex\n")
     failed = voxcase("score", "trials.tsv", "--out", "home/workspace.db", "--force", status=1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,12 +19,12 @@ if TYPE_CHECKING:
 examiner_option = click.option("--examiner", metavar="NAME", help="Who issues the report.  [default: your login name]")
 
 
-def check_pdf(pdf: Path, force: bool) -> None:
+def check_pdf(pdf: Path, force: bool, inputs: Sequence[Path] = ()) -> None:
     """Call before issuing, so that a refused name uses up no report's number."""
     from engine.runtime.output_kinds import PDF
     from engine.runtime.outputs import Output
 
-    Output(pdf, PDF, force).check()
+    Output(pdf, PDF, force, inputs).check()
 
 
 def issue_and_save(

@@ -48,7 +48,7 @@ def search(
         raise click.UsageError("Give FILES to search, or a --case.")
     if report:
         _check_not_first_recording(report, files)
-        check_pdf(report, force)
+        check_pdf(report, force, [Path(file) for file in files])
     with progress_bar() as progress:
         options = {key: value for key, value in given.items() if value is not None}
         found = search_files(workspace, files, progress=progress, **options)
