@@ -35,6 +35,7 @@ class LabelledScores:
     speaker_names: tuple[str, ...] = ()
     questioned: Ints | None = None
     """A number for each trial's questioned voice."""
+    notices: tuple[str, ...] = ()
 
 
 def read_scores(path: Path, column: str | None = None, scale: str | None = None, label: str = "same") -> LabelledScores:
@@ -60,6 +61,7 @@ def read_scores(path: Path, column: str | None = None, scale: str | None = None,
         speakers,
         names,
         None if questioned is None else questioned[:, 0],
+        every.notices,
     )
 
 

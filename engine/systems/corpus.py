@@ -6,12 +6,16 @@ from pathlib import Path
 from engine.domain.corpus import Corpus, Session
 from engine.domain.errors import BadInput
 from engine.domain.voices import Sex
-from engine.tables.reading import Row, read_table, spelt_alike
+from engine.tables.reading import Row, Table, read_table, spelt_alike
+
+
+def manifest_rows(path: Path) -> Table:
+    return read_table(path, ["path", "speaker", "session", "sex", "split"], ["corpus", "book"])
 
 
 def read_manifest(path: Path) -> Corpus:
     """Refuses whatever would flatter a validation: a speaker in both splits, or a recording listed twice."""
-    rows = read_table(path, ["path", "speaker", "session", "sex", "split"], ["corpus", "book"])
+    rows = manifest_rows(path)
     splits: dict[str, list[Session]] = {"train": [], "eval": []}
     first_row: dict[str, Row] = {}
     listed_on: dict[Path, int] = {}

@@ -13,7 +13,7 @@ from engine.domain.voices import Sex
 from engine.runtime.parallel import each
 from engine.speech.recurrence import Landmarks, RecurrenceIndex, landmarks
 from engine.systems.system import System
-from engine.tables.reading import read_table
+from engine.tables.reading import Table, read_table
 from engine.tables.writing import table_bytes, table_output
 
 _COLUMNS = ("known", "questioned", "sex", "log10_lr", "reason")
@@ -32,11 +32,15 @@ class Heard:
     landmarks: Landmarks
 
 
+def read_trials(path: Path) -> Table:
+    return read_table(path, ["known", "questioned"], ["sex"])
+
+
 def score_list(
     system: System, trials: Path, out: Path, progress: Progress = silent, *, force: bool = False
 ) -> list[BadInput]:
     """Writes the list again with each trial's LR or the reason for none. Returns the files that could not be read."""
-    rows = read_table(trials, ["known", "questioned"], ["sex"])
+    rows = read_trials(trials)
     pairs = [Trial(row.path("known"), row.path("questioned"), row.sex("sex")) for row in rows]
     inputs = {trials, *(pair.known for pair in pairs), *(pair.questioned for pair in pairs)}
     output = table_output(out, _COLUMNS, force, inputs)

@@ -38,6 +38,10 @@ class Row:
             raise self.fault(f"the column “{column}” is empty.")
         return text
 
+    def keyword(self, column: str) -> str:
+        """A word such as a language, without full-width letters or a closing full stop."""
+        return unicodedata.normalize("NFKC", self[column]).removesuffix(".")
+
     def path(self, column: str) -> Path:
         """The file that the cell names, from the list's folder."""
         if "\0" in self[column]:
@@ -46,7 +50,7 @@ class Row:
 
     def sex(self, column: str) -> Sex:
         try:
-            return Sex.parse(self[column])
+            return Sex.parse(self.keyword(column))
         except ValueError as error:
             raise self.fault(f"{error}.") from error
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress
 from engine.runtime.left_out import lacks
-from forensic_app.gui.desk import Desk, Tone
+from forensic_app.gui.desk import Desk, Notice, Tone
 from forensic_app.gui.jobs import Lane
 from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.dialogs import Form, pick_file, pick_folder
@@ -87,18 +87,27 @@ def install_recommended_from_files(parent: QWidget, desk: Desk) -> None:
 def _install_recommended(desk: Desk, model: Path | None = None, speech: Path | None = None) -> None:
     from engine.systems.catalogue import RECOMMENDED
 
+    notices: list[str] = []
+
     def install(_: object, progress: Progress) -> SystemCard:
+        from engine.systems.corpus import manifest_rows
         from engine.systems.install import install_system
 
+        notices.extend(manifest_rows(speech).notices if speech else ())
         return install_system(RECOMMENDED, desk.models, model, speech, progress)
 
-    desk.run(tr("Installing {name}", name=RECOMMENDED), install, lambda card: _offer_to_use(desk, card), Lane.INSTALL)
+    desk.run(
+        tr("Installing {name}", name=RECOMMENDED),
+        install,
+        lambda card: _offer_to_use(desk, card, tuple(notices)),
+        Lane.INSTALL,
+    )
 
 
-def _offer_to_use(desk: Desk, card: SystemCard) -> None:
+def _offer_to_use(desk: Desk, card: SystemCard, notices: tuple[str, ...] = ()) -> None:
     desk.system_changed.emit()
     use = tr("Use it now"), lambda: desk.use_system(card.name)
-    desk.notify(tr("The system {name} is installed.", name=card.name), Tone.NOTICE, use)
+    desk.noticed.emit(Notice(tr("The system {name} is installed.", name=card.name), Tone.NOTICE, notices, use))
 
 
 def _welcome(parent: QWidget, desk: Desk, has_system: bool) -> None:

@@ -34,3 +34,16 @@ def test_occasions_are_affirmed_when_adding_or_afterwards(voxcase, tmp_path):
     assert "occasions are not stated for Ann" in voxcase("populations", "add", "P", *adding).stderr
     assert voxcase("populations", "affirm", "P").stdout == "Affirmed for 2 recordings.\n"
     assert "not stated" not in voxcase("populations", "add", "Q", *adding, "--separate-occasions").stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "header"),
+    [
+        (["score", "list.csv", "--out", "scores.tsv"], "known,questioned"),
+        (["system", "train", "mine", "--speech", "list.csv"], "path,speaker,session,gender,split"),
+    ],
+    ids=["trials", "manifest"],
+)
+def test_ignored_columns_are_named_before_the_work_starts(voxcase, tmp_path, command, header):
+    (tmp_path / "list.csv").write_text(f"{header},Geschlecht\na.wav\n")
+    assert "ignored: “Geschlecht”" in voxcase(*command, status=1).stderr.splitlines()[0]

@@ -12,6 +12,7 @@ from engine.domain.populations import is_stated
 from engine.domain.voices import Sex
 from engine.domain.workspace import Failure
 from engine.store.files import Files
+from engine.tables.dates import readings, without_clock
 from engine.tables.reading import Row, read_table, spelt_alike
 
 
@@ -86,8 +87,8 @@ def listed(path: Path, files: Files, sex: Sex, language: str, hidden_rows: Hidde
         if not their_sex:
             raise row.fault("the sex is missing. Write F or M, since trials pair speakers of one sex.")
         source = file_source(row.path("file"), files)
-        occasion = row["occasion"] or row["file"]
-        return Entry(source, speaker, occasion, their_sex, row["language"] or language, row["voice"])
+        occasion = _occasion(row["occasion"]) or row["file"]
+        return Entry(source, speaker, occasion, their_sex, row.keyword("language") or language, row["voice"])
 
     entries, failures = [], []
     rows = read_table(path, ["speaker", "file"], ["sex", "language", "occasion", "voice"], hidden_rows)
@@ -99,3 +100,9 @@ def listed(path: Path, files: Files, sex: Sex, language: str, hidden_rows: Hidde
         except BadInput as fault:
             failures.append(Failure(row["speaker"], str(fault)))
     return Batch(tuple(entries), tuple(failures), rows.notices)
+
+
+def _occasion(label: str) -> str:
+    """One day is one occasion, however its date is written."""
+    days = list(readings(label).values()) if without_clock(label) == label else []
+    return days[0].isoformat() if len(days) == 1 else label

@@ -17,6 +17,8 @@ from engine.tables.reading import Row, Table, read_table
 
 _COLUMNS = ("date", "time", "from", "to")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_SERIAL = re.compile(r"[34]\d{4}([.,]\d+)?|0[.,]\d{3,}")
+"""A date from 1982 to 2036, or a time of day, as a spreadsheet counts it."""
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(.*)""")
 """The two ways in which an export stops a spreadsheet from taking a telephone number for a quantity."""
 
@@ -79,6 +81,8 @@ def updated(stored: CallRecord, listed: CallRecord | None) -> CallRecord:
 def _moment(row: Row) -> str:
     """Either column may hold the whole timestamp, and the day is given once."""
     day, time = row["date"], row["time"]
+    if serial := next(filter(_SERIAL.fullmatch, (day, time)), None):
+        raise row.fault(f"“{serial}” is a spreadsheet's serial number. Format its column as a date or a time.")
     if not time:
         return day.removesuffix(" 00:00:00")
     stated, again = (set(readings(text).values()) for text in (day, time))

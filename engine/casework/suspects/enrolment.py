@@ -78,7 +78,7 @@ def _listed(row: Row, date_order: str) -> KnownRecording:
         sex=sex,
         voice=row["voice"],
         reference=row["reference"],
-        language=row["language"],
+        language=row.keyword("language"),
         retain_until=until,
         coding=row["coding"] or None,
         listed_at=f"{row.source}: line {row.line}",

@@ -12,7 +12,7 @@ import click
 
 from engine import SOFTWARE
 from forensic_app.cli.options import FILE, OUT_FOLDER, FileEnding, force_option, json_option
-from forensic_app.cli.output import notice, print_json, say_lines
+from forensic_app.cli.output import notice, print_json, print_notices, say_lines
 
 if TYPE_CHECKING:
     from engine.report.evaluation import Evaluation
@@ -55,7 +55,9 @@ def evaluate(
     if not 0 < threshold < math.inf:
         raise click.BadParameter("give a likelihood ratio above 0, such as 10.", param_hint="--threshold")
     costs = Costs(prior, miss_cost, false_alarm_cost)
-    evaluation = Evaluation.of_scores(read_scores(scores, column, scale, label), costs, math.log10(threshold))
+    labelled = read_scores(scores, column, scale, label)
+    print_notices(labelled.notices)
+    evaluation = Evaluation.of_scores(labelled, costs, math.log10(threshold))
     if data:
         written = evaluation.write_plot_data(data, force=force, inputs=[scores])
         notice(f"Wrote {', '.join(path.name for path in written)} to {data}.")

@@ -8,7 +8,7 @@ import click
 
 from engine.domain.repairs import Repairs
 from forensic_app.cli.options import FILE, OUT_FILE, OUT_FOLDER, coding_options, force_option, json_option
-from forensic_app.cli.output import notice, print_json, progress_bar, say_lines
+from forensic_app.cli.output import notice, print_json, print_notices, progress_bar, say_lines
 from forensic_app.cli.settings import Settings, setting_options
 
 
@@ -53,8 +53,9 @@ def diarize(settings: Settings, files: tuple[Path, ...], out: Path, speakers: in
 @setting_options
 def score(settings: Settings, trials: Path, out: Path, force: bool) -> None:
     """Give an LR for each pair of files in a list."""
-    from engine.systems.trial_lists import score_list
+    from engine.systems.trial_lists import read_trials, score_list
 
+    print_notices(read_trials(trials).notices)
     with progress_bar() as progress:
         failures = score_list(settings.system(), trials, out, progress, force=force)
     notice(f"Wrote {out}.")

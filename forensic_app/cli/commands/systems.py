@@ -17,7 +17,7 @@ from forensic_app.cli.options import (
     force_option,
     json_option,
 )
-from forensic_app.cli.output import notice, print_json, print_table, progress_bar, say_lines
+from forensic_app.cli.output import notice, print_json, print_notices, print_table, progress_bar, say_lines
 from forensic_app.cli.settings import Settings, setting_options
 
 if TYPE_CHECKING:
@@ -34,7 +34,20 @@ _DESIGN: dict[str, tuple[click.ParamType, str]] = {
     "batch": (click.IntRange(4), "Clips in each step."),
     "copies": (click.IntRange(1), "How often the speech is simulated afresh."),
 }
-_speech_option = click.option("--speech", required=True, type=FILE, help="A manifest of labelled speech.")
+
+
+def _noted(_context: click.Context, _option: click.Parameter, manifest: Path | None) -> Path | None:
+    """Names a manifest's ignored columns before the long work starts."""
+    from engine.systems.corpus import manifest_rows
+
+    if manifest:
+        print_notices(manifest_rows(manifest).notices)
+    return manifest
+
+
+_speech_option = click.option(
+    "--speech", required=True, type=FILE, callback=_noted, help="A manifest of labelled speech."
+)
 _calibration_option = click.option("--calibration", type=CALIBRATION, default="logistic", help="[logistic]")
 
 
@@ -86,7 +99,9 @@ def list_systems(settings: Settings, as_json: bool) -> None:
 @system.command("install")
 @click.argument("name")
 @click.option("--model", "model_file", type=FILE, help="The CAM++ checkpoint or, for another name, an ONNX network.")
-@click.option("--speech", type=FILE, help="A manifest of labelled speech. [download LibriSpeech, 1.3 GB]")
+@click.option(
+    "--speech", type=FILE, callback=_noted, help="A manifest of labelled speech. [download LibriSpeech, 1.3 GB]"
+)
 @click.option("--window", type=click.Choice(["povey", "hamming"]), default="povey", help="An ONNX network's. [povey]")
 @_calibration_option
 @setting_options

@@ -87,3 +87,10 @@ def test_a_mono_file_with_two_voices_goes_in_only_with_the_speakers_named(add, t
     (tmp_path / "in.csv").write_text("speaker,file,voice\nAda,in/Ada/talk.wav,5s\n")
     (member,) = add(tmp_path / "in.csv").all_done()
     assert member.speech[0].ranges == (pytest.approx((3.5, 6.5), abs=0.05),)
+
+
+def test_one_day_in_two_spellings_is_one_occasion(workspace, add, tmp_path):
+    laid_out(tmp_path, "1.wav", "2.wav")
+    rows = "speaker,file,occasion,language\nAda,1.wav,31/05/2025,Welsh.\nAda,2.wav,31 May 2025,Ｗｅｌｓｈ\n"
+    (tmp_path / "in.csv").write_text(rows, encoding="utf-8")
+    assert {(one.occasion, one.language) for one in add(tmp_path / "in.csv").all_done()} == {("2025-05-31", "Welsh")}

@@ -82,7 +82,11 @@ def test_the_day_and_the_time_are_each_given_once(described, day, clock, stored)
 
 @pytest.mark.parametrize(
     ("row", "cause"),
-    [("2026-03-10,2026-03-09 14:32,", "on different days"), (",14:32,4.47701E+11", "rounded the number")],
+    [
+        ("2026-03-10,2026-03-09 14:32,", "on different days"),
+        (",14:32,4.47701E+11", "rounded the number"),
+        ("46090,14:32,", "serial number"),
+    ],
 )
 def test_details_that_cannot_be_right_are_not_stored(described, row, cause):
     batch = described(f"file,date,time,from\na.wav,{row}\n")
