@@ -71,7 +71,7 @@ class Form(QDialog):
         box = self.add("", QPlainTextEdit(readOnly=True, tabChangesFocus=True))
         box.setAccessibleName(name)
         box.setPlainText("\n\n".join(lines))
-        box.setMinimumWidth(620)
+        self.setMinimumWidth(660)
 
     def require(self, condition: Callable[[], object]) -> None:
         self._conditions.append(condition)
