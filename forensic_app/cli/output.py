@@ -32,6 +32,13 @@ def print_notices(notices: Iterable[str]) -> None:
         notice(f"Note: {text}")
 
 
+def exit_on(failures: Sequence[Exception]) -> None:
+    for failure in failures:
+        notice(f"Error: {failure}")
+    if failures:
+        raise SystemExit(1)
+
+
 def plain(value: object) -> str:
     """A name in a file or list must not be able to move the cursor, reverse the text or forge a line."""
     if isinstance(value, datetime):

@@ -1,6 +1,6 @@
 """`inspect`, `diarize` and `score`: the commands that use no workspace."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +8,7 @@ import click
 
 from engine.domain.repairs import Repairs
 from forensic_app.cli.options import FILE, OUT_FILE, OUT_FOLDER, coding_options, force_option, json_option
-from forensic_app.cli.output import notice, print_json, print_notices, progress_bar, say_lines
+from forensic_app.cli.output import exit_on, notice, print_json, print_notices, progress_bar, say_lines
 from forensic_app.cli.settings import Settings, setting_options
 
 
@@ -43,7 +43,7 @@ def diarize(settings: Settings, files: tuple[Path, ...], out: Path, speakers: in
     with progress_bar() as progress:
         failures = diarize_files(settings.load_diarizer(settings.system()), files, out, speakers, progress, force=force)
     notice(f"Diarized {len(files) - len(failures)} of {len(files)} into {out}.")
-    _exit_on(failures)
+    exit_on(failures)
 
 
 @click.command()
@@ -59,14 +59,7 @@ def score(settings: Settings, trials: Path, out: Path, force: bool) -> None:
     with progress_bar() as progress:
         failures = score_list(settings.system(), trials, out, progress, force=force)
     notice(f"Wrote {out}.")
-    _exit_on(failures)
-
-
-def _exit_on(failures: Sequence[Exception]) -> None:
-    for failure in failures:
-        notice(f"Error: {failure}")
-    if failures:
-        raise SystemExit(1)
+    exit_on(failures)
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:
