@@ -39,9 +39,8 @@ def models():
 @pytest.fixture(scope="session")
 def transcriber_models(models):
     """Another such folder, which has whisper-base too."""
-    from engine.transcription.install import install_transcriber
-
     from engine.systems.models import install_segmentation
+    from engine.transcription.install import install_transcriber
 
     install_segmentation(CACHE / "transcriber", models)
     install_transcriber("base", CACHE / "transcriber")
