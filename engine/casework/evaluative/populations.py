@@ -81,8 +81,8 @@ class Populations:
             if one.speaker and not (one.occasion_stated or one.occasion_affirmed)
         }
         if changed:
-            details = {"population": members[0].population_id, "members": len(changed)}
-            with self._context.change("population occasions affirmed", **details) as change:
+            with self._context.change("population occasions affirmed", population=members[0].population_id) as change:
+                change.details["members"] = len(changed)
                 for member in changed.values():
                     populations.save_occasion(change.db, member)
         return tuple(changed.get(one.id, one) for one in members)

@@ -166,7 +166,8 @@ class Finder:
         except BadInput as error:
             self._fail(error)
             return
-        if doubt := encoding_doubt(archive.metadata_encoding or "utf-8", _unflagged_names(archive)):
+        encoding = archive.metadata_encoding or "utf-8"  # type: ignore[attr-defined]
+        if doubt := encoding_doubt(encoding, _unflagged_names(archive)):
             remedy = "If that is garbled, remove these recordings, unpack the archive, and import the folder."
             self.notices.append(storable(f"{path}: {doubt} {remedy}"))
         for entry in entries:
