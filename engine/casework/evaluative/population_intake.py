@@ -10,7 +10,7 @@ from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context, storable
 from engine.casework.evaluative.population_layouts import Entry
 from engine.casework.intake.importing import check_kind, take_in
-from engine.casework.suspects.known_voice import WhichVoice, as_known
+from engine.casework.suspects.known_voice import ONE_SPEAKER, WhichVoice, as_known
 from engine.casework.voices.analysis import with_voices
 from engine.domain.errors import BadInput, TooLittleSpeech
 from engine.domain.populations import Member, Population
@@ -86,7 +86,8 @@ def _voices(system: System, entry: Entry, exhibit: Exhibit, recording: Recording
         try:
             exhibit = as_known(exhibit, entry.voice or _lone_voice(exhibit), "", shown)
         except WhichVoice as error:
-            raise BadInput(shown, f"{error.cause} That goes in the column “voice” of a list.") from error
+            remedy = "That goes in the column “voice” of a list. Or say that each file holds one voice."
+            raise BadInput(shown, f"{error.cause} {remedy}") from error
     voices = [exhibit.speech(voice) for voice in exhibit.questioned]
     lengths = [total_s(speech) for speech in voices]
     if (longest := max(lengths, default=0)) < MIN_SPEECH_S:
@@ -109,7 +110,7 @@ def _landmarks(recording: Recording, speech: tuple[Spans, ...]) -> Landmarks:
 def _already_in(db: Database, population: Population, entry: Entry, sha256: str) -> list[Member]:
     same_file = populations.members(db, population.id, sha256)
     theirs = [member for member in same_file if member.speaker == storable(entry.speaker)]
-    if same_file and not theirs and not entry.voice:
+    if same_file and not theirs and entry.voice.casefold() in ("", ONE_SPEAKER):
         owner = f"the speaker {same_file[0].speaker}'s" if same_file[0].speaker else "an unlabelled call"
         raise BadInput(entry.source.shown, f"the population already has this very file, as {owner}.")
     return theirs

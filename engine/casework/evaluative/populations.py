@@ -11,6 +11,7 @@ from engine.casework.evaluative.lookalikes import Crowd, findings
 from engine.casework.evaluative.population_intake import add_members
 from engine.casework.evaluative.population_layouts import calls_in, is_list, listed, speakers_in
 from engine.casework.search.ranking import known_voiceprints
+from engine.casework.suspects.known_voice import ONE_SPEAKER
 from engine.casework.voices.analysis import analyse
 from engine.domain.errors import VoxcaseError
 from engine.domain.lists import HiddenRows
@@ -39,6 +40,7 @@ class Populations:
         language: str = "",
         unlabelled: bool = False,
         separate_occasions: bool = False,
+        one_voice: bool = False,
         hidden_rows: HiddenRows | None = None,
         progress: Progress = silent,
     ) -> Batch[Member]:
@@ -47,6 +49,7 @@ class Populations:
         `source` says who the speakers are and how they were recorded. A new population needs it, for its reports.
         `unlabelled` takes a folder of calls whose speakers are unknown, which serve for adaptation only.
         `separate_occasions` affirms that each of these files whose occasion is not stated is an occasion of its own.
+        `one_voice` says that nobody but the speaker is heard, in each file for which no voice is given.
         """
         name = required(name, "the population a name")
         with self._store.reading() as db:
@@ -61,7 +64,8 @@ class Populations:
             found = speakers_in(path, self._store.files, sex, language, known)
         if existing and source:
             self.describe(existing.id, source)
-        batch = add_members(self._context, population, found.done, progress)
+        entries = [replace(one, voice=one.voice or ONE_SPEAKER) for one in found.done] if one_voice else found.done
+        batch = add_members(self._context, population, entries, progress)
         done = self._affirmed(batch.done) if separate_occasions else batch.done
         doubt = occasions_in_doubt(self.members(Selection(population.id))) if done else ""
         return Batch(done, found.failures + batch.failures, (*found.notices, doubt) if doubt else found.notices)

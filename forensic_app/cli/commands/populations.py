@@ -58,6 +58,7 @@ def list_populations(workspace: Workspace) -> None:
 @click.option("--language", default="", help="Likewise.")
 @click.option("--unlabelled", is_flag=True, help="PATH holds calls whose speakers are unknown, for adaptation.")
 @click.option("--separate-occasions", is_flag=True, help="You affirm that each file is from a different occasion.")
+@click.option("--one-voice", is_flag=True, help="You know that each file holds one voice, even if several are found.")
 @hidden_rows_option
 @in_workspace(create=True)
 def add(workspace: Workspace, name: str, path: Path, source: str, sex: str | None, **options: Any) -> None:

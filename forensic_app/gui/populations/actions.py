@@ -43,6 +43,7 @@ def add(
     sexes = {**SEXES, Sex.UNKNOWN: tr("As the list gives it") if is_list else tr("Choose…")}
     sex, language = form.choice(tr("Sex"), sexes), form.line(tr("Language"))
     separate = form.tick(tr("I affirm that each file with no stated occasion is from a different occasion"))
+    one_voice = form.tick(tr("I know that each file holds one voice, even if several are found"))
     unlabelled = form.tick(tr("These are calls whose speakers are unknown, for adaptation only"))
     unlabelled.setVisible(not is_list)
     form.require(lambda: is_list or sex.value or unlabelled.isChecked())
@@ -64,7 +65,7 @@ def add(
             language.text(),
             unlabelled.isChecked(),
         )
-        affirmed = separate.isChecked()
+        affirmed, alone = separate.isChecked(), one_voice.isChecked()
         run_on_list(
             parent,
             desk,
@@ -75,6 +76,7 @@ def add(
                 language=tongue,
                 unlabelled=calls,
                 separate_occasions=affirmed,
+                one_voice=alone,
                 hidden_rows=hidden,
                 progress=progress,
             ),

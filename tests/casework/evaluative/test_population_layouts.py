@@ -94,3 +94,11 @@ def test_one_day_in_two_spellings_is_one_occasion(workspace, add, tmp_path):
     rows = "speaker,file,occasion,language\nAda,1.wav,31/05/2025,Welsh.\nAda,2.wav,31 May 2025,Ｗｅｌｓｈ\n"
     (tmp_path / "in.csv").write_text(rows, encoding="utf-8")
     assert {(one.occasion, one.language) for one in add(tmp_path / "in.csv").all_done()} == {("2025-05-31", "Welsh")}
+
+
+def test_one_person_taken_for_two_goes_in_whole_on_the_users_word_but_not_as_two_speakers(add, tmp_path):
+    for speaker in ("Ada", "Bea"):
+        record(tmp_path / "in" / speaker / "talk.wav", BEN, ANN)
+    batch = add(tmp_path / "in", one_voice=True)
+    assert [one.speech_s for one in batch.done] == [pytest.approx(6, abs=0.1)]
+    assert "already has this very file" in batch.failures[0].message
