@@ -19,7 +19,7 @@ _ZEROS = ("oh", "o", "nought")
 def any_of(*words: str) -> str:
     """Makes a pattern for the words. One in Latin letters matches only whole, and the others anywhere."""
     longest_first = sorted(words, key=len, reverse=True)
-    return f"(?:{'|'.join(f'(?<![a-z]){word}(?![a-z])' if word.isascii() else word for word in longest_first)})"
+    return f"(?:{'|'.join(f'(?a:(?<![a-z]){word}(?![a-z]))' if word.isascii() else word for word in longest_first)})"
 
 
 _FIGURE = r"\d+(?:[.,]\d+| \d{3}(?!\d))*"
@@ -44,7 +44,7 @@ def amount_of(text: str) -> Decimal:
         elif part in _SCALES:
             total, group, pending = total + ((group + pending) or 1) * _SCALES[part], Decimal(0), Decimal(0)
         else:
-            pending += _figure(part) if part[0].isdecimal() else (_SMALL | _CHINESE)[part]
+            pending = _followed_by(pending, _figure(part) if part[0].isdecimal() else (_SMALL | _CHINESE)[part])
     if len(parts) > 2 and pending < 10 and parts[-2] in _SCALES and not parts[-2].isascii():
         pending *= _SCALES[parts[-2]] // 10  # 三万五 is 35,000
     return total + group + pending
@@ -66,6 +66,13 @@ def digits_of(text: str) -> str:
             digits += str(value) * times
         times, after_tens = 1, value >= 20
     return digits
+
+
+def _followed_by(first: Decimal, second: Decimal | int) -> Decimal:
+    """Reads "twenty five" as 25, and "two fifty" as 250."""
+    if not first or (int(first) % 100 in range(20, 100, 10) and second < 10):
+        return first + second
+    return first * (10 if second < 10 else 100) + second
 
 
 def _figure(text: str) -> Decimal:

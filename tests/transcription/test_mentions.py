@@ -27,6 +27,8 @@ TELEPHONE, ACCOUNT, SUM, NUMBER = MentionKind
         ("转账三万五块，再付一百零五元和5万元", [(SUM, "¥35,000"), (SUM, "¥105"), (SUM, "¥50,000")]),
         ("twenty five hundred dollars", [(SUM, "$2,500")]),
         ("between fifty and sixty dollars", [(SUM, "$60")]),
+        ("two fifty dollars, or nineteen ninety-nine euros", [(SUM, "$250"), (SUM, "€1,999")]),
+        ("sıx dollarſ", []),
         ("我们一块去", []),
         ("Oh, someone called on 12/03/2024 at 9:30, or 2024-03-12, from 552 Main Street.", []),
         ("The account has 2,500 in it, or two thousand.", []),
