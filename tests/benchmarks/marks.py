@@ -11,11 +11,13 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import soxr
 
 from engine.audio.decode import decode
 from engine.audio.telephone import Line, at_level, reverberate, transmit
-from engine.domain.recording import RATE
+from engine.domain.recording import RATE, Recording, SourceFormat
 from engine.domain.spans import Spans
+from engine.speech.marks import find_marks_and_echoes
 from engine.speech.pauses import without_pauses
 from engine.speech.recurrence import RecurrenceIndex, landmarks
 from tests.support.line_sounds import LEVEL, delayed, marks_of, tone
@@ -71,6 +73,19 @@ def leaks(calls, rooms):
     print(f"Leak: {seconds[0] / seconds[1]:.1%} marked, with {seconds[2] / seconds[3]:.1%} of the channel's own speech")
 
 
+def echoes(speech, calls, rooms):
+    def is_found(samples):
+        recording = Recording((samples,), SourceFormat("wav", "pcm_f32le", RATE, 1))
+        return bool(find_marks_and_echoes(recording)[0][1])
+
+    found = []
+    for at, samples in enumerate(speech[::3]):
+        heard = at_level(reverberate(samples, rooms[at % len(rooms)]), LEVEL) / 10 ** (RNG.uniform(4, 16) / 20)
+        found.append(is_found(transmit(at_level(samples, LEVEL) + delayed(heard, RNG.uniform(0.2, 0.9)), PHONE, RNG)))
+    plain = [is_found(samples) for samples in [*speech, *(sum(call) for call in calls)]]
+    print(f"Echo: {sum(found)} of {len(found)} found, and suspected in {sum(plain)} of {len(plain)} without one")
+
+
 def recurrence(speech, noisy):
     start_s = time.process_time()
     items = [landmarks(samples) for samples in speech]
@@ -83,6 +98,10 @@ def recurrence(speech, noisy):
             if len(without_pauses(excerpt)) > 0.75 * len(excerpt):
                 for name, line in COPIES.items():
                     found[seconds, name].append(position in index.matches(landmarks(transmit(excerpt, line, RNG))))
+    for position, samples in enumerate(speech):
+        speed = np.exp(RNG.choice([-1, 1]) * RNG.uniform(0.01, 0.11))
+        copy = transmit(soxr.resample(samples[: 10 * RATE], RATE * speed, RATE), COPIES["noisy GSM"], RNG)
+        found[10, "noisy GSM, 1 to 11 % faster or slower"].append(position in index.matches(landmarks(copy)))
     for (seconds, name), hits in sorted(found.items()):
         print(f"Excerpts of {seconds} s through {name}: {sum(hits)} of {len(hits)} found")
     items = [landmarks(samples) for samples in noisy]
@@ -108,7 +127,9 @@ def main(data, *music):
             marked(f"Speech with music {below_db} dB down", mixes)
     beeps(noisy[::4])
     calls = [decode(path).channels for path in sorted((data / "real-calls" / "stereo").iterdir())]
-    leaks(calls, load(sorted((data / "rooms").iterdir()), 2))
+    rooms = load(sorted((data / "rooms").iterdir()), 2)
+    leaks(calls, rooms)
+    echoes(speech, calls, rooms)
     recurrence(speech, noisy)
 
 
