@@ -1,6 +1,7 @@
 """The rows of one case as plain data, to carry to another workspace."""
 
 import base64
+import json
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -12,10 +13,22 @@ from cattrs import BaseValidationError
 
 from engine.domain.errors import BadInput
 from engine.domain.workspace import Case, NotFound
-from engine.store import case_validations, cases, comparisons, edits, exhibits, ledger, links, reports, searches
+from engine.store import (
+    case_validations,
+    cases,
+    comparisons,
+    derived,
+    edits,
+    exhibits,
+    ledger,
+    links,
+    reports,
+    searches,
+)
+from engine.store.derived import Kinds
 from engine.store.files import Shelf
 from engine.store.library import Database
-from engine.store.schema import migrations
+from engine.store.schema import migration_names, migrations
 from engine.store.seals import sealed_tables
 
 Rows: TypeAlias = dict[str, list[dict[str, Any]]]
@@ -31,7 +44,7 @@ _FAULTS = (
     sqlite3.IntegrityError,
     zlib.error,
 )
-_MIGRATIONS_IN_0_1 = 6
+_LAST_MIGRATION_OF_0_1 = "create_links"
 _ELSEWHERE = "(in another workspace)"
 _OF_EXHIBITS = "exhibit_id IN (SELECT id FROM exhibits WHERE case_id = :case)"
 _OF_SEARCHES = "search_id IN (SELECT id FROM searches WHERE case_id = :case)"
@@ -40,7 +53,7 @@ _OF_A_SUSPECT = "SELECT 1 FROM run_sides WHERE run_id = run_inputs.run_id AND po
 _TABLES = {  # parents first
     "exhibits": "case_id = :case",
     "voices": _OF_EXHIBITS,
-    "landmarks": _OF_EXHIBITS,
+    "derived": _OF_EXHIBITS,
     "edits": _OF_EXHIBITS,
     "validations": f"""id IN (SELECT validation_id FROM search_voices WHERE {_OF_SEARCHES})
         OR id IN (SELECT trials_id FROM case_validations WHERE case_id = :case)""",
@@ -60,14 +73,16 @@ _TABLES = {  # parents first
 }
 
 
-def of_case(db: Database, case_id: str) -> Rows:
-    """Suspects keep their ranks and figures, and lose their names."""
+def of_case(db: Database, case_id: str, kinds: Kinds) -> Rows:
+    """Suspects keep their ranks and figures, and lose their names. Only exported kinds of derived record go."""
+    values = {"case": case_id, "kinds": json.dumps([name for name, kind in kinds.items() if kind.exported])}
+    exported = f"{_OF_EXHIBITS} AND kind IN (SELECT value FROM json_each(:kinds))"
     rows = {
-        table: list(db.query(f"SELECT * FROM {table} WHERE {where} ORDER BY rowid", {"case": case_id}))
-        for table, where in {"cases": "id = :case", **_TABLES}.items()
+        table: list(db.query(f"SELECT * FROM {table} WHERE {where} ORDER BY rowid", values))
+        for table, where in {"cases": "id = :case", **_TABLES, "derived": exported}.items()
     }
-    for row in rows["landmarks"]:
-        row["data"] = base64.b64encode(row["data"]).decode()
+    for row in rows["derived"]:
+        row["data"] = None if row["data"] is None else base64.b64encode(row["data"]).decode()
     for row in rows["candidates"]:
         row.update(suspect_id=None, candidate=searches.anonymous(row["candidate"], _ELSEWHERE))
     for row in rows["run_sides"]:
@@ -77,16 +92,20 @@ def of_case(db: Database, case_id: str) -> Rows:
     return rows
 
 
-def upgraded(rows: Rows) -> Rows:
-    """Rows that version 0.1 exported go through the migrations in a database of their own. Call inside `checking`."""
-    if "runs" in rows:
+def upgraded(rows: Rows, last_migration: str | None, kinds: Kinds) -> Rows:
+    """Puts an earlier version's rows through the migrations, in a database of their own. Call inside `checking`.
+
+    An export names the last migration that its rows had been through, except one from version 0.1.
+    """
+    names = migration_names()
+    if not (later := names[names.index(last_migration or _LAST_MIGRATION_OF_0_1) + 1 :]):
         return rows
     with closing(Database(memory=True, execute_plugins=False)) as db:
-        migrations.apply(db, stop_before=migrations.pending(db)[_MIGRATIONS_IN_0_1].name)
+        migrations.apply(db, stop_before=later[0])
         for table in set(sealed_tables(db)) & set(rows):
             _insert(db, table, rows[table])
         migrations.apply(db)
-        return of_case(db, rows["cases"][0]["id"])
+        return of_case(db, rows["cases"][0]["id"], kinds)
 
 
 def files(rows: Rows) -> list[tuple[Shelf, str]]:
@@ -103,7 +122,7 @@ def checking(path: Path) -> Iterator[None]:
         raise BadInput(path, "its records are damaged, or were made by a newer version of Voxcase.") from error
 
 
-def insert(db: Database, case: Case, rows: Rows) -> None:
+def insert(db: Database, case: Case, rows: Rows, kinds: Kinds) -> None:
     """Call inside `checking`. The rows may refer to nothing that was here before, and must all read back."""
     cases.save(db, case)
     for table, where in _TABLES.items():
@@ -114,6 +133,7 @@ def insert(db: Database, case: Case, rows: Rows) -> None:
     for exhibit in exhibits.of_case(db, case.id):
         if (Shelf.ORIGINALS, exhibit.facts.sha256) not in stored or exhibit.facts.synthetic != case.synthetic:
             raise ValueError(exhibit.id)
+        derived.adopt(db, kinds, exhibit.id)
         for edit in edits.history(db, exhibit.id):
             if any(voice.exhibit_id != exhibit.id for voice in edits.other_side(db, edit).voices):
                 raise ValueError(edit.id)
@@ -142,6 +162,6 @@ def _insert(db: Database, table: str, rows: list[dict[str, Any]]) -> None:
 
 
 def _as_imported(table: str, row: dict[str, Any]) -> dict[str, Any]:
-    if table == "landmarks":
+    if row.get("data") is not None:
         return row | {"data": base64.b64decode(row["data"])}
     return row | {"imported": True} if table == "reports" else row

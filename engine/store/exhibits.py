@@ -1,9 +1,10 @@
-"""Exhibits, with their voices and landmarks."""
+"""Exhibits, with their voices."""
 
 import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from engine.domain.voices import Role
 from engine.domain.workspace import Exhibit, ExhibitVoice, NotFound
@@ -14,28 +15,45 @@ _AS_JSON = ("facts", "call", "marks", "exclusions")
 
 
 def basis(exhibit: Exhibit, voice: ExhibitVoice) -> str:
-    """A hash of all that a voice's results rest on. An edit that is undone gives the same one again."""
+    """Returns a hash of all that a voice's results rest on. An edit that is undone gives the same one again."""
     return hashlib.sha256(codec.dump([exhibit.repairs, exhibit.speech(voice), voice.sex]).encode()).hexdigest()
 
 
+def audio_basis(exhibit: Exhibit) -> str:
+    """Returns a hash of the original and of how it is read, which no edit of the voices changes."""
+    return _audio_basis(exhibit.facts.sha256, json.loads(codec.dump(exhibit.repairs)))
+
+
+def stored_audio_basis(db: Database, exhibit_id: str) -> str | None:
+    row = db.execute("SELECT sha256, coding FROM exhibits WHERE id = ?", [exhibit_id]).fetchone()
+    return _audio_basis(*row) if row else None
+
+
+def _audio_basis(sha256: str, repairs: str | None) -> str:
+    return hashlib.sha256(f"{sha256} {repairs or ''}".encode()).hexdigest()
+
+
 def save(db: Database, exhibit: Exhibit) -> None:
-    """This is where voiceprints are kept true: those of an other party, or of speech that has changed, are deleted."""
-    row = codec.columns(exhibit)
-    voices = row.pop("voices")
+    """Also deletes the derived records whose basis has changed, and those of an other party's voice."""
+    row = codec.columns(replace(exhibit, voices=()))
+    del row["voices"]
     row |= {column: codec.dump(row[column]) for column in _AS_JSON} | {"sha256": exhibit.facts.sha256}
     codec.upsert(db, "exhibits", row)
+    stale = "DELETE FROM derived WHERE exhibit_id = ? AND voice_id IS NULL AND basis != ?"
+    db.execute(stale, [exhibit.id, audio_basis(exhibit)])
     earlier = dict(db.execute("SELECT id, basis FROM voices WHERE exhibit_id = ?", [exhibit.id]).fetchall())
-    for position, (voice, row) in enumerate(zip(exhibit.voices, voices, strict=True)):
+    for position, voice in enumerate(exhibit.voices):
+        row = codec.columns(voice)
         row |= {"position": position, "basis": basis(exhibit, voice), "voice": codec.dump(row["voice"])}
         if earlier.pop(voice.id, None) != row["basis"] or voice.role is Role.OTHER_PARTY:
-            db.execute("DELETE FROM voiceprints WHERE voice_id = ?", [voice.id])
+            db.execute("DELETE FROM derived WHERE voice_id = ?", [voice.id])
         codec.upsert(db, "voices", row)
     for voice_id in earlier:
         db.execute("DELETE FROM voices WHERE id = ?", [voice_id])
 
 
 def delete(db: Database, exhibit_id: str) -> None:
-    """With its voices, voiceprints, landmarks and edits."""
+    """Deletes its voices, derived records and edits too."""
     db.execute("DELETE FROM exhibits WHERE id = ?", [exhibit_id])
 
 
@@ -65,11 +83,11 @@ def ids_of_case(db: Database, case_id: str) -> list[str]:
 
 
 def unfinished(db: Database, case_id: str, system: str) -> list[str]:
-    """The ids of a case's exhibits that are not analysed, or have a voice that this system has not been through."""
+    """Returns the ids of a case's exhibits that are not analysed, or have a voice that this system has not seen."""
     rows = db.execute(
         """SELECT id FROM exhibits WHERE case_id = ? AND (marks = 'null' OR EXISTS (
-               SELECT 1 FROM voices LEFT JOIN voiceprints ON voice_id = voices.id AND system = ?
-               WHERE exhibit_id = exhibits.id AND role != ? AND voiceprints.id IS NULL
+               SELECT 1 FROM voices LEFT JOIN derived ON voice_id = voices.id AND kind = 'voiceprint' AND model = ?
+               WHERE voices.exhibit_id = exhibits.id AND role != ? AND derived.rowid IS NULL
            )) ORDER BY rowid""",
         [case_id, system, Role.OTHER_PARTY.value],
     )
@@ -97,21 +115,9 @@ def sharing_an_original(db: Database, exhibit_ids: Sequence[str]) -> list[str]:
 
 
 def are_synthetic(db: Database) -> bool | None:
-    """None where there are no exhibits yet."""
+    """Returns None where there are no exhibits yet."""
     row = db.execute("SELECT facts FROM exhibits LIMIT 1").fetchone()
     return json.loads(row[0])["synthetic"] if row else None
-
-
-def save_landmarks(db: Database, exhibit_id: str, channels: Sequence[bytes]) -> None:
-    db.execute("DELETE FROM landmarks WHERE exhibit_id = ?", [exhibit_id])
-    for channel, data in enumerate(channels):
-        db.execute("INSERT INTO landmarks VALUES (?, ?, ?, ?)", [codec.new_id(), exhibit_id, channel, data])
-
-
-def landmarks(db: Database, exhibit_id: str) -> list[bytes]:
-    """One per channel, once the exhibit is analysed."""
-    rows = db.execute("SELECT data FROM landmarks WHERE exhibit_id = ? ORDER BY channel", [exhibit_id])
-    return [data for (data,) in rows]
 
 
 def _select(db: Database, where: str, values: Sequence[str | None]) -> list[Exhibit]:
@@ -119,7 +125,7 @@ def _select(db: Database, where: str, values: Sequence[str | None]) -> list[Exhi
     for row in db.query(
         f"SELECT * FROM voices WHERE exhibit_id IN (SELECT id FROM exhibits WHERE {where}) ORDER BY position", values
     ):
-        voices[row["exhibit_id"]].append(row | {"voice": json.loads(row["voice"])})
+        voices[row["exhibit_id"]].append(codec.as_current(row | {"voice": json.loads(row["voice"])}, ExhibitVoice))
     return [
         codec.record(row | {key: json.loads(row[key]) for key in _AS_JSON} | {"voices": voices[row["id"]]}, Exhibit)
         for row in db.query(f"SELECT * FROM exhibits WHERE {where} ORDER BY rowid", values)

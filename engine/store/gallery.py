@@ -16,13 +16,14 @@ from engine.domain.voiceprints import Gallery
 from engine.domain.voices import Role
 from engine.store import codec
 from engine.store.library import Database
+from engine.store.voiceprints import CONDITIONS_BYTES, VOICEPRINT
 
 SHARDS = tuple(f"{number:02x}" for number in range(256))
 _PERSON = np.dtype([("id", "S16"), ("sex", "<U1")])
 _KNOWN_VOICES = f"""
     FROM suspects JOIN exhibits ON suspect_id = suspects.id
-    JOIN voices ON exhibit_id = exhibits.id AND role = '{Role.TARGET}'
-    LEFT JOIN voiceprints ON voice_id = voices.id AND system = :system
+    JOIN voices ON voices.exhibit_id = exhibits.id AND role = '{Role.TARGET}'
+    LEFT JOIN derived ON voice_id = voices.id AND kind = '{VOICEPRINT.name}' AND model = :system
     WHERE suspects.id >= :shard AND suspects.id < :shard || 'g'
 """
 
@@ -49,7 +50,7 @@ def stamps(db: Database, system: str) -> dict[str, str]:
 def lacking(db: Database, system: str, shard: str) -> list[str]:
     """The shard's known recordings that this system has not been through."""
     rows = db.execute(
-        f"SELECT exhibits.id {_KNOWN_VOICES} AND voiceprints.id IS NULL", {"system": system, "shard": shard}
+        f"SELECT exhibits.id {_KNOWN_VOICES} AND derived.rowid IS NULL", {"system": system, "shard": shard}
     )
     return [exhibit_id for (exhibit_id,) in rows]
 
@@ -119,7 +120,7 @@ def _rows(db: Database, rowid: int) -> bytes:
 
 def _packed(db: Database, system: Preparer, shard: str) -> tuple[int, bytes, bytes, bytes]:
     rows = db.execute(
-        f"""SELECT suspects.id, suspects.sex, conditions, embedding {_KNOWN_VOICES} AND embedding IS NOT NULL
+        f"""SELECT suspects.id, suspects.sex, data {_KNOWN_VOICES} AND data IS NOT NULL
             ORDER BY suspects.id, exhibits.id""",
         {"system": system.fingerprint, "shard": shard},
     ).fetchall()
@@ -128,8 +129,8 @@ def _packed(db: Database, system: Preparer, shard: str) -> tuple[int, bytes, byt
     recordings = Counter(row[:2] for row in rows)
     people = np.array(list(recordings), _PERSON)
     conditions, embeddings = (
-        np.frombuffer(b"".join(row[column] for row in rows), kind).reshape(len(rows), -1)
-        for column, kind in ((2, "<f8"), (3, "<f4"))
+        np.frombuffer(b"".join(row[2][part] for row in rows), kind).reshape(len(rows), -1)
+        for part, kind in ((slice(CONDITIONS_BYTES), "<f8"), (slice(CONDITIONS_BYTES, None), "<f4"))
     )
     owners = np.repeat(np.arange(len(people)), list(recordings.values()))
     ready = system.prepared(Gallery(embeddings, conditions, owners, people["sex"], system.fingerprint))

@@ -33,6 +33,7 @@ _ROWS = {
     "search_inputs": "search input",
     "searches": "search",
     "copies": "copy",
+    "landmarks": "landmarks",
 }
 
 
@@ -118,4 +119,6 @@ def _row_problems(db: Database, expected: dict[str, str | None]) -> Iterator[str
 
 def _row(key: str) -> str:
     table, _, row_id = key.partition("/")
+    if table == "derived":  # the id starts with the record's kind
+        return f"The {row_id.replace(':', ' ')}"
     return f"The {_ROWS.get(table, table.removesuffix('s').replace('_', ' '))} {row_id}"

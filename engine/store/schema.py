@@ -1,11 +1,11 @@
 """The tables, as named migrations.
 
-Every table but `audit` and `gallery` has a text `id` as its first column, and is sealed (see `seals`). A column added
-by a later migration must start as NULL, which leaves seals as they were. A row that names a person has a `salt`, so
-that its seal cannot be used to test a guess at the name once the row is erased.
+Every table but `audit` and the caches `gallery` and `derived_terms` has a text `id` as its first column, and is sealed
+(see `seals`). A column added by a later migration must start as NULL, which leaves seals as they were. A row that names
+a person has a `salt`, so that its seal cannot be used to test a guess at the name once the row is erased.
 """
 
-from engine.store import audit, ledger_migration
+from engine.store import audit, derived_migration, ledger_migration
 from engine.store.library import Database, Migrations
 from engine.store.seals import every_seal
 
@@ -299,6 +299,39 @@ def add_affirmed_occasions(db: Database) -> None:
     db.execute("ALTER TABLE members ADD COLUMN occasion_affirmed INTEGER")
 
 
+@migrations()
+def create_derived_records(db: Database) -> None:
+    """Voiceprints and landmarks become derived records. The packed gallery stays valid."""
+    db.execute("""
+        CREATE TABLE derived (
+            id TEXT PRIMARY KEY, exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE,
+            voice_id TEXT REFERENCES voices ON DELETE CASCADE, kind TEXT NOT NULL, model TEXT NOT NULL,
+            basis TEXT NOT NULL, salt TEXT, refusal TEXT, data BLOB, CHECK ((refusal IS NULL) != (data IS NULL))
+        )
+    """)
+    derived_migration.fill(db)
+    db.executescript("""
+        DROP TABLE voiceprints;
+        DROP TABLE landmarks;
+        CREATE INDEX derived_by_exhibit ON derived (exhibit_id, kind);
+        CREATE UNIQUE INDEX derived_by_voice ON derived (voice_id, kind, model) WHERE voice_id IS NOT NULL;
+        CREATE TABLE derived_terms (
+            term TEXT NOT NULL, record_id TEXT NOT NULL REFERENCES derived ON DELETE CASCADE,
+            PRIMARY KEY (term, record_id)
+        ) WITHOUT ROWID;
+        CREATE INDEX derived_terms_by_record ON derived_terms (record_id);
+    """)
+    shard = "(SELECT substr(suspect_id, 1, 2) FROM exhibits WHERE id = {0}.exhibit_id AND {0}.kind = 'voiceprint')"
+    for event, rows in ("INSERT", ["NEW"]), ("UPDATE", ["OLD", "NEW"]), ("DELETE", ["OLD"]):
+        db.execute(
+            f"CREATE TRIGGER gallery_follows_derived_{event.lower()} AFTER {event} ON derived "
+            f"BEGIN DELETE FROM gallery WHERE shard IN ({', '.join(map(shard.format, rows))}); END"
+        )
+
+
+def migration_names() -> list[str]:
+    return [migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))]
+
+
 def is_from_a_newer_version(db: Database) -> bool:
-    known = migrations.pending(Database(memory=True, execute_plugins=False))
-    return bool({applied.name for applied in migrations.applied(db)} - {migration.name for migration in known})
+    return bool({applied.name for applied in migrations.applied(db)} - set(migration_names()))

@@ -13,11 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from engine.casework.suspects.enrolment import KnownRecording
+from engine.casework.voices.derived import LANDMARKS
 from engine.casework.workspace import Workspace
 from engine.domain.recording import RATE
 from engine.speech.recurrence import landmarks
 from engine.store import codec, gallery
 from engine.store.store import Store
+from engine.store.voiceprints import CONDITIONS_BYTES
 from tests.support.pitch_system import ANN, BEN, PitchSystem, record
 
 DIMENSIONS = 192
@@ -38,18 +40,18 @@ def timed(what):
 
 def multiply(home, count):
     """Copies the one suspect's rows, without audit entries."""
-    rng, no_landmarks = np.random.default_rng(0), landmarks(np.zeros(RATE, np.float32)).to_bytes()
+    rng, no_landmarks = np.random.default_rng(0), LANDMARKS.encode([landmarks(np.zeros(RATE, np.float32))])
     with closing(Store(home)) as store, store.reading() as db:
-        rows = {
-            table: next(db.table(table).rows)
-            for table in ("suspects", "exhibits", "voices", "voiceprints", "landmarks")
-        }
+        rows = [(table, row) for table in ("suspects", "exhibits", "voices", "derived") for row in db.table(table).rows]
         for number in range(count - 1):
             key, name = codec.new_id(), f"person {number}"
-            embedding = rng.standard_normal(DIMENSIONS, np.float32).tobytes()
-            own = {"name": name, "name_key": name, "embedding": embedding, "data": no_landmarks}
-            own |= dict.fromkeys(["id", "suspect_id", "exhibit_id", "voice_id"], key)
-            for table, row in rows.items():
+            own = {"name": name, "name_key": name} | dict.fromkeys(["id", "suspect_id", "exhibit_id"], key)
+            for table, row in rows:
+                if row.get("kind") == "voiceprint":
+                    data = row["data"][:CONDITIONS_BYTES] + rng.standard_normal(DIMENSIONS, np.float32).tobytes()
+                    own |= {"id": f"voiceprint:{key}", "voice_id": key, "data": data}
+                elif table == "derived":
+                    own |= {"id": f"landmarks:{key}", "voice_id": None, "data": no_landmarks}
                 values = [own.get(column, value) for column, value in row.items()]
                 db.conn.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", values)
 

@@ -16,6 +16,7 @@ import numpy as np
 from engine.audio.decode import decode
 from engine.casework.intake.importing import facts_of
 from engine.casework.voices.analysis import with_voices
+from engine.casework.voices.derived import save_landmarks
 from engine.casework.workspace import Workspace
 from engine.domain.links import CHANCE_SHARE
 from engine.domain.spans import Spans
@@ -24,6 +25,7 @@ from engine.domain.voices import Diarization, Marks, Voice
 from engine.domain.workspace import Exhibit
 from engine.speech.recurrence import landmarks
 from engine.store import codec, exhibits, links, voiceprints
+from engine.store.derived import Basis
 from engine.store.store import Store
 from engine.systems.catalogue import load_system
 from tests.benchmarks.common import SHARED, measured
@@ -44,10 +46,10 @@ def fill(home, case_id, gallery, rng):
         for call in range(len(gallery.owners) // 2):
             exhibit = Exhibit(codec.new_id(), facts_of(recording, f"{call}.wav", f"{call:064x}", False), case_id)
             exhibits.save(db, exhibit := with_voices(exhibit, Diarization(voices, (Marks(),))))
-            exhibits.save_landmarks(db, exhibit.id, [shuffled(heard, rng).to_bytes()])
+            save_landmarks(db, exhibit, [shuffled(heard, rng)])
             for row, voice in enumerate(exhibit.voices, 2 * call):
                 drawn = Voiceprint(gallery.embeddings[row], Conditions(*gallery.conditions[row]), gallery.system)
-                voiceprints.save(db, voice.id, exhibits.basis(exhibit, voice), gallery.system, drawn)
+                voiceprints.save(db, Basis.of(exhibit, voice), gallery.system, drawn)
                 ids.append(voice.id)
     return ids
 

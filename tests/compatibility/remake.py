@@ -28,6 +28,7 @@ from engine.runtime.folders import RESOURCES
 from engine.systems.catalogue import load_system
 from engine.systems.models import install_segmentation
 from engine.tables.reading import read_table
+from tests.compatibility import stored_names
 from tests.compatibility.samples import BUNDLE, FACTS, SAMPLES, WORKSPACE, facts_of, pack
 from tests.conftest import CACHE
 from tests.support.laboratory import small_template
@@ -102,6 +103,7 @@ def main():
     install_segmentation(CACHE / "models")
     system = load_system("builtin", CACHE / "models")
     record_values(STORED_VALUES, system)
+    stored_names.write(__version__)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         (made := scratch / "made").mkdir()

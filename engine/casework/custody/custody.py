@@ -9,13 +9,14 @@ from engine.casework.backup import back_up
 from engine.casework.context import Context, required
 from engine.casework.custody import erasure, transfer
 from engine.casework.custody.erasure import Erasure
+from engine.casework.derived_kinds import every_kind
 from engine.casework.reports import SIGNED
 from engine.casework.search.index import IndexCache
 from engine.domain.errors import VoxcaseError
 from engine.domain.progress import Progress, silent
 from engine.domain.workspace import AuditEntry, Case, Report
 from engine.runtime.files import sha256_of
-from engine.store import audit, integrity, reports
+from engine.store import audit, derived, integrity, reports
 from engine.store.files import Shelf, is_wanted
 from engine.store.integrity import Verification
 from engine.store.library import Database
@@ -40,10 +41,11 @@ class Custody:
         found = integrity.verify(self._store, heads, progress)
         with self._store.reading() as db:
             unknown = [path for path in pdfs if not _is_report(db, sha256_of(path))]
+            indexed = [] if found.problems else list(derived.index_problems(db, every_kind()))
         problems = [
             f"{path} is no report of this workspace: it was altered, or the log was cut short." for path in unknown
         ]
-        return replace(found, problems=(*found.problems, *self._index.problems(), *problems))
+        return replace(found, problems=(*found.problems, *indexed, *self._index.problems(), *problems))
 
     def holds(self, suspect_or_exhibit_id: str) -> list[Report]:
         """The issued reports that keep this suspect or exhibit from being erased."""

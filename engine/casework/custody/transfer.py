@@ -6,6 +6,7 @@ from pathlib import Path
 from engine.casework.cases import get_case
 from engine.casework.context import Context, required
 from engine.casework.custody.archives import reading_archive, write_manifest, write_shelved, writing_archive
+from engine.casework.derived_kinds import every_kind
 from engine.casework.intake.importing import check_kind
 from engine.casework.voices.recurring import Heard
 from engine.domain.errors import BadInput, VoxcaseError
@@ -15,6 +16,7 @@ from engine.report.templates import shipped_names
 from engine.runtime.files import sha256_of
 from engine.store import audit, case_rows, cases, codec, exhibits, integrity
 from engine.store.library import Database
+from engine.store.schema import migration_names
 
 _KIND = "exported case"
 
@@ -27,9 +29,9 @@ def export_case(context: Context, case_id: str, path: Path, progress: Progress, 
         with store.reading() as db:
             if problem := next(integrity.log_problems(db, (), progress), None):  # an import would seal it afresh
                 raise VoxcaseError(f"The case was not exported, because the workspace fails verification. {problem}")
-            rows = case_rows.of_case(db, case.id)
+            rows = case_rows.of_case(db, case.id, every_kind())
             log = [codec.columns(entry) for entry in audit.entries(db, about=case.id)]
-        write_manifest(archive, _KIND, rows=rows, audit=log)
+        write_manifest(archive, _KIND, migration=migration_names()[-1], rows=rows, audit=log)
         write_shelved(context, archive, case_rows.files(rows), progress)
     sha256 = sha256_of(path)
     context.note("case exported", case=case.id, sha256=sha256)
@@ -51,7 +53,7 @@ def import_case(context: Context, path: Path, title: str | None, progress: Progr
     store = context.store
     with reading_archive(path, _KIND) as archive, store.files.staging() as staging:
         with case_rows.checking(path):
-            rows = case_rows.upgraded(archive.manifest["rows"])
+            rows = case_rows.upgraded(archive.manifest["rows"], archive.manifest.get("migration"), every_kind())
             case: Case = codec.record(rows["cases"][0], Case)
             files = case_rows.files(rows)
         case = arrived(case, title)
@@ -63,7 +65,7 @@ def import_case(context: Context, path: Path, title: str | None, progress: Progr
             check_title(db, case.title)
             check_kind(db, case.synthetic)
             with case_rows.checking(path):
-                case_rows.insert(db, case, rows)
+                case_rows.insert(db, case, rows, every_kind())
                 for exhibit in exhibits.of_case(db, case.id):
                     for voice in exhibit.voices:
                         Heard.stored(db, exhibit, voice)

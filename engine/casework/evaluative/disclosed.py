@@ -11,9 +11,11 @@ from pathlib import Path, PurePath
 from engine.casework.context import Context, storable
 from engine.casework.custody.transfer import arrived, check_title
 from engine.casework.evaluative.disclosed_history import add_history
+from engine.casework.evaluative.disclosed_records import DerivedFile, derived_files, read_derived
 from engine.casework.evaluative.fitted_files import Fitted
 from engine.casework.evaluative.results import as_record, results_table
 from engine.casework.intake.importing import check_kind
+from engine.casework.voices.derived import save_landmarks
 from engine.domain.comparisons import EvaluativeReport
 from engine.domain.drafts import ComparisonResult
 from engine.domain.errors import BadInput
@@ -32,6 +34,7 @@ from engine.store import (
     cases,
     codec,
     comparisons,
+    derived,
     drafts,
     edits,
     exhibits,
@@ -52,6 +55,7 @@ audio/           The originals:
 fitted/          The system, and fit.npz: the population's embeddings and folds under numbers, the PLDA and calibration.
 report.json, template.json, case.json
                  What the report was typeset from, and each recording's voices and edits.
+derived/         Other analyses of these recordings, if there are any. case.json says whose each is.
 audit.json       The audit log's entries about the case and these recordings.
 voxcase.json     The SHA-256 of every other file.
 
@@ -74,6 +78,7 @@ class Records:
     """As they were when the report was issued: the questioned one, then the known ones."""
     voice_ids: tuple[str, ...]
     edits: tuple[Edit, ...]
+    derived: tuple[DerivedFile, ...] = ()
 
     def other_parties(self) -> tuple[str, ...]:
         return tuple(
@@ -97,11 +102,14 @@ def gathered(context: Context, report: Report) -> tuple[Records, dict[str, Path 
                 raise BadInput(exhibit.facts.name, "it was erased, so the report can no longer be disclosed.")
         fitted = Fitted(context, case_validations.get(db, result.validation_id or ""))
         past = tuple(edit for one in heard for edit in edits.history(db, one.id) if edit.at <= report.issued_at)
+        files = derived_files(db, heard)
         keys = [report.case_id, *(exhibit.id for exhibit in heard)]
         log = {entry.seq: codec.columns(entry) for key in keys for entry in audit.entries(db, about=key)}
     case = Case(report.case_id, content.case, result.compared_at, heard[0].facts.synthetic, draft.particulars.template)
     roster, validation = _pseudonymised(fitted.roster, result.suspect_id), replace(fitted.validation, notices=())
-    records = Records(arrived(case, None), report, issued.renderer, validation, roster, heard, voice_ids, past)
+    records = Records(
+        arrived(case, None), report, issued.renderer, validation, roster, heard, voice_ids, past, tuple(files)
+    )
     audio = {_audio_name(place, exhibit): exhibit for place, exhibit in enumerate(heard)}
     readme = _README.format(
         number=report.number,
@@ -120,6 +128,7 @@ def gathered(context: Context, report: Report) -> tuple[Records, dict[str, Path 
         _RECORDS: codec.dump(records).encode(),
         "audit.json": json.dumps([log[seq] for seq in sorted(log)], indent=1).encode(),
         **{name: context.original(exhibit) for name, exhibit in audio.items()},
+        **{file.name: data for file, data in files.items()},
         **{_FITTED + name: fitted.path(name) for name in fitted.files},
     }
 
@@ -190,6 +199,7 @@ class Contents:
         for name, sha256 in stated.items():
             if name not in self.entries or self.entries[name].sha256 != sha256:
                 raise BadInput(self.path, f"{name} in it is not the file that the report rests on.")
+        list(read_derived(records.derived, self.entries, records.exhibits))
         if not agrees:
             raise BadInput(
                 self.path, f"{_RECORDS} in it does not have the report's recordings, segments and validation."
@@ -210,7 +220,7 @@ class Contents:
         ]
         audio = [self.entries[_audio_name(place, exhibit)] for place, exhibit in enumerate(heard)]
         marks = [
-            [landmarks(channel).to_bytes() for channel in context.recording(one, staged.path).channels]
+            [landmarks(channel) for channel in context.recording(one, staged.path).channels]
             for one, staged in zip(heard, audio, strict=True)
         ]
         validation = replace(
@@ -236,9 +246,11 @@ class Contents:
             suspects.save(db, suspect)
             for new, old, channels in zip(heard, records.exhibits, marks, strict=True):
                 exhibits.save(db, new)
-                exhibits.save_landmarks(db, new.id, channels)
+                save_landmarks(db, new, channels)
                 theirs = [edit for edit in records.edits if edit.exhibit_id == old.id]
                 edits.add_past(db, [replace(edit, id=codec.new_id(), exhibit_id=new.id) for edit in theirs])
+            for kind, record in read_derived(records.derived, self.entries, heard):
+                derived.save(db, kind, record)
             roster = Roster(records.roster.speakers, records.roster.adapting, records.roster.cleared, suspect.id)
             hashes = {name: staged.sha256 for name, staged in fitted.items()}
             case_validations.add(db, validation, original, comparison.validation.trials, roster, hashes)

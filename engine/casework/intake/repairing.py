@@ -19,7 +19,7 @@ def with_repair(exhibit: Exhibit, repair: Repair | Repairs | None) -> Exhibit:
 
 
 def repair_exhibit(context: Context, exhibit: Exhibit, repair: Repair | Repairs) -> Exhibit:
-    """The exhibit's times change, so its voices, marks and edits lapse. The history of the edits stays."""
+    """The exhibit's times change, so its voices, edits and derived records lapse. The edits' history stays."""
     facts, repairs = exhibit.facts, with_repair(exhibit, repair).repairs
     if exhibit.suspect_id:
         raise BadInput(facts.name, "it is a known recording. Remove it, and enrol it again with the repair.")
@@ -33,7 +33,6 @@ def repair_exhibit(context: Context, exhibit: Exhibit, repair: Repair | Repairs)
             raise BadInput(facts.name, "it was repaired meanwhile. Try again.")
         after = replace(before, facts=facts, repairs=repairs, marks=None, voices=(), exclusions=())
         exhibits.save(change.db, after)
-        exhibits.save_landmarks(change.db, exhibit.id, ())
         description = f"Repaired: {repairs}" if repairs else "Removed the repairs"
         edits.add(change.db, before, description, context.actor, codec.new_id())
         edits.close(change.db, exhibit.id)

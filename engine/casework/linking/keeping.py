@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from engine.casework.suspects.enrolment import check_adds_evidence
+from engine.casework.voices.derived import save_landmarks, stored_landmarks
 from engine.casework.voices.recurring import Heard
 from engine.domain.errors import VoxcaseError
 from engine.domain.links import CallVoice
@@ -31,7 +32,7 @@ def keep(
     for one in voices:
         check_adds_evidence(db, suspect_id, Heard.stored(db, one.exhibit, one.voice), one.exhibit.facts.name)
         exhibits.save(db, known := _known(one, suspect_id))
-        exhibits.save_landmarks(db, known.id, exhibits.landmarks(db, one.exhibit.id))
+        save_landmarks(db, known, stored_landmarks(db, one.exhibit))
         history = edits.history(db, one.exhibit.id)
         edits.add_past(db, [replace(edit, id=codec.new_id(), exhibit_id=known.id) for edit in history])
         kept_from[known.id] = one.exhibit.id

@@ -10,6 +10,7 @@ from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context
 from engine.casework.file_notes import file_notes
 from engine.casework.voices.copies import follow_copies
+from engine.casework.voices.derived import save_landmarks
 from engine.casework.voices.recurring_marks import mark_recurring
 from engine.domain.errors import BadInput, Refusal
 from engine.domain.progress import Progress
@@ -18,6 +19,7 @@ from engine.domain.voices import Diarization, Role
 from engine.domain.workspace import Exhibit, ExhibitVoice
 from engine.speech.recurrence import Landmarks, landmarks
 from engine.store import codec, exhibits, voiceprints
+from engine.store.derived import Basis
 from engine.store.library import Database
 from engine.store.voiceprints import Outcome
 from engine.systems.diarizers import OWN, Diarizes, OwnDiarizer
@@ -38,9 +40,9 @@ class Analysis:
     def save(self, db: Database, system: System) -> None:
         if self.landmarks is not None:
             exhibits.save(db, self.exhibit)
-            exhibits.save_landmarks(db, self.exhibit.id, [channel.to_bytes() for channel in self.landmarks])
+            save_landmarks(db, self.exhibit, self.landmarks)
         for voice, outcome in self.voiceprints.items():
-            voiceprints.save(db, voice.id, exhibits.basis(self.exhibit, voice), system.fingerprint, outcome)
+            voiceprints.save(db, Basis.of(self.exhibit, voice), system.fingerprint, outcome)
 
 
 class Workers(Protocol):

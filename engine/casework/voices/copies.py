@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.casework.context import Context
+from engine.casework.voices.derived import save_landmarks, stored_landmarks
 from engine.casework.voices.voice_edits import Turns, keeping_apart, other_party_speech, settled, union, without
 from engine.domain.repairs import Repair
 from engine.domain.workspace import Exhibit
@@ -119,6 +120,6 @@ def _take_over(db: Database, exhibit: Exhibit, source: Exhibit, actor: str) -> E
     exhibits.save(db, after)
     edits.add(db, exhibit, f"{_TAKEN}: {made}", actor, codec.new_id())
     if not exhibit.is_analysed:
-        exhibits.save_landmarks(db, exhibit.id, exhibits.landmarks(db, source.id))
+        save_landmarks(db, after, stored_landmarks(db, source))
         edits.close(db, exhibit.id)
     return after

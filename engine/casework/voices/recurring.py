@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from engine.casework.voices.derived import stored_landmarks
 from engine.domain.ledger import Side
 from engine.domain.progress import Progress
 from engine.domain.spans import Spans
@@ -55,10 +56,6 @@ class Heard:
             return False
         both = zip(self.exhibit.speech(self.voice), other.exhibit.speech(other.voice), strict=False)
         return any(ours & theirs for ours, theirs in both)
-
-
-def stored_landmarks(db: Database, exhibit: Exhibit) -> list[Landmarks]:
-    return [Landmarks.from_bytes(data) for data in exhibits.landmarks(db, exhibit.id)]
 
 
 def recurring_pairs(

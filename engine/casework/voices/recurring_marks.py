@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from engine.casework.context import Context
-from engine.casework.voices.recurring import recurring_pairs, stored_landmarks
+from engine.casework.voices.derived import stored_landmarks
+from engine.casework.voices.recurring import recurring_pairs
 from engine.casework.voices.voice_edits import settled
 from engine.domain.progress import Progress
 from engine.domain.spans import Spans, total_s

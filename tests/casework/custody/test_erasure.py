@@ -27,8 +27,10 @@ def test_nothing_of_an_erased_suspect_is_left_in_any_file(workspace, case, suspe
     workspace.searches.run(case.id)
     (known,) = workspace.suspects.recordings(suspects["Ben"].id)
     secrets = [b"Birtle", b"birtle", (tmp_path / "known/Ben Birtle.wav").read_bytes()[5000:5064]]
-    secrets += stored(workspace, "SELECT embedding FROM voiceprints WHERE voice_id = ?", known.voices[0].id)
-    secrets += stored(workspace, "SELECT substr(data, 1, 64) FROM landmarks WHERE exhibit_id = ?", known.id)
+    secrets += stored(workspace, "SELECT substr(data, 33) FROM derived WHERE voice_id = ?", known.voices[0].id)
+    secrets += stored(
+        workspace, "SELECT substr(data, 1, 64) FROM derived WHERE exhibit_id = ? AND kind = 'landmarks'", known.id
+    )
     assert len(found_on_disk(workspace, secrets)) == 6
     assert workspace.custody.erase_suspects([suspects["Ben"].id]).finished
     assert found_on_disk(workspace, secrets) == []
@@ -51,7 +53,7 @@ def test_an_erasure_that_a_reader_holds_up_says_so_and_is_finished_later(workspa
 
 def test_an_other_partys_voiceprint_is_erased_and_never_made_again(workspace, case, call):
     victim = call.voices[0].id
-    secrets = stored(workspace, "SELECT embedding FROM voiceprints WHERE voice_id = ?", victim)
+    secrets = stored(workspace, "SELECT substr(data, 33) FROM derived WHERE voice_id = ?", victim)
     assert found_on_disk(workspace, secrets)
     workspace.edits.set_role(victim, Role.OTHER_PARTY)
     workspace.exhibits.analyse([call.id])

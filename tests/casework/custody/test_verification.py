@@ -54,8 +54,8 @@ UNLOCK = "DROP TRIGGER audit_keeps_its_text; DROP TRIGGER audit_keeps_its_entrie
 @pytest.mark.parametrize(
     ("script", "found"),
     [
-        ("UPDATE voiceprints SET embedding = zeroblob(32) WHERE rowid = 1", r"voiceprint \w+ was altered"),
-        ("DELETE FROM voiceprints WHERE rowid = 1", r"voiceprint \w+ is missing"),
+        ("UPDATE derived SET data = zeroblob(64) WHERE rowid = 2", r"voiceprint \w+ was altered"),
+        ("DELETE FROM derived WHERE rowid = 2", r"voiceprint \w+ is missing"),
         ("UPDATE gallery SET embeddings = zeroblob(32) WHERE recordings", "packed copy of the voiceprints was altered"),
         ("UPDATE suspects SET name = 'Someone Else' WHERE rowid = 2", r"suspect \w+ was altered"),
         ("DELETE FROM searches", r"search \w+ is missing"),

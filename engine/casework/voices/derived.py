@@ -1,0 +1,39 @@
+"""What the analysis of voices stores: each voice's voiceprint, and the landmarks of an exhibit's channels."""
+
+from collections.abc import Sequence
+
+from engine.domain.workspace import Exhibit
+from engine.speech.recurrence import Landmarks
+from engine.store import derived
+from engine.store.derived import Basis, Kind, Record
+from engine.store.library import Database
+from engine.store.voiceprints import VOICEPRINT
+
+_LENGTH_BYTES = 4
+
+
+def _encode(channels: Sequence[Landmarks]) -> bytes:
+    parts = (channel.to_bytes() for channel in channels)
+    return b"".join(len(part).to_bytes(_LENGTH_BYTES, "little") + part for part in parts)
+
+
+def _decode(data: bytes) -> Sequence[Landmarks]:
+    channels = []
+    while data:
+        end = _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES], "little")
+        channels.append(Landmarks.from_bytes(data[_LENGTH_BYTES:end]))
+        data = data[end:]
+    return channels
+
+
+LANDMARKS = Kind("landmarks", _encode, _decode, exported=True)
+KINDS = (VOICEPRINT, LANDMARKS)
+
+
+def save_landmarks(db: Database, exhibit: Exhibit, channels: Sequence[Landmarks]) -> None:
+    derived.save(db, LANDMARKS, Record(Basis.of(exhibit), model="", value=channels))
+
+
+def stored_landmarks(db: Database, exhibit: Exhibit) -> list[Landmarks]:
+    """Returns the landmarks of each channel, or none if the exhibit is not analysed."""
+    return [channel for record in derived.of_exhibit(db, LANDMARKS, exhibit.id) for channel in record.value or ()]
