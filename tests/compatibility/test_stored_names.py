@@ -17,7 +17,7 @@ from tests.compatibility.stored_names import RELEASES, described, documents, rea
 
 
 @pytest.mark.parametrize("release", sorted(path.name for path in SAMPLES.iterdir()))
-def test_all_that_a_release_stored_can_be_read(RELEASES / f"{release}.tsv"):
+def test_all_that_a_release_stored_can_be_read(release):
     assert list(unreadable(read(RELEASES / f"{release}.tsv"), documents())) == [], "see engine/store/formats.py"
 
 
