@@ -63,6 +63,17 @@ def test_a_file_with_no_header_is_read_in_another_coding(user, tmp_path):
     assert user.rows("Exhibits", "Length", "Voices")[1] == ("0:03.5", "1")
 
 
+def test_bare_stereo_is_imported_at_the_rate_that_the_user_gives(user, tmp_path):
+    (tmp_path / "pbx.raw").write_bytes((speech(BEN, seed=3).repeat(2) * 32767).astype("<i2").tobytes())
+    user.menu("Import", "Files that have no header…")
+    user.pick(tmp_path / "pbx.raw")
+    user.choose("Coding", "16-bit linear PCM at 8000 Hz")
+    user.type("Sample rate", "16000")
+    user.type("Channels", "2")
+    user.click("Read it so")
+    assert user.rows("Exhibits", "Length", "Voices")[1] == ("0:03.5", "1")
+
+
 def test_a_wrong_speed_is_heard_as_repaired_before_it_is_repaired(user, workspace, speaker, tmp_path):
     (tmp_path / "fast.wav").write_bytes(wav_bytes(speech(BEN, seed=3)[::2]) * 2)
     user.drop(tmp_path / "fast.wav")

@@ -73,3 +73,10 @@ def test_the_mark_outlasts_undoing_an_earlier_edit_and_finding_the_voices_again(
     workspace.edits.undo(first.id)
     workspace.edits.set_speakers(first.id, 1)
     assert workspace.exhibits.get(first.id).recurring[0].duration_s > 12
+
+
+def test_a_faster_copy_of_a_known_recording_is_no_lead(workspace, case, suspects, add):
+    add("faster.wav", soxr.resample(speech(BEN, seed=100), 1.03 * RATE, RATE))
+    add("another.wav", soxr.resample(speech(BEN, seed=101), 1.03 * RATE, RATE))
+    faster, another = workspace.searches.run(case.id).voices
+    assert [any(one.lead for one in voice.candidates) for voice in (faster, another)] == [False, True]
