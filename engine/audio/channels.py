@@ -105,7 +105,7 @@ def _polarity(first: _Channel, second: _Channel) -> int:
 
 
 def _correlations(first: Floats, second: Floats) -> Floats:
-    """For each pair of frames, the normalised correlation at each delay. The middle column is no delay."""
+    """Returns the normalised correlation of each pair of frames at each delay. The middle column is no delay."""
     first, second = (frames - frames.mean(axis=1, keepdims=True) for frames in (first, second))
     size = 2048  # a frame and the longest delay fit, so nothing wraps round
     products = np.fft.irfft(np.fft.rfft(first, size) * np.fft.rfft(second, size).conj(), size)

@@ -92,7 +92,7 @@ def container_name(container: InputContainer) -> str:
 
 
 def read_container(file: ContainerFile, container: InputContainer, repair: Repair, scratch: Scratch) -> Decoded:
-    """Every audio stream, each adding its channels."""
+    """Decodes every audio stream, each of which adds its channels."""
     name = container_name(container)
     streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
     unknown = [stream for stream in container.streams.audio if stream.codec_context is None]
@@ -133,7 +133,7 @@ def read_container(file: ContainerFile, container: InputContainer, repair: Repai
 
 
 def codings_for(source: SourceFormat) -> dict[str, str]:
-    """The codings that a file of this format can be read in, with their descriptions."""
+    """Returns the codings that a file of this format can be read in, with their descriptions."""
     if source.assumed:
         return {key: coding.description for key, coding in CODINGS.items()}
     return {key: CODINGS[key].title for key in _interchangeable(source.codec)}
@@ -192,7 +192,7 @@ def _stated_s(container: InputContainer, streams: list[av.AudioStream]) -> float
 
 
 def _states_its_length(name: str, streams: list[av.AudioStream]) -> bool:
-    """False where FFmpeg's duration is an estimate from the bit rate."""
+    """Returns False where FFmpeg's duration is an estimate from the bit rate."""
     if name == "mp3":
         return bool(streams[0].start_time)  # the encoder's delay comes from the same tag as the length
     return name in ("mp4", "matroska", "flac", "nistsphere", "ogg", "caf", "wv", "tta", "ape")
@@ -218,7 +218,7 @@ def _check_real_length(file: ContainerFile, channels: int) -> None:
 
 
 def _packets(container: InputContainer, streams: list[av.AudioStream], notes: list[str]) -> Iterator[av.Packet]:
-    """The packets that can be read, carrying on after an error for as long as that brings more."""
+    """Yields the packets that can be read, carrying on after an error for as long as that brings more."""
     errors = 0
     while errors < _MOST_READ_ERRORS:
         try:

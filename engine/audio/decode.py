@@ -88,7 +88,7 @@ class _Original:
         return Repair(speed=repair.speed) if self.is_new else repair
 
     def _by_content(self, file: ContainerFile, kind: str | None, repair: Repair, may_be_bare: bool) -> Decoded | None:
-        """None if FFmpeg does not open the file, or if what it takes the file for is not to be believed."""
+        """Returns None if FFmpeg does not open the file, or if what it takes the file for is not to be believed."""
         try:
             with file.open() as container:
                 name = container_name(container)
@@ -140,7 +140,7 @@ def _check(repair: Repair) -> None:
 
 
 def _settled(original: _Original, decoded: Decoded, said: Repairs) -> tuple[Decoded, Repairs]:
-    """The repairs that hold for a new file. Where only its name gives a G.711 law, its samples decide."""
+    """Returns the repairs that hold for a new file. Where only its name gives a G.711 law, its samples decide."""
     source = decoded.source
     if source.container != headerless.CONTAINER:
         return decoded, said.speeds

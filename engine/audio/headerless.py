@@ -72,7 +72,7 @@ CODINGS: dict[str, Coding] = {
 
 
 def coding_for(suffix: str) -> str | None:
-    """The key of the coding that a lower-case suffix, without its dot, implies."""
+    """Returns the key of the coding that a lower-case suffix, without its dot, implies."""
     return next((key for key, coding in CODINGS.items() if suffix in coding.suffixes), None)
 
 
@@ -98,7 +98,7 @@ def read_headerless(file: BinaryIO, size: int, key: str, repair: Repair, scratch
 
 
 def _channel_bytes(file: BinaryIO, coding: Coding, channel: int, count: int) -> Iterator[bytes]:
-    """One of `count` interleaved channels, in whole frames."""
+    """Yields one of `count` interleaved channels, in whole frames."""
     size = coding.frame_bytes * count
     file.seek(0)
     while data := file.read(_READ_S * coding.bits_per_s // 8 // coding.frame_bytes * size):

@@ -78,7 +78,7 @@ _UNDECODABLE_SUFFIXES = {"nmf": "NICE NMF", "arf": "Webex ARF", "wrf": "Webex WR
 
 
 def kind_of(head: bytes) -> str | None:
-    """The key in `KINDS` whose signature starts the file. Refuses what is known to hold nothing decodable."""
+    """Returns the key in `KINDS` whose signature starts the file. Refuses what is known to hold nothing decodable."""
     for signature, cause in _REFUSED.items():
         if re.match(signature, head, re.DOTALL):
             raise Unusable(cause)
@@ -90,7 +90,7 @@ def title_of(container: str) -> str:
 
 
 def unreadable(kind: str | None, suffix: str) -> Unusable:
-    """The refusal of a file that no demuxer opens."""
+    """Returns the refusal of a file that no demuxer opens."""
     if kind == "mp4":
         return Unusable("it is an MP4 file whose index is missing or damaged, as when a recording is never finished.")
     if kind is not None:
@@ -101,7 +101,7 @@ def unreadable(kind: str | None, suffix: str) -> Unusable:
 
 
 def misleads(suffix: str, container: str) -> bool:
-    """Whether the suffix stands for something other than this container."""
+    """Says whether the suffix stands for something other than this container."""
     if container in KINDS:
         return any(map(str.isalpha, suffix)) and suffix not in KINDS[container].suffixes.split()
     return any(suffix in kind.suffixes.split() for kind in KINDS.values())

@@ -13,7 +13,7 @@ _ROUGHER = 1.25
 
 
 def likelier_law(data: bytes, named: str) -> str:
-    """The other law if the samples are clearly smoother under it, or else the named one."""
+    """Returns the other law if the samples are clearly smoother under it, or else the named one."""
     codes = np.frombuffer(data, np.uint8).astype(np.int16)
     other = "alaw" if named == "ulaw" else "ulaw"
     # Steps within one half of a wave are small under the right law, and the wrong one scrambles them.

@@ -10,7 +10,7 @@ from engine.domain.recording import RATE
 
 
 def _wander(length: int, knots: int, spread_db: float, rng: np.random.Generator) -> Floats:
-    """A gain that drifts between random values."""
+    """Returns a gain that drifts between random values."""
     gains = 10 ** (rng.normal(0, spread_db, knots) / 20)
     return np.interp(np.linspace(0, knots - 1, length), np.arange(knots), gains)
 
@@ -37,7 +37,7 @@ def babble(length: int, talkers: Sequence[Samples], rng: np.random.Generator) ->
 
 
 def room_response(rng: np.random.Generator) -> Samples:
-    """A direct path and a decaying tail: 0.2 to 0.8 s of reverberation, 0 to 15 dB below the direct sound."""
+    """Returns a direct path and a decaying tail: 0.2 to 0.8 s of reverberation, 0 to 15 dB below the direct sound."""
     length = int(rng.uniform(0.2, 0.8) * RATE)
     response = rng.normal(size=length) * 10 ** (-3 * np.arange(length) / length)
     response *= 10 ** (-rng.uniform(0, 15) / 20) / np.linalg.norm(response)

@@ -57,7 +57,7 @@ def _length(data: bytes, at: int) -> int:
 
 
 def _packets(data: bytes, at: int) -> Iterator[tuple[bytes | None, int]]:
-    """Each packet and the offset after it. None stands for a stretch in which the packets' lengths are lost."""
+    """Yields each packet and the offset after it. None stands for a stretch in which the packets' lengths are lost."""
     end = len(data) - len(_END) * data.endswith(_END)
     while at < end:
         if _length(data, at) <= _LARGEST_PACKET and not data.startswith(_WIPED, at):
@@ -98,7 +98,7 @@ class _Decoder:
         lib.SKP_Silk_SDK_InitDecoder(self._state)
 
     def decode(self, packet: bytes) -> list[av.AudioFrame]:
-        """The packet's frames, or none if it is empty or rejected."""
+        """Returns the packet's frames, or none if it is empty or rejected."""
         frames: list[av.AudioFrame] = []
         while packet and (not frames or self._control.moreInternalDecoderFrames):
             if self._sdk.SKP_Silk_SDK_Decode(

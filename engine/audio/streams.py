@@ -25,7 +25,7 @@ _AMR_NO_DATA = 15
 
 
 def bare_decoder(name: str, rate: int, layout: av.AudioLayout | str) -> av.AudioCodecContext:
-    """A decoder that no header has set up."""
+    """Returns a decoder that no header has set up."""
     decoder = av.CodecContext.create(name, "r")
     assert isinstance(decoder, av.AudioCodecContext)
     decoder.sample_rate, decoder.layout = rate, layout
@@ -116,7 +116,7 @@ class StreamReader:
         self._fill(stated_s if 0 < stated_s <= _LONGEST_PACKET_S else self._packet_s, damaged=True)
 
     def _packets_in(self, size: int) -> float:
-        """How many packets fit in so many bytes, at the bit rate so far."""
+        """Returns how many packets fit in so many bytes, at the bit rate so far."""
         return size / self._sound_bytes * self.track.sound_s / self._packet_s
 
     def _follow(self, timestamp: int | None) -> None:

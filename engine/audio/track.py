@@ -90,7 +90,7 @@ class Track:
         self._damage.append((start_s, self.position_s))
 
     def finish(self, container: str, codec: str, *, assumed: bool = False, length_s: float = 0.0) -> Decoded:
-        """The channels, padded to `length_s` where that is longer. At least one frame must have been added."""
+        """Returns the channels, padded to `length_s` where that is longer. At least one frame must have been added."""
         self._drain()
         self._flush()
         self._pad_to(max(self.position_s, length_s))
@@ -152,7 +152,7 @@ class Track:
             channel.extend(column)
 
     def _floats(self, frame: av.AudioFrame) -> Samples:
-        """The frame as (time, channel) with full scale at 1, silent around any value that cannot be sound."""
+        """Returns the frame as (time, channel) with full scale at 1, silent around any value that cannot be sound."""
         kind = np.dtype(_SAMPLE_TYPES[frame.format.packed.name])
         planes = frame.planes
         count = frame.samples * frame.layout.nb_channels // len(planes)

@@ -26,7 +26,7 @@ class Batch(Generic[Saved]):
     """What was passed over or assumed in reading a list or an archive."""
 
     def all_done(self) -> tuple[Saved, ...]:
-        """For callers that cannot go on without every item."""
+        """Returns the results, or raises if any item failed, for callers that cannot go on without them all."""
         if self.failures:
             raise VoxcaseError("\n".join(failure.message for failure in self.failures))
         return self.done

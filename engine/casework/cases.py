@@ -17,7 +17,7 @@ class Cases:
         self._store = context.store
 
     def all(self) -> list[Case]:
-        """Newest first."""
+        """Returns the cases, newest first."""
         with self._store.reading() as db:
             return cases.every(db)
 
@@ -50,14 +50,17 @@ def get_case(db: Database, id_or_title: str) -> Case:
 
 
 def template_reference(template: str | Path) -> str:
-    """A template that loads, named so that it is found from any folder."""
+    """Returns a template that loads, named so that it is found from any folder."""
     if (loaded := load_template(template)).kind == "validation":
         raise VoxcaseError(f"The template “{loaded.name}” is for a system's validation, and not for a case.")
     return loaded.name if template in shipped_names() else storable(str(Path(template).resolve()))
 
 
 def template_for(case: Case, kind: str) -> str:
-    """The case's own, where that is of this kind. Otherwise the shipped one that is named after the kind."""
+    """Returns the case's own template, where that is of this kind.
+
+    Otherwise it returns the shipped one that is named after the kind.
+    """
     return case.template if case.template and load_template(case.template).kind == kind else kind
 
 

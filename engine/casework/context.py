@@ -84,7 +84,7 @@ class Context:
         return decode(path, name, coding, self.scratch)
 
     def intact(self, shelf: Shelf, sha256: str, name: str) -> Path:
-        """The path of a stored file that still has its hash."""
+        """Returns the path of a stored file that still has its hash."""
         if fault := file_fault(self.store, shelf, sha256):
             raise BadInput(name, f"its stored copy {fault}. Run `voxcase verify`, and restore a backup.")
         return self.store.files.path(shelf, sha256)
@@ -130,7 +130,7 @@ class Context:
 
 
 def required(text: str, what: str) -> str:
-    """The user's text on one line."""
+    """Returns the user's text on one line."""
     if not (line := " ".join(storable(text).split())):
         raise VoxcaseError(f"Give {what}.")
     return line

@@ -25,7 +25,7 @@ class DemoReport:
 
 
 def demo_folder(home: Path | None = None) -> Path:
-    """Where the window keeps the demonstration: beside the user's workspace, never in it."""
+    """Returns the folder of the window's demonstration, which is beside the user's workspace and never in it."""
     folder = workspace_folder(home).resolve()
     return folder.with_name(f"{folder.name}-demonstration")
 

@@ -24,7 +24,7 @@ class Reports:
         self._store = context.store
 
     def issue(self, search_id: str, examiner: str | None = None, template: str | Path | None = None) -> Report:
-        """The investigative report of a search. The examiner is the logged-in user unless one is named."""
+        """Issues the investigative report of a search. The examiner is the logged-in user unless one is named."""
         examiner = required(examiner or self._context.actor, "the examiner's name")
         with self._store.reading() as db:
             _check_current(db, search_id)
@@ -39,7 +39,7 @@ class Reports:
         return report
 
     def _try_to_issue(self, search_id: str, examiner: str, template: str | Path, held: set[str]) -> Report | None:
-        """The PDF is made outside the write lock. None if another report took its number meanwhile."""
+        """The PDF is made outside the write lock. Returns None if another report took its number meanwhile."""
         from engine.report.lead import render_lead_report  # ReportLab is slow to load
 
         store, now = self._store, codec.now()
@@ -64,7 +64,7 @@ class Reports:
         return report
 
     def all(self, case_id: str | None = None) -> list[Report]:
-        """Newest first."""
+        """Returns the reports, newest first."""
         with self._store.reading() as db:
             return reports.every(db, case_id and get_case(db, case_id).id)
 

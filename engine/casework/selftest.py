@@ -64,7 +64,10 @@ def record_values(path: Path, system: System, progress: Progress = silent, *, fo
 
 
 def self_test(path: Path = STORED_VALUES, models: Path | None = None, progress: Progress = silent) -> SelfTest:
-    """With the system that the values in `path` were recorded for. It touches no workspace of the user's."""
+    """Runs the self-test with the system that the values in `path` were recorded for.
+
+    It touches no workspace of the user's.
+    """
     try:
         stored = cattrs.structure(json.loads(path.read_bytes()), Values)
     except (ValueError, cattrs.BaseValidationError) as error:
@@ -92,7 +95,7 @@ def self_test(path: Path = STORED_VALUES, models: Path | None = None, progress: 
 
 
 def versions() -> dict[str, str]:
-    """Of all that the figures depend on."""
+    """Gives the versions of all the software that the figures depend on."""
     import av
 
     return {
@@ -138,7 +141,7 @@ def _of_call(workspace: Workspace, report: DemoReport) -> Iterator[tuple[str, fl
 
 
 def _of_codecs() -> Iterator[tuple[str, float]]:
-    """The codecs that a validation puts its population through must each keep the level of a vowel-like sound."""
+    """Yields each codec's gain, since a codec that a population is put through must keep a vowel-like sound's level."""
     time_s = np.arange(2 * PHONE_RATE) / PHONE_RATE
     sound = sum(0.1 / harmonic * np.sin(2 * np.pi * 150 * harmonic * time_s) for harmonic in range(2, 12))
     for name, through in CODECS.items():

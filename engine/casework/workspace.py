@@ -88,7 +88,7 @@ class Workspace:
             self._work_in(self._context.with_system(system))
 
     def use_diarizer(self, name: str) -> None:
-        """For what is diarized from now on. The one in use stays if this one cannot be loaded."""
+        """Sets the diarizer for what is diarized from now on. The one in use stays if this one cannot be loaded."""
         with self._choosing:
             context = self._context.with_diarizer(name)
             _ = context.diarizer
@@ -96,13 +96,16 @@ class Workspace:
 
     @property
     def is_synthetic(self) -> bool:
-        """True for the demonstration's workspace, which takes no real recordings."""
+        """Says whether this is the demonstration's workspace, which takes no real recordings."""
         with self._store.reading() as db:
             return bool(exhibits.are_synthetic(db))
 
     @property
     def head(self) -> str:
-        """The hash of the last audit entry. It changes whenever anyone changes anything, and is cheap to poll."""
+        """Returns the hash of the last audit entry.
+
+        It changes whenever anyone changes anything, and is cheap to poll.
+        """
         with self._store.reading() as db:
             return audit.head(db)[1]
 

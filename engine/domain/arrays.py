@@ -47,6 +47,6 @@ def framed(samples: Samples, size: int) -> Samples:
 
 
 def frame_power(samples: Samples, size: int) -> Samples:
-    """The variance of each whole frame."""
+    """Returns the variance of each whole frame."""
     blocks = in_blocks(framed(samples, size), _BLOCK // size)
     return np.concatenate([np.empty(0, samples.dtype), *(block.var(axis=1) for block in blocks)])

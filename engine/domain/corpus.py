@@ -52,7 +52,7 @@ class Views:
         return Views(*(getattr(self, column.name)[rows] for column in fields(self)))
 
     def joined(self, others: Views) -> Views:
-        """With the views of other speakers, numbered on from these."""
+        """Returns these views followed by those of other speakers, who are numbered on from these."""
 
         def numbered(ours: Ints, theirs: Ints) -> Ints:
             return np.concatenate([ours, ours.max() + 1 + np.unique(theirs, return_inverse=True)[1]])

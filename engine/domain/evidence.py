@@ -15,7 +15,7 @@ class LikelihoodRatio:
 
     @property
     def log10(self) -> float:
-        """The value to state. Only ranking uses the unbounded one."""
+        """Returns the value to state. Only ranking uses the unbounded one."""
         low, high = self.log10_bounds
         return min(max(self.unbounded_log10, low), high)
 

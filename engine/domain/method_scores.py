@@ -28,7 +28,7 @@ class LabelledTrials:
         return same
 
     def lasting(self, duration: str) -> Bools:
-        """The trials in one of `DURATIONS`."""
+        """Returns the trials in one of `DURATIONS`."""
         low, high = DURATIONS[duration]
         shorter_s = self.conditions[:, :, 0].min(axis=1)
         chosen: Bools = (shorter_s >= low) & (shorter_s < high)

@@ -64,13 +64,13 @@ class Speaker:
 
     @property
     def occasions(self) -> int:
-        """Those that are stated or affirmed. Two files alone may be one sitting."""
+        """Counts only the occasions that are stated or affirmed. Two files alone may be one sitting."""
         known = {one.occasion for one in self.members if one.occasion_stated or one.occasion_affirmed}
         return max(len(known), 1) if self.name else 0
 
     @property
     def in_doubt(self) -> list[Member]:
-        """The recordings that may share a sitting with another of theirs, for all that anyone has said."""
+        """Returns the recordings that may share a sitting with another of theirs, for all that anyone has said."""
         if not self.name or len(self.members) < 2:
             return []
         return [one for one in self.members if not (one.occasion_stated or one.occasion_affirmed)]
@@ -96,7 +96,7 @@ def speakers_of(members: Iterable[Member]) -> list[Speaker]:
 
 
 def occasions_in_doubt(members: Iterable[Member]) -> str:
-    """Why these cannot be validated on yet, as sentences. It is empty where they can."""
+    """Returns sentences that say why these speakers cannot be validated on yet. It is empty where they can."""
     if not (doubted := [speaker.name for speaker in speakers_of(members) if speaker.in_doubt]):
         return ""
     who = doubted[0] + (f" and {len(doubted) - 1:,} more" if len(doubted) > 1 else "")

@@ -8,4 +8,4 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 
 
 def silent(stage: str, done: int, total: int) -> None:
-    """The callback for callers that show no progress."""
+    """Ignores progress, for callers that show none."""

@@ -49,7 +49,7 @@ class Recording:
         return len(self.channels[0]) / RATE
 
     def cut(self, speech: tuple[Spans, ...]) -> Samples:
-        """The samples inside each channel's spans, end to end."""
+        """Returns the samples inside each channel's spans, end to end."""
         channels = zip(speech, self.channels, strict=True)
         return concatenate(
             (part for spans, samples in channels for part in spans.parts(samples, RATE)), self.channels[0]

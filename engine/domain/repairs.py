@@ -47,7 +47,7 @@ class Repair:
         return f"channel {self.channel} {done}" if self.channel else done
 
     def stretch(self, stated_rate: int) -> float:
-        """How many times longer the audio becomes."""
+        """Returns how many times longer the audio becomes."""
         return stated_rate / (self.rate or stated_rate) / self.speed
 
 
@@ -88,11 +88,11 @@ class Repairs:
 
     @property
     def speeds(self) -> Repairs:
-        """Only the repairs of speed, which no header speaks against."""
+        """Returns only the repairs of speed, which no header speaks against."""
         return Repairs(tuple(Repair(speed=one.speed, channel=one.channel) for one in self.items if one.speed != 1))
 
     def over_whole(self, repair: Repair) -> Repair:
-        """How the file must be read for one channel's repair, which comes on top of the whole file's."""
+        """Returns how the file must be read for one channel's repair, which comes on top of the whole file's."""
         whole = self.whole
         speed = whole.speed * repair.speed
         return replace(whole, coding=repair.coding or whole.coding, rate=repair.rate or whole.rate, speed=speed)

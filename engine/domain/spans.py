@@ -37,7 +37,7 @@ class Spans:
 
     @classmethod
     def from_frames(cls, active: Bools, frame_s: float, offset_s: float = 0.0) -> Spans:
-        """The runs of true frames, where frame i lasts from `offset_s + i * frame_s` to the next."""
+        """Returns the runs of true frames, where frame i lasts from `offset_s + i * frame_s` to the next."""
         edges = np.flatnonzero(np.diff(active, prepend=False, append=False)) * frame_s + offset_s
         return cls(zip(edges[::2], edges[1::2], strict=True))
 
@@ -75,26 +75,26 @@ class Spans:
         return sum((end - start for start, end in self.ranges), 0.0)
 
     def closing_gaps(self, gap_s: float) -> Spans:
-        """With every gap of at most `gap_s` filled."""
+        """Returns the spans with every gap of at most `gap_s` filled."""
         return Spans(_merged(self.ranges, gap_s))
 
     def lasting(self, least_s: float) -> Spans:
-        """Only the spans of at least `least_s`."""
+        """Returns only the spans of at least `least_s`."""
         return Spans((start, end) for start, end in self.ranges if end - start >= least_s)
 
     def widened(self, margin_s: float) -> Spans:
         return Spans((max(start - margin_s, 0.0), end + margin_s) for start, end in self.ranges)
 
     def cut(self, samples: Samples, rate: int) -> Samples:
-        """The samples inside the spans, end to end."""
+        """Returns the samples inside the spans, end to end."""
         return concatenate(self.parts(samples, rate), samples)
 
     def parts(self, samples: Samples, rate: int) -> Iterator[Samples]:
-        """The same, a little at a time."""
+        """Yields the samples inside the spans, a little at a time."""
         for start, end in self.ranges:
             yield from in_blocks(samples, start=round(start * rate), end=round(end * rate))
 
 
 def total_s(channels: Iterable[Spans]) -> float:
-    """Their length end to end, so time that is on two channels counts twice."""
+    """Returns the spans' length end to end, so time that is on two channels counts twice."""
     return sum(spans.duration_s for spans in channels)

@@ -46,7 +46,7 @@ class VoiceLanguage:
 
     @property
     def stated(self) -> str | None:
-        """The code, or None for "not sure"."""
+        """Returns the code, or None for "not sure"."""
         return self.code if self.sure else None
 
 

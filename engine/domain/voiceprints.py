@@ -38,7 +38,7 @@ class Conditions:
 
     @property
     def quality(self) -> Quality:
-        """A plain rating for people. Calibration uses the measurements themselves."""
+        """Returns a plain rating for people. Calibration uses the measurements themselves."""
         if self.net_speech_s < 5 or self.snr_db < 10 or self.bandwidth_hz < 2800 or self.clipped_share > 0.05:
             return Quality.POOR
         if self.net_speech_s < 15 or self.snr_db < 18 or self.clipped_share > 0.01:
@@ -78,7 +78,7 @@ class Gallery:
 
     @classmethod
     def of(cls, people: Sequence[Sequence[Voiceprint]], sexes: Sequence[Sex] | None = None) -> Gallery:
-        """From one or more people, each with one or more voiceprints of one system."""
+        """Builds a gallery from one or more people, each with one or more voiceprints of one system."""
         voiceprints = [voiceprint for person in people for voiceprint in person]
         if len({voiceprint.system for voiceprint in voiceprints}) > 1:
             raise SystemMismatch

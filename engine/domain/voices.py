@@ -15,7 +15,7 @@ class Sex(StrEnum):
 
     @classmethod
     def parse(cls, text: str) -> "Sex":
-        """From a cell as people type it. Raises `ValueError` with a cause that can be shown."""
+        """Reads a cell as people type it. Raises `ValueError` with a cause that can be shown."""
         word = text.strip().casefold()
         if word in {"f", "female", "woman"}:
             return cls.FEMALE

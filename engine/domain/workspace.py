@@ -119,7 +119,7 @@ class Exhibit:
 
     @property
     def questioned(self) -> tuple[ExhibitVoice, ...]:
-        """The voices that a search takes: the targets or, with none set, all but the other parties."""
+        """Returns the voices that a search takes: the targets or, with none set, all but the other parties."""
         return self.targets or tuple(voice for voice in self.voices if voice.role is Role.UNSET)
 
     @property
@@ -137,7 +137,10 @@ class Exhibit:
         raise NotFound(f"voice in {self.facts.name} labelled", label)
 
     def speech(self, voice: ExhibitVoice) -> tuple[Spans, ...]:
-        """What enters the voice's voiceprint, on each channel. An edit can make overlap that the marks lack."""
+        """Returns the speech that enters the voice's voiceprint, on each channel.
+
+        An edit can make overlap that the marks lack.
+        """
         others = [other.voice for other in self.voices if other.id != voice.id]
         return tuple(
             usable - self.excluded - Spans.union(other.turns[channel] for other in others)

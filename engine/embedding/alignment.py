@@ -53,17 +53,17 @@ class Phrase:
 
     @property
     def moments_s(self) -> Floats:
-        """The middle of each frame, from the phrase's start."""
+        """Returns the middle of each frame, from the phrase's start."""
         return (np.arange(0, len(self.samples) - FRAME + 1, HOP) + FRAME / 2) / RATE
 
     def features(self) -> Floats:
-        """Each has the same spread, or the loudness, which a line changes most, would outweigh the rest."""
+        """Scales the features alike, or the loudness, which a line changes most, would outweigh the rest."""
         frames = cepstra(self.samples)[:, _SPECTRAL]
         scaled: Floats = (frames - frames.mean(axis=0)) / (frames.std(axis=0) + 1e-6)
         return scaled
 
     def pitches_hz(self) -> Floats:
-        """Each frame's, and 0 where it is not voiced."""
+        """Returns each frame's pitch, and 0 where it is not voiced."""
         voiced_s, found_hz = pitch_hz(self.samples, self.moments_s)
         pitches = np.zeros(len(self.moments_s))
         pitches[np.searchsorted(self.moments_s, voiced_s)] = found_hz
@@ -91,21 +91,21 @@ class Alignment:
 
     @property
     def partners(self) -> Ints:
-        """For each questioned frame, the middle one of the known frames that go with it."""
+        """Returns, for each questioned frame, the middle one of the known frames that go with it."""
         ours, theirs = self.path.T
         middles: Ints = np.rint(np.bincount(ours, theirs) / np.bincount(ours)).astype(int)
         return middles
 
     def spectrograms(self) -> tuple[Floats, Floats]:
-        """Both on the questioned phrase's clock."""
+        """Returns both spectrograms on the questioned phrase's clock."""
         return self.questioned.spectrogram(), self.known.spectrogram()[self.partners]
 
     def pitches_hz(self) -> tuple[Floats, Floats]:
-        """Both on the questioned phrase's clock."""
+        """Returns both pitch tracks on the questioned phrase's clock."""
         return self.questioned.pitches_hz(), self.known.pitches_hz()[self.partners]
 
     def rows(self) -> Iterator[tuple[float, float, float | None, float | None]]:
-        """For each questioned frame: its time in its recording, its partner's, and each one's pitch if it has one."""
+        """Gives each questioned frame's time, its partner's time, and each one's pitch if it has one."""
         ours = self.questioned.start_s + self.questioned.moments_s
         theirs = self.known.start_s + self.known.moments_s[self.partners]
         for first_s, second_s, first_hz, second_hz in np.column_stack([ours, theirs, *self.pitches_hz()]).tolist():

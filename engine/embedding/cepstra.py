@@ -27,7 +27,7 @@ def cepstra(samples: Samples) -> Floats:
 
 
 def pitch_profile(frames: Floats) -> Floats:
-    """How the voiced frames spread over pitch, as a unit vector."""
+    """Returns how the voiced frames spread over pitch, as a unit vector."""
     log_pitch, voicing = frames[:, -2:].T
     counts = (np.maximum(voicing - _VOICED, 0) + 1e-4) @ np.exp(-0.5 * ((log_pitch[:, None] - _PITCH_BINS) / 0.1) ** 2)
     profile: Floats = np.sqrt(counts / counts.sum())
@@ -40,7 +40,7 @@ def _slopes(frames: Floats) -> Floats:
 
 
 def _pitch(samples: Samples) -> Floats:
-    """The log of each frame's strongest period's frequency, from 150 Hz, and that period's autocorrelation.
+    """Returns the log of each frame's strongest period's frequency, from 150 Hz, and that period's autocorrelation.
 
     Every frame gets a value, voiced or not, which a mixture needs and a pitch track for display would not give.
     """

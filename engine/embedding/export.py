@@ -21,7 +21,7 @@ def to_onnx(network: torch.nn.Module) -> bytes:
 
 
 def at_half_size(model: bytes) -> bytes:
-    """With its weight matrices stored as float16. It still computes in float32."""
+    """Returns the model with its weight matrices stored as float16. It still computes in float32."""
     network = onnx.load_from_string(model)
     for weight in network.graph.initializer:
         if len(weight.dims) > 1 and weight.data_type == onnx.TensorProto.FLOAT:

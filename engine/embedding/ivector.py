@@ -28,7 +28,7 @@ class TotalVariability:
 
     @classmethod
     def fit(cls, clips: Sequence[Floats], components: int, rank: int, progress: Progress) -> TotalVariability:
-        """By EM, from each clip's cepstra."""
+        """Fits the model by EM, from each clip's cepstra."""
         rng = np.random.default_rng(0)
         progress("Fitting the background model", 0, 1)
         stride = 1 + sum(map(len, clips)) // _BACKGROUND_FRAMES
@@ -48,7 +48,7 @@ class IVectorExtractor:
         self._space = _Space(model.loadings.astype(np.float32))
 
     def embed(self, clips: Sequence[Samples]) -> Floats:
-        """Each clip's i-vector at unit length, followed by its pitch profile."""
+        """Returns each clip's i-vector at unit length, followed by its pitch profile."""
         frames = [cepstra(clip) for clip in clips]
         precisions, pulls = self._space.posterior(*_statistics(self._background, frames))
         vectors = unit(np.linalg.solve(precisions, pulls[..., None])[..., 0])
@@ -62,13 +62,13 @@ class _Space:
         self._products = (loadings.transpose(0, 2, 1) @ loadings).reshape(len(loadings), -1)
 
     def posterior(self, counts: Floats, shifts: Floats) -> tuple[Floats, Floats]:
-        """Each clip's precision matrix, and that times its i-vector."""
+        """Returns each clip's precision matrix, and that times its i-vector."""
         precisions = (counts @ self._products).reshape(-1, self._rank, self._rank)
         return precisions + np.eye(self._rank, dtype=np.float32), shifts @ self._loadings
 
 
 def _statistics(background: Mixture, clips: Sequence[Floats]) -> tuple[Floats, Floats]:
-    """How many frames each component takes from each clip, and their summed distance from its mean."""
+    """Returns how many frames each component takes from each clip, and their summed distance from its mean."""
     counts = np.empty((len(clips), len(background.weights)), np.float32)
     shifts = np.empty((len(clips), background.means.size), np.float32)
     for row, (count, sums, _) in enumerate(each(lambda clip: background.statistics(clip.astype(np.float32)), clips)):
@@ -78,7 +78,7 @@ def _statistics(background: Mixture, clips: Sequence[Floats]) -> tuple[Floats, F
 
 
 def _improved(loadings: Floats, counts: Floats, shifts: Floats) -> Floats:
-    """One EM step, followed by the rotation that makes the i-vectors' prior standard again."""
+    """Takes one EM step, followed by the rotation that makes the i-vectors' prior standard again."""
     components, _, rank = loadings.shape
     space = _Space(loadings)
 

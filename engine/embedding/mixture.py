@@ -20,7 +20,7 @@ class Mixture:
 
     @classmethod
     def fit(cls, frames: Floats, components: int, rng: np.random.Generator) -> Mixture:
-        """By EM, doubling from one Gaussian. `components` is a power of two."""
+        """Fits the mixture by EM, doubling from one Gaussian. `components` is a power of two."""
         mixture = cls(np.ones(1, np.float32), frames.mean(axis=0)[None], frames.var(axis=0)[None])
         floor = _LEAST_VARIANCE * mixture.variances
         while len(mixture.weights) < components:
@@ -38,7 +38,7 @@ class Mixture:
         return mixture
 
     def statistics(self, frames: Floats) -> tuple[Floats, Floats, Floats]:
-        """For each component, the sum over frames of its posterior times 1, the frame and the frame squared."""
+        """Returns each component's Baum-Welch statistics of order zero, one and two."""
         precisions = 1 / self.variances
         constants = np.log(self.weights) - 0.5 * (np.log(self.variances) + self.means**2 * precisions).sum(axis=1)
         coefficients = np.column_stack([constants, self.means * precisions, -0.5 * precisions])

@@ -16,7 +16,7 @@ _SMALLEST_SHARE = 1e-5
 
 
 def lr_axis(label: str, low: int, high: int) -> Axis:
-    """From 10^low to 10^high, with ticks such as "1/100" and "100"."""
+    """Returns an axis from 10^low to 10^high, with ticks such as "1/100" and "100"."""
     step = math.ceil((high - low) / 7)
     return Axis(
         label, low, high, tuple((power, lr_number(power)) for power in range(low, high + 1) if not power % step)
@@ -34,7 +34,10 @@ def grid_on(axis: Axis) -> Floats:
 
 
 def density(values: Floats, axis: Axis, weights: Floats | None = None) -> Floats:
-    """At each point of `grid_on(axis)`, smoothed. What lies beyond the axis is not drawn, and still counts."""
+    """Returns the smoothed density at each point of `grid_on(axis)`.
+
+    What lies beyond the axis is not drawn, and still counts.
+    """
     step, blur = (axis.high - axis.low) / (_POINTS - 1), 7
     edges = axis.low + step * (np.arange(-4 * blur, _POINTS + 4 * blur + 1) - 0.5)
     counts = np.histogram(values, edges, weights=weights)[0] / (len(values) if weights is None else weights.sum())
@@ -54,7 +57,10 @@ def tippett(
     mark: Mark | None = None,
     shading: Shading | None = None,
 ) -> Figure:
-    """On axes that stay still while the curves move. `before` is drawn faintly, to compare with."""
+    """Returns a Tippett plot on axes that stay still while the curves move.
+
+    `before` is drawn faintly, to compare with.
+    """
     x, y = lr_axis(say("plot.lr"), -5, 5), plain_axis(say("plot.tippett_share"), 0, 100)
     grid, series = grid_on(x), []
     for trials, labels, inks in (
@@ -68,10 +74,10 @@ def tippett(
 
 
 def share(value: float, say: Wording) -> str:
-    """A percentage that a curve's far tail cannot make look exact."""
+    """Returns a percentage that a curve's far tail cannot make look exact."""
     return percent(value) if value >= _SMALLEST_SHARE else say("amount.under", amount=percent(_SMALLEST_SHARE))
 
 
 def counted(expected: float) -> str:
-    """To two figures, such as a number of people on average, which may be less than one."""
+    """Words a count to two figures, such as a mean number of people, which may be less than one."""
     return f"{float(f'{expected:.2g}'):,f}".rstrip("0").rstrip(".")

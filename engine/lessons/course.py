@@ -24,12 +24,15 @@ class Course:
 
     @property
     def contents(self) -> list[tuple[str, str]]:
-        """Each lesson's title and aim."""
+        """Returns each lesson's title and aim."""
         say = self._template.say
         return [(lesson.title(say), say(f"{lesson.key}.aim")) for lesson in LESSONS]
 
     def use(self, system: System, own: Material | None, progress: Progress = silent) -> None:
-        """None is the demonstration. Nothing changes unless every recording can be used."""
+        """Uses these recordings or, given None, the demonstration's.
+
+        Nothing changes unless every recording can be used.
+        """
         room = Room(system, own or Material.demonstration())
         if own:
             room.check(progress)

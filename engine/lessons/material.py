@@ -66,7 +66,7 @@ class Material:
 
     @classmethod
     def listed(cls, path: Path) -> Material:
-        """From a list with the columns `speaker`, `file`, `sex` and optionally `voice`."""
+        """Reads a list with the columns `speaker`, `file`, `sex` and optionally `voice`."""
         entries = _entries(path)
         try:
             return cls(entries)
@@ -75,12 +75,15 @@ class Material:
 
     @property
     def pairs(self) -> Sequence[tuple[Entry, Entry]]:
-        """Each suspect and caller that can be compared, those of one speaker first. Calibration is for one sex."""
+        """Returns each suspect and caller that can be compared, those of one speaker first.
+
+        Calibration is for one sex.
+        """
         fair = [(suspect, caller) for suspect, caller in permutations(self.entries, 2) if suspect.sex == caller.sex]
         return sorted(fair, key=lambda pair: pair[0].speaker != pair[1].speaker)
 
     def pair(self, settings: Settings) -> tuple[Entry, Entry]:
-        """The suspect and the caller: those that are set, as far as they can be compared."""
+        """Returns the suspect and the caller: those that are set, as far as they can be compared."""
         suspect, caller = settings.get("suspect"), settings.get("caller")
         return max(self.pairs, key=lambda pair: (pair[1] == caller, pair[0] == suspect))
 
@@ -113,7 +116,7 @@ def voiceprint_of(system: System, samples: Samples) -> Voiceprint:
 
 
 def as_recording(samples: Samples) -> tuple[Recording, tuple[Spans, ...]]:
-    """A recording that is all speech."""
+    """Returns a recording that is all speech."""
     return Recording((samples,), SourceFormat("memory", "PCM", RATE, 1)), (Spans([(0, len(samples) / RATE)]),)
 
 

@@ -85,7 +85,10 @@ def _pair(room: Room, suspect: Entry, caller: Entry, rng: np.random.Generator) -
 
 
 def marking(same: Sequence[bool], hands: Sequence[Sequence[int]], machine_log10_lr: Sequence[float]) -> Marking | None:
-    """None until pairs of both kinds have been answered. Each pair weighs the same, however many hands went up."""
+    """Marks the quiz, or returns None until pairs of both kinds have been answered.
+
+    Each pair weighs the same, however many hands went up.
+    """
     truth, machine = np.array(same, bool), np.array(machine_log10_lr)
     if truth.all() or not truth.any():
         return None
@@ -148,7 +151,7 @@ def _truth(panel: Panel, pair: Pair) -> str:
 
 
 def _figure(panel: Panel, revealed: Mapping[int, Pair], pooled: Mapping[int, float]) -> Figure:
-    """A bar up or down from an LR of 1, for each answer."""
+    """Returns a bar up or down from an LR of 1, for each answer."""
     say, machine = panel.say, {at: pair.log10_lr for at, pair in revealed.items()}
     kinds = {at: say("tick.same" if pair.same else "tick.different", pair=at + 1) for at, pair in revealed.items()}
     x = Axis(say("x"), -0.5, PAIRS - 0.5, tuple((at, kinds.get(at, str(at + 1))) for at in range(PAIRS)))

@@ -80,7 +80,7 @@ class Panel:
         self._controls: list[Control] = []
 
     def say(self, key: str, /, **fields: object) -> str:
-        """The lesson's own phrase, which may use any of the facts so far."""
+        """Returns the lesson's own phrase, which may use any of the facts so far."""
         return self.wording(f"{self._lesson}.{key}", **{**self.facts, **fields})
 
     def state(self, **facts: str) -> None:

@@ -87,7 +87,7 @@ def scene(room: Room, panel: Panel) -> Scene:
 
 
 def _the_case(room: Room, panel: Panel, speakers: Speakers, x: Axis, y: Axis) -> list[Series]:
-    """The pair's own score, while the curves are of speakers and calls like theirs."""
+    """Returns the pair's own score, while the curves are of speakers and calls like theirs."""
     caller, (shortest_s, longest_s) = room.material.pair(panel.settings)[1], CALLS_S[speakers.call]
     if (
         caller.sex != speakers.sex

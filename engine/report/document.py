@@ -43,7 +43,7 @@ def render(
     front: Callable[[Flow], None],
     sections: Mapping[str, Callable[[Flow], None]],
 ) -> bytes:
-    """The title and `front`, then the template's sections in its order."""
+    """Typesets the title and `front`, then the template's sections in its order."""
     paper, say = _PAPERS[template.paper], template.say
     with _RENDERING:
         flow = Flow(paper[0] - 2 * _SIDE)
@@ -115,7 +115,7 @@ def _canvas(template: Template, identity: Identity, paper: tuple[float, float]) 
 
 
 def _paginate(strips: Sequence[Strip], height: float) -> list[list[tuple[Strip, float]]]:
-    """Each page's strips, with their distances from its top."""
+    """Returns each page's strips, with their distances from its top."""
     pages: list[list[tuple[Strip, float]]] = [[]]
     used = 0.0
     for group in _kept_together(strips):

@@ -86,7 +86,7 @@ def _draw_people(canvas: Canvas, x: Floats, y: Floats, size: float, ink: Ink) ->
 
 
 def draw_timeline(canvas: Canvas, top: float, speech: Spans, duration_s: float, width: float) -> None:
-    """The whole recording as a bar, dark where its speech was used."""
+    """Draws the whole recording as a bar, dark where its speech was used."""
     scale, bottom = width / max(duration_s, 0.1), top - 12
     canvas.saveState()
     canvas.setFillColorRGB(*_BLUE)
@@ -157,7 +157,7 @@ def _draw_series(canvas: Canvas, series: Series, x: Floats, y: Floats) -> None:
 
 
 def _draw_mark(canvas: Canvas, x: float, y: float | None, high: float) -> None:
-    """A diamond, on top of a line where there is no `y`."""
+    """Draws a diamond, on top of a line where there is no `y`."""
     canvas.setFillGray(0)
     canvas.setLineWidth(1.4)
     if y is None:

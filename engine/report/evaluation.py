@@ -92,7 +92,7 @@ class Evaluation:
         }
 
     def write_plot_data(self, folder: Path, *, force: bool = False, inputs: Sequence[Path] = ()) -> list[Path]:
-        """One table for each plot. The DET and ROC curves share theirs."""
+        """Writes one table for each plot. The DET and ROC curves share theirs."""
         edges, same, different = curves.distributions(self.stated)
         tables: dict[str, dict[str, Any]] = {
             "det-roc": curves.error_rates(self.stated)._asdict(),

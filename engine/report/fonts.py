@@ -57,7 +57,7 @@ class Font:
 
 
 def fonts_folder() -> Path:
-    """Where users put further fonts."""
+    """Returns the folder where users put further fonts."""
     return models_folder() / "fonts"
 
 

@@ -24,7 +24,7 @@ class CannotIssue(VoxcaseError):
 
 
 def blockers(report: EvaluativeReport, template: Template) -> tuple[Blocker, ...]:
-    """Empty when the report may be issued."""
+    """Returns what keeps the report from being issued, which is nothing when it may be."""
     return (
         *_empty_fields(report, template),
         *_standing(report),

@@ -65,7 +65,7 @@ class Flow:
         self.contents_at = len(self.strips)
 
     def label(self, text: str) -> None:
-        """A small heading with no number."""
+        """Adds a small heading with no number."""
         self.paragraph(text, STRONG, 8, keep=True)
 
     def paragraph(
@@ -96,7 +96,7 @@ class Flow:
         self.paragraphs(texts, "•")
 
     def box(self, headline: str, text: str = "") -> None:
-        """What the reader must not miss."""
+        """Adds a box round what the reader must not miss."""
         width = self.width - 4 * _PADDING
         lines = _lines(headline, STRONG, width) + (_lines(text, BODY, width) if text else [])
         self._add(self._row([lines], [2 * _PADDING], shade=0.94, bar=True), 7)
@@ -154,7 +154,7 @@ class Flow:
     def _row(
         self, columns: list[list[_Line]], starts: Sequence[float], shade: float | None, bar: bool = False
     ) -> list[Strip]:
-        """One strip or, for a row that could outgrow a page, several."""
+        """Lays out one strip or, for a row that could outgrow a page, several."""
         per_strip = int(_TALLEST_ROW / BODY.leading)
 
         def draw(canvas: Canvas, top: float, part: list[list[_Line]], height: float, last: bool) -> None:

@@ -24,7 +24,7 @@ def moment(at: datetime) -> str:
 
 
 def phrases(say: Wording, group: str) -> list[str]:
-    """Every phrase of a group such as "limits", in order. A template empties those that it does not want."""
+    """Returns every phrase of a group such as "limits", in order. A template empties those that it does not want."""
     return [text for key in say.phrases if key.startswith(f"{group}.") and (text := say(key))]
 
 
@@ -108,7 +108,7 @@ def metrics_table(flow: Flow, say: Wording, first: str, rows: Sequence[tuple[str
 
 
 def system(flow: Flow, say: Wording, card: SystemCard, software: str) -> None:
-    """Its facts, and its accuracy in its own validation."""
+    """Adds the system's facts, and its accuracy in its own validation."""
     flow.facts(system_facts(say, card, software))
     flow.label(say("system.accuracy"))
     metrics_table(flow, say, "questioned_speech", [(say("system.overall"), card.metrics), *card.metrics_by_duration])
@@ -136,7 +136,7 @@ class Trials:
         flow.table(columns(say, *METRICS), [metrics_cells(validation.metrics)], (7, 9, 15, 24, 28))
 
     def plot(self, flow: Flow, case: float | None = None) -> None:
-        """The three plots that a court sees, with the stated log10 LR marked on each."""
+        """Adds the three plots that a court sees, with the stated log10 LR marked on each."""
         say, tally, bounds = self.say, self.tally, self.validation.log10_bounds
         marked = dict.fromkeys(("distributions", "det", "tippett"), "") if case is None else self._marked(case)
         for name, figure in (

@@ -99,7 +99,7 @@ class Recordings:
                 flow.paragraph(say("speech.no_edits"), SMALL, 2)
 
     def origin(self) -> str:
-        """How the suspect came to be compared."""
+        """Says how the suspect came to be compared."""
         if (found := self.report.found_by) is None:
             return self.say("history.named")
         rank, people = (f"{number:,}" for number in found.rank) if found.rank else ("?", "?")

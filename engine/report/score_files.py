@@ -82,7 +82,7 @@ def _label(row: Row, column: str) -> bool:
 
 
 def _numbered(rows: Sequence[Row], *columns: str) -> tuple[tuple[str, ...], Ints | None]:
-    """The names in optional columns, and each cell's place among them."""
+    """Returns the names in optional columns, and each cell's place among them."""
     cells = [[row[column] for column in columns] for row in rows]
     if not all(map(any, zip(*cells, strict=True))):
         return (), None

@@ -27,7 +27,7 @@ class Template(Keys):
     logo_image: bytes = b""
 
     def texts(self) -> Iterator[str]:
-        """All that it may print."""
+        """Gives every text that the template may print."""
         yield from (self.title, self.notice, *self.letterhead, self.propositions.same, self.propositions.different)
         yield from (grade.words for grade in self.scale)
         for text in self.text.values():
@@ -37,7 +37,7 @@ class Template(Keys):
 
 
 def load_template(name_or_path: str | Path) -> Template:
-    """A shipped template by its name, or a laboratory's by its path."""
+    """Loads a shipped template by its name, or a laboratory's by its path."""
     path = _path_of(name_or_path)
     source = path.read_bytes()
     try:
@@ -68,7 +68,7 @@ def shipped_templates() -> tuple[Template, ...]:
 
 
 def editable_copy(name: str) -> str:
-    """A shipped template's text, followed by every phrase that its report prints."""
+    """Returns a shipped template's text, followed by every phrase that its report prints."""
     if name not in shipped_names():
         raise _unknown(name)
     template = load_template(name)

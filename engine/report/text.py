@@ -76,7 +76,7 @@ def wrap(text: str, style: Style, width: float) -> list[str]:
 
 
 def shortened(text: str, style: Style, width: float) -> str:
-    """One printable line, for running heads."""
+    """Returns one printable line, for running heads."""
     lines = wrap(" ".join(text.split()), style, width - width_of("…", style))
     return lines[0] + ("…" if len(lines) > 1 else "")
 
@@ -155,7 +155,7 @@ def _clusters(word: str) -> list[str]:
 
 
 def _runs(line: str, bold: bool) -> list[_Run]:
-    """From left to right. A character that no font has is drawn as its code."""
+    """Splits the text into runs from left to right. A character that no font has is drawn as its code."""
     if line.isascii():
         return [_unshaped(main_font(bold), line)]
     runs, line = [], "".join(character if _can_draw(character) else _code(character) for character in line)
@@ -212,7 +212,7 @@ def _in_reading_order(displayed: str) -> str:
 
 
 def _stands_alone(character: str) -> bool:
-    """True where a character's glyph does not depend on its neighbours."""
+    """Says whether a character's glyph is independent of its neighbours."""
     simple = character < "\u0590" or "\u1e00" <= character < "\ua800" or "\uac00" <= character <= "\ud7a3"
     simple = simple or "\uff00" <= character <= "\uffef"
     return simple and unicodedata.category(character) not in {"Mn", "Cf"}

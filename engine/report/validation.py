@@ -34,7 +34,7 @@ class ValidationReport:
 
 
 def render_system_report(system: System, template: Template | Path | str = "validation") -> bytes:
-    """From the system's own cross-validated trials."""
+    """Renders a validation report from the system's own cross-validated trials."""
     overall, by_duration = whole_validation(system.fit)
     evaluations = tuple((name, Evaluation.of_validation(each)) for name, each in [("All", overall), *by_duration])
     report = ValidationReport(system.card.name, datetime.now(UTC), SOFTWARE, evaluations, system.card)

@@ -28,7 +28,7 @@ def state_folder() -> Path:
 
 
 def installed_file(name: str, models: Path | None = None) -> Path:
-    """The file in the user's models folder, unless only the packaged application has it."""
+    """Returns the file in the user's models folder, unless only the packaged application has it."""
     own, shipped = models_folder(models) / name, SHIPPED_MODELS / name
     return shipped if shipped.is_file() and not own.is_file() else own
 

@@ -36,5 +36,8 @@ def explain_what_is_left_out() -> None:
 
 
 def lacks(package: str) -> bool:
-    """For asking before long work, or before offering it. It imports nothing."""
+    """Says whether a package was left out, so that work which needs it is neither offered nor begun.
+
+    It imports nothing.
+    """
     return package in LEFT_OUT and any(isinstance(finder, _Refusing) for finder in sys.meta_path)

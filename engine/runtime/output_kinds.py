@@ -17,12 +17,15 @@ def head_of(path: Path, size: int) -> bytes:
 
 
 def starting_with(name: str, start: bytes) -> Kind:
-    """For a text whose first line is Voxcase's own, such as a table's header."""
+    """Returns the kind of a text whose first line is Voxcase's own, such as a table's header."""
     return Kind(name, lambda path: head_of(path, len(start)) == start)
 
 
 def archive(name: str) -> Kind:
-    """For a ZIP file whose manifest opens with this kind. Of an encrypted one, only the entries' names can be read."""
+    """Returns the kind of a ZIP file whose manifest opens with this name.
+
+    Of an encrypted one, only the entries' names can be read.
+    """
     start = json.dumps({"kind": name}).removesuffix("}").encode()
 
     def recognises(path: Path) -> bool:

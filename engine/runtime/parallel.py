@@ -24,7 +24,10 @@ def cores() -> int:
 
 @cache
 def keep_blas_to_one_thread() -> None:
-    """For the rest of the process. BLAS's own threads would compete with ours, and change a result's last bits."""
+    """Holds BLAS to one thread for the rest of the process.
+
+    BLAS's own threads would compete with ours, and change a result's last bits.
+    """
     threadpool_limits(1, "blas")
 
 

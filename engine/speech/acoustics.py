@@ -116,7 +116,7 @@ def _pitch_and_voicing(frames: Floats) -> Floats:
 
 
 def _long_term_spectrum(bands: Floats, loud: Bools) -> Floats:
-    """The level in each band, and how far it varies. A wrong rate moves the edges of a line's band."""
+    """Returns the level in each band, and how far it varies. A wrong rate moves the edges of a line's band."""
     pairs = bands[:, ::2] + bands[:, 1::2]
     levels = _decibels(pairs[loud] / pairs.mean(), -55)
     return np.r_[levels.mean(axis=0) - levels.mean(), levels.std(axis=0)]
@@ -132,7 +132,10 @@ def _modulation_spectrum(bands: Floats) -> Floats:
 
 
 def _decay(bands: Floats) -> Floats:
-    """The fastest falls and rises in 48 ms, and the range of levels. No sound dies away faster than its room."""
+    """Returns the fastest falls and rises in 48 ms, and the range of levels.
+
+    No sound dies away faster than its room.
+    """
     levels = _decibels(bands / bands.mean(axis=0), -50)
     changes = levels[3:] - levels[:-3]
     return np.r_[

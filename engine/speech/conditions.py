@@ -45,7 +45,7 @@ def _snr_db(total: Floats, noise: Floats) -> float:
 
 
 def _bandwidth_hz(total: Floats, noise: Floats) -> float:
-    """The top of the band that holds speech. Steady hiss above a telephone call does not count."""
+    """Returns the top of the band that holds speech. Steady hiss above a telephone call does not count."""
     smooth = np.full(8, 1 / 8)
     total, noise = np.convolve(total, smooth, "same"), np.convolve(noise, smooth, "same")
     audible = total >= total[_HZ >= 300].max() * 10 ** (-_BAND_EDGE_DB / 10)

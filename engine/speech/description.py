@@ -31,7 +31,7 @@ class Description:
     """From 0 Hz to half the rate. 0 dB is the mean power in the telephone band, so loudness does not matter."""
 
     def pitch_quantile_hz(self, share: float) -> float | None:
-        """None where nothing is voiced."""
+        """Returns None where nothing is voiced."""
         if not len(self.pitches_hz):
             return None
         return float(np.quantile(self.pitches_hz, share, weights=self.voiced_s, method="inverted_cdf"))
@@ -51,7 +51,7 @@ def describe(recordings: Iterable[tuple[Recording, tuple[Spans, ...]]]) -> Descr
 
 
 def pitch_figure(voices: Mapping[str, Description]) -> Figure:
-    """Of two voices, by their labels, in bins of a semitone."""
+    """Plots the pitch of two voices, by their labels, in bins of a semitone."""
     series = []
     for (name, voice), ink in zip(voices.items(), _INKS, strict=True):
         time_s, _ = np.histogram(_semitones(voice.pitches_hz), _SEMITONES, weights=voice.voiced_s)
@@ -64,7 +64,7 @@ def pitch_figure(voices: Mapping[str, Description]) -> Figure:
 
 
 def spectrum_figure(voices: Mapping[str, Description]) -> Figure:
-    """Of two voices, by their labels."""
+    """Plots the long-term spectra of two voices, by their labels."""
     x, y = _axis("Frequency (kHz)", 0, RATE // 2000, 1), _axis("Relative level (dB)", -60, 20, 20)
     series = tuple(
         Series(name, _FREQUENCIES_HZ / 1000, np.clip(voice.spectrum_db, y.low, y.high), ink)

@@ -35,7 +35,10 @@ class Outline:
         self.peak = float(max(-lows.min(initial=0), highs.max(initial=0)))
 
     def between(self, start_s: float, end_s: float, columns: int) -> tuple[Floats, Floats, Floats]:
-        """The middle times and the extremes of at least `columns` blocks, or of single samples. No peak is missed."""
+        """Returns the middle times and the extremes of at least `columns` blocks, or of single samples.
+
+        No peak is missed.
+        """
         wanted = max((end_s - start_s) * RATE / columns, 1)
         size, lows, highs = next(level for level in reversed(self._levels) if level[0] <= wanted)
         factor = int(wanted // size)
@@ -61,7 +64,7 @@ def spectrogram(samples: Samples, times_s: Floats, top_hz: float, peak: float) -
 
 
 def pitch_hz(samples: Samples, times_s: Floats) -> tuple[Floats, Floats]:
-    """The moments that are voiced, and the pitch at each, from the autocorrelation of a flattened spectrum.
+    """Returns the moments that are voiced, and the pitch at each, from the autocorrelation of a flattened spectrum.
 
     A telephone line removes the fundamental, so without flattening the harmonic at the first formant is taken for it.
     """

@@ -66,7 +66,7 @@ def find_echo(block: Block, not_speech: Spans) -> Echo | None:
 
 
 def without_echoes(samples: Samples, echoes: Sequence[Echo]) -> tuple[Samples, list[Echo]]:
-    """The samples with the echoes cancelled, and the stretches in which an echo was really taken away."""
+    """Yields the samples with the echoes cancelled, and the stretches in which an echo was really taken away."""
     if not echoes:
         return samples, []
     heard: list[Echo] = []
@@ -87,7 +87,7 @@ def without_echoes(samples: Samples, echoes: Sequence[Echo]) -> tuple[Samples, l
 
 
 def echo_of(turns: Spans, echoes: Sequence[Echo]) -> Spans:
-    """Where these turns can be heard again."""
+    """Returns the times at which these turns can be heard again."""
     return Spans.union(
         Spans((start + delay_s, end + delay_s) for start, end in turns)
         & Spans(echo.span for echo in echoes if echo.delay_s == delay_s)
@@ -124,7 +124,7 @@ def _may_echo(power: Floats, floor: Floats, lag: int) -> Bools:
 
 
 def _lingering(power: Floats, lag: int) -> Floats:
-    """The power `lag` frames later, dying away as it does in a room."""
+    """Returns the power `lag` frames later, dying away as it does in a room."""
     padded, lingering = np.pad(power, ((0, 0), (lag + len(_TAIL), 0))), np.zeros_like(power)
     for late, share in enumerate(_TAIL):
         np.maximum(lingering, share * padded[:, len(_TAIL) - late :][:, : power.shape[1]], out=lingering)
@@ -132,7 +132,7 @@ def _lingering(power: Floats, lag: int) -> Floats:
 
 
 def _predicted(heard: _Spectra, direct: _Spectra, lags: Ints, weights: Floats) -> _Spectra:
-    """For each frequency, the weighted least-squares prediction of what is heard from the earlier direct sound."""
+    """Returns each frequency's weighted least-squares prediction of what is heard, from the earlier direct sound."""
     padded, count = np.pad(direct, ((0, 0), (lags[-1], 0))), heard.shape[1]
     predicted = np.empty_like(heard)
     for row in range(len(heard)):

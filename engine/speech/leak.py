@@ -62,7 +62,7 @@ def louder_copies(channels: Sequence[Block]) -> Iterator[LouderCopy]:
 
 
 def louder_leaks(copies: Iterable[LouderCopy]) -> dict[Route, float]:
-    """The gain of each route whose leak is the louder copy, as when one channel was recorded too low.
+    """Returns the gain of each route whose leak is the louder copy, as when one channel was recorded too low.
 
     A channel carries one party. So where it has a party of its own as well as a late copy, the copy is a leak, however
     loud. The whole recording decides, because that party may be silent for minutes.
@@ -78,7 +78,7 @@ def louder_leaks(copies: Iterable[LouderCopy]) -> dict[Route, float]:
 
 
 def find_leak(number: int, channels: Sequence[Block], louder: Mapping[Route, float]) -> Spans:
-    """Where a channel holds nothing but what leaks from the others. Where both parties talk, it is not marked."""
+    """Finds where a channel holds nothing but what leaks from the others. Where both parties talk, it is not marked."""
     block = channels[number]
     limits = {other: _highest_gain((other, number), louder) for other in range(len(channels)) if other != number}
     paths = {other: _path(channels[other], block, _DELAYS, 0, limit) for other, limit in limits.items()}
@@ -106,7 +106,7 @@ def _highest_gain(route: Route, louder: Mapping[Route, float]) -> float:
 def _path(
     source: Block, target: Block, delays: Ints, lowest_gain: float, highest_gain: float
 ) -> tuple[int, Ints] | None:
-    """The delay at which the source's loud frames come back in the target at such a gain, and the frames that do."""
+    """Returns the delay at which the source's loud frames reach the target at such a gain, and those frames."""
     loud = np.flatnonzero(source.is_loud)
     probes = loud[:: len(loud) // _PROBES + 1]
     later = (probes[:, None] + delays).clip(0, len(target.total) - 1)
@@ -130,7 +130,7 @@ def _bands(block: Block) -> Floats:
 
 
 def _predicted(source: Floats, heard: Floats, delay: int, returned: Ints, highest_gain: float) -> Floats:
-    """The power that the source's bands put into the target's."""
+    """Returns the power that the source's bands put into the target's."""
     ratios = heard[(returned + delay).clip(0, len(heard) - 1)] / source[returned]
     # Where a band of the source is weak, the ratio measures noise. So the stronger half of the frames decides.
     strong = np.argsort(source[returned], axis=0)[len(returned) // 2 :]

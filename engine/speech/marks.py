@@ -22,7 +22,7 @@ class _Found:
 
 
 def find_marks(recording: Recording) -> tuple[Marks, ...]:
-    """Each channel's tones, music, leak and damage. Overlap is left for the diarizer to fill in."""
+    """Returns each channel's tones, music, leak and damage. Overlap is left for the diarizer to fill in."""
     return tuple(marks for marks, _ in find_marks_and_echoes(recording))
 
 

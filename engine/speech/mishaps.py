@@ -84,7 +84,7 @@ def check_for_mishaps(samples: Samples) -> None:
 
 
 def measurements(acoustics: Acoustics, warp: Perceptron) -> Floats:
-    """The statistics, and the warp factor of vocal tract length normalisation with its spread and its evidence."""
+    """Returns the statistics, and the vocal tract length's warp factor with its spread and its evidence."""
     log_likelihoods = special.log_softmax(warp.logits(acoustics.envelopes), axis=1).mean(axis=0)
     posterior = special.softmax(_INDEPENDENT_FRAMES * log_likelihoods)
     mean = posterior @ WARPS

@@ -27,7 +27,10 @@ _SURE, _LIKELY = 1.08, 0.9
 
 
 def find_music(block: Block) -> Spans:
-    """Where music is all that is heard. Frames count by their power, so speech over quieter music stays unmarked."""
+    """Finds where music is all that is heard.
+
+    Frames count by their power, so speech over quieter music stays unmarked.
+    """
     if len(block.power) < frames(_SHORTEST_S):
         return Spans()
     kept, possible = _sustain(block)
@@ -48,7 +51,7 @@ def find_music(block: Block) -> Spans:
 
 
 def _sustain(block: Block) -> tuple[Floats, Floats]:
-    """For each frame, how much of its partials' power is on the same pitches `_LAG` later, and how much could be."""
+    """Returns how much of each frame's partials' power is on the same pitches `_LAG` later, and how much could be."""
     ripple = block.ripple
     # Hum and whine hold their pitch too, but never leave it.
     ranked = ranked_sample(ripple, 32)
@@ -60,7 +63,7 @@ def _sustain(block: Block) -> tuple[Floats, Floats]:
 
 
 def _has_several_notes(ripple: Floats) -> bool:
-    """False for a ringing or busy tone, whose two lines must not take the speech around them with them."""
+    """Returns False for a ringing or busy tone, whose two lines must not take the speech around them with them."""
     partials = np.maximum(ripple, 0)
     held = np.einsum("ij,ij->j", partials[_LAG:], partials[:-_LAG])
     total = held.sum()

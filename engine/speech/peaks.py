@@ -41,12 +41,15 @@ class Landmarks:
         return self[np.searchsorted(np.ravel(spans.ranges), self.ticks * TICK_S, side="right") % 2 == 1]
 
     def slowed(self, tempo: float, pitch: float) -> Landmarks:
-        """The landmarks of the same sound when it lasts `tempo` times as long and is `pitch` times as low."""
+        """Returns the landmarks of the same sound when it lasts `tempo` times as long and is `pitch` times as low."""
         ticks, steps = self.slowed_rows(tempo, pitch)
         return _compact(ticks, steps, self.levels_db)[steps >= 0]
 
     def slowed_rows(self, tempo: float | Floats, pitch: float | Floats) -> tuple[Ints, Ints]:
-        """The ticks and steps at each tempo and pitch. A step is negative where it falls below the lowest bin."""
+        """Returns the ticks and steps at each tempo and pitch.
+
+        A step is negative where it falls below the lowest bin.
+        """
         steps = (self.steps + _STEPS_BELOW) / pitch - _STEPS_BELOW
         return np.rint(self.ticks * tempo).astype(np.int64), np.rint(steps).astype(np.int64)
 

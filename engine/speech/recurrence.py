@@ -80,7 +80,7 @@ class RecurrenceIndex:
         self._entries.sort()
 
     def matches(self, query: Landmarks) -> dict[int, tuple[Spans, Spans]]:
-        """For each item that shares audio with `query`, by position: where in the query, and where in the item."""
+        """Returns, by position, each item that shares audio with `query`, with its times in both."""
         found = self._matches(query, _UNCHANGED)
         for index, speeds in self._likely_speeds(query).items():
             ours, theirs = found.get(index, (Spans(), Spans()))
@@ -106,7 +106,7 @@ class RecurrenceIndex:
         return {index: (_joined(ours), _joined(theirs)) for index, (ours, theirs) in found.items()}
 
     def _candidates(self, query: Landmarks) -> Iterator[tuple[int, int, int]]:
-        """An item, the start of a stretch of the query, and the offset that enough of its pairs vote for."""
+        """Yields an item, the start of a stretch of the query, and the offset that enough of its pairs vote for."""
         keys, ticks = _pairs(query, _QUERIED_PAIRS, [-_GAP_STEP // 2, _GAP_STEP // 2])
         for start in np.unique(ticks // _STRETCH).tolist():
             start *= _STRETCH
@@ -118,7 +118,7 @@ class RecurrenceIndex:
                 yield index, start, place - int(self._starts[index]) - start
 
     def _likely_speeds(self, query: Landmarks) -> dict[int, list[Speed]]:
-        """For each item that the query may be a faster or slower copy of, the two speeds with the most votes."""
+        """Returns the two likeliest speeds of each item that the query may be a faster or slower copy of."""
         votes: Counter[tuple[int, int]] = Counter()
         for start in range(0, len(query), _SURVEYED_PEAKS):
             votes.update(self._survey(query[start : start + _SURVEYED_PEAKS]))
@@ -128,7 +128,7 @@ class RecurrenceIndex:
         return {index: speeds[:2] for index, speeds in ranked.items() if speeds[0] != _UNCHANGED}
 
     def _survey(self, part: Landmarks) -> Iterator[tuple[int, int]]:
-        """An item and a speed's number, for each hit that shares its offset with enough others."""
+        """Returns an item and a speed's number, for each hit that shares its offset with enough others."""
         ticks, steps = part.slowed_rows(*np.transpose(_SPEEDS)[:, :, None])
         first, second = _partners(part.ticks, _SURVEYED_PAIRS)
         gaps, bins = (ticks[:, second] - ticks[:, first]) // _GAP_STEP, steps // STEPS_PER_BIN
@@ -144,18 +144,18 @@ class RecurrenceIndex:
         return zip(items.tolist(), numbers[agreeing].tolist(), strict=True)
 
     def _look_up(self, keys: Ints) -> tuple[Ints, Ints]:
-        """Where each key's entries begin, and how many they are."""
+        """Returns where each key's entries begin, and how many they are."""
         first = np.searchsorted(self._entries, keys << _PLACE_BITS)
         return first, np.searchsorted(self._entries, keys + 1 << _PLACE_BITS) - first
 
     def _hits(self, first: Ints, counts: Ints, labels: Ints) -> tuple[Ints, Ints]:
-        """Each of those entries' place on the index's clock, and the label of the key that found it."""
+        """Returns each of those entries' place on the index's clock, and the label of the key that found it."""
         hits = np.arange(counts.sum()) + np.repeat(first - np.cumsum(counts) + counts, counts)
         return self._entries[hits] & (1 << _PLACE_BITS) - 1, np.repeat(labels, counts)
 
 
 def _pairs(marks: Landmarks, partners: int, nudges: Sequence[int]) -> tuple[Ints, Ints]:
-    """A key for each pair of peaks and each nudge to its gap, and the time of its first peak."""
+    """Returns a key for each pair of peaks and each nudge to its gap, and the time of its first peak."""
     ticks, bins = marks.ticks.astype(np.int64), marks.steps.astype(np.int64) // STEPS_PER_BIN
     first, second = _partners(ticks, partners)
     gaps = (ticks[second, None] - ticks[first, None] + nudges) // _GAP_STEP
@@ -164,7 +164,7 @@ def _pairs(marks: Landmarks, partners: int, nudges: Sequence[int]) -> tuple[Ints
 
 
 def _partners(ticks: Ints, partners: int) -> tuple[Ints, Ints]:
-    """The positions of the earlier and the later peak of each pair."""
+    """Returns the positions of the earlier and the later peak of each pair."""
     later = np.searchsorted(ticks, ticks + _LEAST_GAP)[:, None] + np.arange(partners)
     return np.nonzero(later < len(ticks))[0], later[later < len(ticks)]
 
@@ -175,7 +175,7 @@ def _keys(first_bins: Ints, second_bins: Ints, gaps: Ints) -> Ints:
 
 
 def _agreeing_hits(offsets: Ints, ticks: Ints) -> Ints:
-    """The positions of the hits that begin a cluster of offsets, from different moments of the query."""
+    """Returns the positions of the hits that begin a cluster of offsets, from different moments of the query."""
     order, others = np.argsort(offsets), _SURVEY_VOTES - 1
     offsets = offsets[order]
     dense = np.flatnonzero(offsets[others:] - offsets[:-others] <= _VOTE_SLACK)
@@ -184,7 +184,7 @@ def _agreeing_hits(offsets: Ints, ticks: Ints) -> Ints:
 
 
 def _agreed(votes: Ints) -> list[int]:
-    """The middle of each cluster of enough votes."""
+    """Returns the middle of each cluster of enough votes."""
     votes = np.sort(votes)
     places, others = votes >> _TIME_BITS, _LEAST_VOTES - 1
     dense = np.flatnonzero(places[others:] - places[:-others] <= _VOTE_SLACK)
@@ -199,7 +199,7 @@ def _between(marks: Landmarks, first: int, last: int) -> Landmarks:
 
 
 def _agreeing(ours: Landmarks, theirs: Landmarks, offset: int) -> list[Span]:
-    """The windows, in seconds on our clock, in which the peaks that carry the sound are the same on both sides."""
+    """Returns the windows, in seconds on our clock, in which both sides have the same strong peaks."""
     their_ticks = theirs.ticks - offset
     close = np.abs(ours.steps[:, None] - theirs.steps) <= _SLACK_STEPS
     close &= np.abs(ours.ticks[:, None] - their_ticks) <= _SLACK
@@ -227,7 +227,7 @@ def _agreeing(ours: Landmarks, theirs: Landmarks, offset: int) -> list[Span]:
 
 
 def _sums(first: Ints, last: Ints, ticks: Ints, values: Floats | Bools) -> Floats:
-    """For each range of ticks, the sum of the values in it."""
+    """Returns the sum of the values in each range of ticks."""
     sums = np.concatenate([[0], np.cumsum(values)])
     return sums[np.searchsorted(ticks, last)] - sums[np.searchsorted(ticks, first)]
 

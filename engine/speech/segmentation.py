@@ -50,7 +50,7 @@ class Segmentation:
 
     @property
     def activity(self) -> Floats:
-        """The probability that each local speaker talks."""
+        """Returns the probability that each local speaker talks."""
         return self.classes @ POWERSET
 
 

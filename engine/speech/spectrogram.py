@@ -47,7 +47,7 @@ class Block:
 
     @cached_property
     def loud(self) -> float:
-        """The power of the loud frames, even where only half a second has sound. A click does not count."""
+        """Returns the power of the loud frames, even where only half a second has sound. A click does not count."""
         rank = min(max(len(self.total) // 50, 10), 25, len(self.total))
         return float(np.partition(self.total, -rank)[-rank])
 
@@ -57,7 +57,10 @@ class Block:
 
     @cached_property
     def ripple(self) -> Floats:
-        """Each frame's partials without its envelope. Two frames' ripples correlate when they have the same pitches."""
+        """Returns each frame's partials without its envelope.
+
+        Two frames' ripples correlate when they have the same pitches.
+        """
         amplitude = np.sqrt(self.power)
         ripple = amplitude[:, :-6] + amplitude[:, 6:]
         ripple *= -0.5
@@ -69,7 +72,7 @@ class Block:
         return np.sqrt(row_products(self.ripple, self.ripple))
 
     def likeness(self, probes: Ints, other: "Block", theirs: Ints) -> Floats:
-        """The correlation of each probe frame's ripple with those of its row of the other block's frames."""
+        """Returns the correlation of each probe frame's ripple with those of its row of the other block's frames."""
         products = (other.ripple[theirs] @ self.ripple[probes, :, None])[:, :, 0]
         return products / (other._ripple_sizes[theirs] * self._ripple_sizes[probes, None] + 1e-30)
 
@@ -129,7 +132,7 @@ def ranked_sample(values: Floats, count: int) -> Floats:
 
 
 def moving_mean(values: Floats, reach: int) -> Floats:
-    """The mean of each value and the `reach` either side."""
+    """Returns the mean of each value and the `reach` either side."""
     weights = np.full(2 * reach + 1, 1 / (2 * reach + 1), values.dtype)
     return np.convolve(np.pad(values, reach, mode="reflect"), weights, "valid")
 
@@ -139,6 +142,6 @@ def row_products(first: Floats, second: Floats) -> Floats:
 
 
 def vertex(before: Floats, peak: Floats, after: Floats) -> Floats:
-    """How far from the middle of three powers, in steps, the parabola through their logarithms peaks."""
+    """Returns how far from the middle of three powers, in steps, the parabola through their logarithms peaks."""
     rise, fall = np.log(peak / before), np.log(peak / after)
     return np.clip(0.5 * (rise - fall) / np.maximum(rise + fall, 1e-6), -0.5, 0.5)

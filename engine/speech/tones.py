@@ -59,7 +59,7 @@ class _Line:
 
 
 def find_tones(block: Block) -> Spans:
-    """Where a tone is all that is heard, and short beeps over speech. Speech over a long tone stays unmarked."""
+    """Finds where a tone is all that is heard, and short beeps over speech. Speech over a long tone stays unmarked."""
     if len(block.power) < frames(max(_WAVER_HZ)):
         return Spans()
     # Three frames together even out the beating of two close frequencies, and a codec's flutter.
@@ -74,7 +74,7 @@ def find_tones(block: Block) -> Spans:
 
 
 def _take_line(power: Floats) -> _Line:
-    """The strongest line of each frame, which is erased from `power`."""
+    """Returns the strongest line of each frame, which is erased from `power`."""
     rows = np.arange(len(power))
     bins = power.argmax(axis=1).clip(_REACH, power.shape[1] - _REACH - 1) + _SIDES[:, None]
     around = power[rows, bins]
@@ -98,7 +98,7 @@ def _near(hz: Floats, nominal_hz: Floats) -> Bools:
 
 
 def _held(first: _Line, second: _Line, least: Floats) -> Spans:
-    """Where one line, or a close pair, keeps its frequency and level."""
+    """Finds where one line, or a close pair, keeps its frequency and level."""
     paired = (second.power > _TWIST * first.power) & (np.abs(first.hz - second.hz) < _WIDEST_PAIR_HZ)
     power = first.power + second.power * paired
     other_hz = np.where(paired, second.hz, first.hz)

@@ -19,7 +19,7 @@ def _hash(previous: str, fields: Sequence[Any]) -> str:
 
 
 def head(db: Database) -> tuple[int, str]:
-    """The number and hash of the last entry."""
+    """Returns the number and hash of the last entry."""
     return db.execute("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1").fetchone() or (0, START)
 
 
@@ -30,7 +30,7 @@ def append(db: Database, actor: str, action: str, system: str, details: Mapping[
 
 
 def entries(db: Database, last: int | None = None, about: str = "") -> list[AuditEntry]:
-    """Oldest first. `about` is an id or hash that an entry's details must hold."""
+    """Returns the entries, oldest first. `about` is an id or hash that an entry's details must hold."""
     rows = db.query(
         """SELECT seq, at, actor, action, software, system, details, hash FROM audit WHERE instr(details, ?)
            ORDER BY seq DESC LIMIT ?""",
@@ -40,7 +40,7 @@ def entries(db: Database, last: int | None = None, about: str = "") -> list[Audi
 
 
 def walk(db: Database) -> Iterator[tuple[int, str, Seals | None]]:
-    """Each entry's number, hash and seals. The seals are None where the hash does not follow from the entry."""
+    """Yields each entry's number, hash and seals. The seals are None where the hash does not follow from the entry."""
     previous = START
     for *fields, stated in db.execute("SELECT * FROM audit ORDER BY seq"):
         yield fields[0], stated, json.loads(fields[-1]) if _hash(previous, fields) == stated else None

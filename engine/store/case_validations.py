@@ -62,7 +62,7 @@ def every(db: Database, case_id: str | None) -> list[SavedValidation]:
 
 
 def for_original(db: Database, sha256: str) -> list[SavedValidation]:
-    """Those made for this recording or used on it, in any case."""
+    """Returns the validations that were made for this recording or used on it, in any case."""
     return _select(
         db, "original = ? OR id IN (SELECT validation_id FROM comparisons WHERE original = ?)", [sha256, sha256]
     )

@@ -99,7 +99,7 @@ def _structured(stored: Any, kind: Any) -> Any:
 
 
 def upsert(db: Database, table: str, row: dict[str, Any]) -> None:
-    """As `Table.upsert`, which reads the schema on each call and so takes many times as long."""
+    """Does what `Table.upsert` does, without reading the schema on each call, which takes many times as long."""
     updates = ", ".join(f"{column} = excluded.{column}" for column in row)
     db.execute(
         f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) "

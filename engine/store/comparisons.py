@@ -49,7 +49,7 @@ def get(db: Database, comparison_id: str) -> Comparison:
 
 
 def anonymous(result_text: str, name: str) -> dict[str, str | None]:
-    """The columns of a row that keeps its figures and nothing of the person."""
+    """Returns the columns of a row that keeps its figures and nothing of the person."""
     stored = replace(codec.load(result_text, ComparisonResult), suspect=name)
     return {"suspect_id": None, "result": codec.dump(stored), "comparison": None}
 

@@ -79,13 +79,13 @@ class Connections:
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
-        """One consistent view. It never waits for a writer."""
+        """Gives one consistent view. It never waits for a writer."""
         with self._borrow() as connection, connection.db.atomic():
             yield connection.db
 
     @contextmanager
     def writing(self) -> Iterator[tuple[Database, Watcher]]:
-        """The one write lock. It cannot be taken inside another block."""
+        """Takes the one write lock. It cannot be taken inside another block."""
         with self._borrow() as connection:
             connection.watcher.forget()
             with _write_lock(connection.db):

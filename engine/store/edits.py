@@ -26,7 +26,7 @@ def add(db: Database, before: Exhibit, description: str, actor: str, batch: str)
 
 
 def add_past(db: Database, edits: Sequence[Edit]) -> None:
-    """A history from another exhibit or workspace, which cannot be undone here."""
+    """Adds a history from another exhibit or workspace, which cannot be undone here."""
     for position, edit in enumerate(edits):
         codec.upsert(db, "edits", codec.columns(edit) | {"position": position, "batch": edit.id})
 
@@ -46,14 +46,14 @@ def next_step(db: Database, exhibit_id: str, redo: bool) -> Edit | None:
 
 
 def made_with(db: Database, edit: Edit) -> list[Edit]:
-    """The edits of its batch, itself among them, that are also the next step of their exhibits."""
+    """Returns the edits of this one's batch, itself among them, that are also the next step of their exhibits."""
     rows = list(db.query("SELECT * FROM edits WHERE batch = (SELECT batch FROM edits WHERE id = ?)", [edit.id]))
     batch = [codec.record(row, Edit) for row in rows]
     return [other for other in batch if next_step(db, other.exhibit_id, edit.undone) == other]
 
 
 def other_side(db: Database, edit: Edit) -> Exhibit:
-    """The exhibit as undoing or redoing this edit would leave it."""
+    """Returns the exhibit as undoing or redoing this edit would leave it."""
     exhibit = exhibits.get(db, edit.exhibit_id)
     state = db.table("edits").get(edit.id)["other_state"] or _state(exhibit)
     marks, voices, exclusions, diarizer = codec.load(state, _STATE)

@@ -34,7 +34,7 @@ def _audio_basis(sha256: str, repairs: str | None) -> str:
 
 
 def save(db: Database, exhibit: Exhibit) -> None:
-    """Also deletes the derived records whose basis has changed, and those of an other party's voice."""
+    """Saves an exhibit, and deletes the derived records whose basis has changed and those of an other party's voice."""
     row = codec.columns(replace(exhibit, voices=()))
     del row["voices"]
     row |= {column: codec.dump(row[column]) for column in _AS_JSON} | {"sha256": exhibit.facts.sha256}

@@ -96,13 +96,16 @@ class Files:
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """A short lock between processes, for what the database's own lock cannot cover."""
+        """Takes a short lock between processes, for what the database's own lock cannot cover."""
         with self.writing(), _lock(self._incoming / "all"):
             yield
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
-        """A folder for work in progress, in place of the system's temporary one. Its lock tells `sweep` it is live."""
+        """Gives a folder for work in progress, in place of the system's temporary one.
+
+        Its lock tells `sweep` it is live.
+        """
         folder = self._incoming / new_id()
         lock = _lock(folder)
         with self.alone():

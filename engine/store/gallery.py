@@ -43,12 +43,12 @@ class Loaded:
 
 
 def stamps(db: Database, system: str) -> dict[str, str]:
-    """For each packed shard, a value that is never used again."""
+    """Returns, for each packed shard, a value that is never used again."""
     return dict(db.execute("SELECT shard, stamp FROM gallery WHERE system = ?", [system]).fetchall())
 
 
 def lacking(db: Database, system: str, shard: str) -> list[str]:
-    """The shard's known recordings that this system has not been through."""
+    """Returns the shard's known recordings that this system has not been through."""
     rows = db.execute(
         f"SELECT exhibits.id {_KNOWN_VOICES} AND derived.rowid IS NULL", {"system": system, "shard": shard}
     )
@@ -99,7 +99,7 @@ def load(db: Database, system: Preparer) -> Loaded:
 
 
 def altered(db: Database, system: Preparer) -> Iterator[str]:
-    """Each packed shard that differs from its rows, by more than another processor's rounding."""
+    """Yields each packed shard that differs from its rows, by more than another processor's rounding."""
     for shard in stamps(db, system.fingerprint):
         query = "SELECT recordings, people, conditions, embeddings FROM gallery WHERE shard = ? AND system = ?"
         stored, due = db.execute(query, [shard, system.fingerprint]).fetchone(), _packed(db, system, shard)
@@ -112,7 +112,7 @@ def _close(stored: bytes, due: bytes, kind: str) -> bool:
 
 
 def _rows(db: Database, rowid: int) -> bytes:
-    """A query would copy them once more."""
+    """Reads a shard's embeddings as a blob, because a query would copy them once more."""
     with db.conn.blobopen("gallery", "embeddings", rowid, readonly=True) as blob:
         data: bytes = blob.read()
     return data

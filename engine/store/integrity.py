@@ -61,7 +61,7 @@ def verify(store: Store, heads: Collection[str], progress: Progress) -> Verifica
 
 
 def file_fault(store: Store, shelf: Shelf, sha256: str) -> str | None:
-    """What is wrong with a stored file, as the end of a sentence."""
+    """Returns what is wrong with a stored file, as the end of a sentence."""
     try:
         return None if sha256_of(store.files.path(shelf, sha256)) == sha256 else "was altered"
     except FileNotFoundError:

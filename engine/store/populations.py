@@ -57,13 +57,16 @@ def members(db: Database, population_id: str, sha256: str | None = None) -> list
 
 
 def recordings_of(db: Database, population_id: str, speaker: str) -> list[tuple[str, str, bytes]]:
-    """The name, the speaker's sex and the landmarks of each."""
+    """Gives the name, the speaker's sex and the landmarks of each recording."""
     query = "SELECT name, sex, landmarks FROM members WHERE population_id = ? AND speaker = ?"
     return list(db.execute(query, [population_id, speaker]))
 
 
 def view(db: Database, member_id: str, treatment: str) -> Floats | None:
-    """None where it is yet to be made. It is empty where too little speech was left."""
+    """Returns a member's stored embedding, or None where it is yet to be made.
+
+    It is empty where too little speech was left.
+    """
     query = "SELECT view FROM member_views WHERE member_id = ? AND treatment = ?"
     row = db.execute(query, [member_id, treatment]).fetchone()
     return np.frombuffer(row[0], "<f4") if row else None

@@ -32,7 +32,7 @@ def every(db: Database, case_id: str | None = None) -> list[Report]:
 
 
 def listing(db: Database, subject_id: str) -> list[Report]:
-    """The reports that rest on a suspect or an exhibit, released or not."""
+    """Returns the reports that rest on a suspect or an exhibit, released or not."""
     return _select(db, "id IN (SELECT report_id FROM holds WHERE subject_id = ?)", [subject_id])
 
 
@@ -62,7 +62,7 @@ def remove_copies(db: Database, copy_ids: Sequence[str]) -> None:
 
 
 def copies(db: Database, subject_ids: Iterable[str], since: datetime) -> list[Copy]:
-    """The copies of these subjects, and the backups made since a time."""
+    """Returns the copies of these subjects, and the backups made since a time."""
     rows = db.query(
         """SELECT * FROM copies WHERE subject_id IS NULL AND made_at >= ?
            OR subject_id IN (SELECT value FROM json_each(?)) ORDER BY made_at""",

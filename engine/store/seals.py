@@ -56,7 +56,7 @@ class Watcher:
         self._before.clear()
 
     def take(self) -> Seals:
-        """The changes since the last call."""
+        """Returns the changes since the last call."""
         seals: Seals = {}
         for (table, key), before in self._before.items():
             row = self._db.execute(f'SELECT * FROM "{table}" WHERE id = ?', [key]).fetchone()

@@ -153,7 +153,7 @@ def review(db: Database, lead_id: str, verdict: Review, remark: str) -> str:
 
 
 def anonymous(candidate_text: str, name: str) -> str:
-    """A stored candidate with the rank and the figures, and nothing of the person."""
+    """Returns a stored candidate with the rank and the figures, and nothing of the person."""
     candidate = codec.load(candidate_text, Candidate)
     return codec.dump(replace(candidate, name=name, known=(), sex=Sex.UNKNOWN, languages=()))
 

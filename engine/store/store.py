@@ -47,12 +47,12 @@ class Store:
         self._connections.close()
 
     def reading(self) -> AbstractContextManager[Database]:
-        """One consistent view, which never waits for a writer. Make no change inside it."""
+        """Gives one consistent view, which never waits for a writer. Make no change inside it."""
         return self._connections.reading()
 
     @contextmanager
     def change(self, action: str, system: str = "", *, actor: str, **details: Any) -> Iterator[Change]:
-        """All or nothing. A block that changes no row leaves no entry.
+        """Commits all of a block's changes or none. A block that changes no row leaves no entry.
 
         Casework calls this and `note` through its `Context`, which names the `actor`.
         """
@@ -71,7 +71,7 @@ class Store:
 
     @contextmanager
     def locked(self) -> Iterator[Database]:
-        """The write lock with no audit entry, for caches."""
+        """Takes the write lock with no audit entry, for caches."""
         with self._connections.writing() as (db, _):
             yield db
 

@@ -23,7 +23,7 @@ def save(db: Database, suspect: Suspect) -> None:
 
 
 def delete(db: Database, suspect_id: str) -> None:
-    """With their exhibits, voices, voiceprints and landmarks."""
+    """Deletes a suspect with their exhibits, voices and derived records."""
     db.execute("DELETE FROM suspects WHERE id = ?", [suspect_id])
 
 

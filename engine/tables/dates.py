@@ -14,12 +14,15 @@ DAY_FIRST, MONTH_FIRST = "day first", "month first"
 
 
 def without_clock(text: str) -> str:
-    """The part of a timestamp that gives the day. A time alone leaves nothing."""
+    """Returns the part of a timestamp that gives the day. A time alone leaves nothing."""
     return _CLOCK.sub("", text)
 
 
 def readings(text: str) -> dict[str, date]:
-    """The dates that the text can mean, by the order that each assumes. The key is empty where none is assumed."""
+    """Returns the dates that the text can mean, by the order that each assumes.
+
+    The key is empty where none is assumed.
+    """
     text, found = without_clock(text), {}
     if match := _YEAR_LAST.fullmatch(text):
         first, second, year = int(match[1]), int(match[3]), int(match[4])
@@ -38,7 +41,10 @@ def readings(text: str) -> dict[str, date]:
 
 
 def order_of(texts: Iterable[str]) -> str:
-    """The order that a column's dates prove, as 31/12/2031 does. It is empty where they prove neither or both."""
+    """Returns the order that a column's dates prove, as 31/12/2031 does.
+
+    It is empty where they prove neither or both.
+    """
     proved = {order for text in set(texts) if len(found := readings(text)) == 1 for order in found} - {""}
     return proved.pop() if len(proved) == 1 else ""
 

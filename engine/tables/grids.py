@@ -45,7 +45,7 @@ Grid = Delimited | Sheet
 
 
 def grids_of(path: Path) -> list[Grid]:
-    """Every grid that may hold the list: a workbook's visible sheets, or a text file split by each delimiter."""
+    """Returns every grid that may hold the list: a workbook's visible sheets, or a text split by each delimiter."""
     try:
         with path.open("rb") as file:
             data = file.read(LIMIT_MB * 10**6 + 1)

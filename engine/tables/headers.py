@@ -73,7 +73,7 @@ class Header:
 
 
 def find_header(path: Path, required: Sequence[str], optional: Sequence[str]) -> Header:
-    """The first row that names every required column. Each column that it names has exactly one place."""
+    """Returns the first row that names every required column. Each column that it names has exactly one place."""
     columns = (*required, *optional)
     candidates = [
         Header(grid, line, cells, places_of(cells, columns))
@@ -101,7 +101,7 @@ def find_header(path: Path, required: Sequence[str], optional: Sequence[str]) ->
 
 
 def places_of(cells: Cells, columns: Sequence[str]) -> dict[str, list[int]]:
-    """For each column that the cells name, the places of those that name it best."""
+    """Returns, for each column that the cells name, the places of those that name it best."""
     found = {}
     for column in columns:
         ranks = {place: rank for place, cell in cells.items() if (rank := rank_of(cell, column)) is not None}
@@ -113,7 +113,7 @@ def places_of(cells: Cells, columns: Sequence[str]) -> dict[str, list[int]]:
 
 @lru_cache(maxsize=4096)
 def rank_of(cell: str, column: str) -> int | None:
-    """How loosely the cell names the column, from 0, or None if it does not."""
+    """Returns how loosely the cell names the column, from 0, or None if it does not."""
     if _squeezed(cell) == _squeezed(column):
         return 0
     return _synonyms(column).get(_squeezed(_REMARK.sub("", cell)))

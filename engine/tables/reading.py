@@ -28,22 +28,22 @@ class Row:
     _cells: list[str]
 
     def __getitem__(self, column: str) -> str:
-        """The cell's text, stripped. It is empty for an optional column that the list lacks."""
+        """Returns the cell's text, stripped. It is empty for an optional column that the list lacks."""
         place = self._places[column]
         return "" if place is None else self._cells[place]
 
     def filled(self, column: str) -> str:
-        """The text of a cell that must not be empty."""
+        """Returns the text of a cell that must not be empty."""
         if not (text := self[column]):
             raise self.fault(f"the column “{column}” is empty.")
         return text
 
     def keyword(self, column: str) -> str:
-        """A word such as a language, without full-width letters or a closing full stop."""
+        """Returns a word such as a language, without full-width letters or a closing full stop."""
         return unicodedata.normalize("NFKC", self[column]).removesuffix(".")
 
     def path(self, column: str) -> Path:
-        """The file that the cell names, from the list's folder."""
+        """Returns the file that the cell names, from the list's folder."""
         if "\0" in self[column]:
             raise self.fault(f"the column “{column}” holds a null character, which no file's name has.")
         return _beside(self.source, self.filled(column))
@@ -55,7 +55,7 @@ class Row:
             raise self.fault(f"{error}.") from error
 
     def date(self, column: str, order: str = "") -> datetime.date | None:
-        """None for an empty cell. `order`, from `Table.date_order`, settles a date such as 01/02/2031."""
+        """Returns None for an empty cell. `order`, from `Table.date_order`, settles a date such as 01/02/2031."""
         if not (text := self[column]):
             return None
         found = readings(text)
@@ -66,7 +66,7 @@ class Row:
         raise self.fault(f"write the date “{text}” as year-month-day, such as 2031-12-31.")
 
     def fault(self, cause: str) -> BadInput:
-        """An error that names the list and this line."""
+        """Returns an error that names the list and this line."""
         return BadInput(self.source, f"line {self.line}: {cause}")
 
 
@@ -84,7 +84,7 @@ class Table(list[Row]):
         self.notices += (f"{self.path}: {text}",)
 
     def date_order(self, column: str) -> str:
-        """Whether the column's own dates prove that the day or the month comes first. Relying on that is noted."""
+        """Returns the order of day and month that the column's own dates prove. Relying on that is noted."""
         order = order_of(row[column] for row in self)
         if order and (row := next((row for row in self if len(readings(row[column])) > 1), None)):
             self.note(
@@ -97,7 +97,7 @@ class Table(list[Row]):
 def read_table(
     path: Path | str, required: Sequence[str], optional: Sequence[str] = (), hidden_rows: HiddenRows | None = None
 ) -> Table:
-    """The rows under the header that names every `required` column, by its name or a usual synonym.
+    """Returns the rows under the header that names every `required` column, by its name or a usual synonym.
 
     A workbook with hidden rows raises `ListHasHiddenRows`, unless `hidden_rows` says what to do with them.
     """
@@ -142,7 +142,10 @@ def spelt_alike(rows: list[Row], *columns: str) -> list[Row]:
 
 
 def _entries(path: Path, header: Header, required: Sequence[str]) -> Lines:
-    """The filled cells of each row under the header. A row may stop short, but text may not run past the header."""
+    """Yields the filled cells of each row under the header.
+
+    A row may stop short, but text may not run past the header.
+    """
     named_width = max(_filled(header.cells)) + 1
     columns, (first,) = list(header.places), header.places[required[0]]
     for line, found in header.grid.lines(header.line, strict=True):

@@ -23,7 +23,10 @@ def encoding_of(data: bytes, among: Sequence[str] = FILE_ENCODINGS) -> str:
 
 
 def encoding_doubt(encoding: str, text: str) -> str:
-    """A sentence that shows how a legacy encoding was read, since a few words may fit several. Unicode needs none."""
+    """Returns a sentence that shows how a legacy encoding was read, since a few words may fit several.
+
+    Unicode needs none.
+    """
     if encoding.startswith("utf") or text.isascii():
         return ""
     sample = next(line for line in text.splitlines() if not line.isascii())

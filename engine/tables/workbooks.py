@@ -33,7 +33,7 @@ class Sheet:
 
 
 def sheets_of(data: bytes) -> list[Sheet]:
-    """The visible worksheets."""
+    """Returns the visible worksheets."""
     from openpyxl import load_workbook
 
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # about styles and drop-down lists

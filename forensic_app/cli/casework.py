@@ -37,7 +37,7 @@ def in_workspace(*, create: bool = False) -> Callable[[Command], Command]:
 
 
 def listing_group(name: str, summary: str) -> click.Group:
-    """A group that runs its `list` command when it is given none."""
+    """Returns a group that runs its `list` command when it is given none."""
 
     @click.group(name, help=summary, invoke_without_command=True)
     @setting_options

@@ -55,7 +55,7 @@ def repair_options(command: Command) -> Command:
 
 
 def coding_options(command: Command) -> Command:
-    """For files that are being taken in: the command gets all of `repair_options` as its one `coding` argument."""
+    """Gives a command that takes files in all of `repair_options`, as its one `coding` argument."""
 
     @repair_options
     @functools.wraps(command)

@@ -77,7 +77,7 @@ def print_json(value: Any) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar for each stage that takes over a second. In a log, it is redrawn only twice a minute."""
+    """Shows a bar for each stage that takes over a second. In a log, it is redrawn only twice a minute."""
     from tqdm import tqdm
 
     interval_s = 0.2 if sys.stderr.isatty() else 30

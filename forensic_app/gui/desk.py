@@ -101,12 +101,12 @@ class Desk(QObject):
         done: Callable[[Result], object] | None = None,
         lane: Lane = Lane.LONG,
     ) -> None:
-        """A long job, which queues, shows its progress and can be cancelled."""
+        """Starts a long job, which queues, shows its progress and can be cancelled."""
         if workspace := self._opened():
             self.jobs.submit(Job(lambda progress: work(workspace, progress), done, title, lane=lane))
 
     def change(self, work: Callable[[Workspace], Result], done: Callable[[Result], object] | None = None) -> None:
-        """A quick change. Changes are saved in the order in which they were asked for."""
+        """Makes a quick change. Changes are saved in the order in which they were asked for."""
 
         def saved(result: Result) -> None:
             self.refresh()
@@ -142,7 +142,7 @@ class Desk(QObject):
         self.noticed.emit(Notice(text, tone, offer=offer))
 
     def summarise(self, text: str, failures: Sequence[Failure], notes: Sequence[str] = ()) -> None:
-        """The end of a batch."""
+        """Tells the user how a batch ended."""
         if failures:
             text += " " + trn("{n} item failed.", "{n} items failed.", len(failures))
         tone = Tone.PROBLEM if failures else Tone.NOTICE if notes else Tone.DONE
@@ -197,7 +197,7 @@ class Desk(QObject):
         self.read("case", lambda workspace: _snapshot(workspace, [case_id]), opened)
 
     def use_system(self, name: str | None) -> None:
-        """None is the default system. The one in use stays if this one cannot be loaded."""
+        """Loads the named system or, given None, the default one. The one in use stays if this one cannot be loaded."""
 
         def load(workspace: Workspace) -> SystemCard:
             from engine.systems.catalogue import load_system
@@ -267,7 +267,7 @@ def sentence(error: BaseException) -> str:
 
 
 def _snapshot(workspace: Workspace, preferred: Sequence[str]) -> Snapshot:
-    """Of the first preferred case that the workspace has, or else of its newest."""
+    """Takes a snapshot of the first preferred case that the workspace has, or else of its newest."""
     head, cases = workspace.head, workspace.cases.all()
     by_id = {case.id: case for case in cases}
     if not (case := next((by_id[key] for key in (*preferred, *by_id) if key in by_id), None)):

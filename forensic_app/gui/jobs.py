@@ -40,7 +40,7 @@ class Step:
 
     @property
     def seconds_left(self) -> float | None:
-        """In this stage, at its pace so far."""
+        """Estimates the time left in this stage, at its pace so far."""
         elapsed_s, made = time.monotonic() - self.began_at, self.done - self.began_with
         return (
             (self.total - self.done) * elapsed_s / made

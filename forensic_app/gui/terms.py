@@ -25,7 +25,7 @@ def status_text(exhibit: Exhibit) -> str:
 
 
 def conditions_text(conditions: Conditions | str) -> str:
-    """What was measured, or the sentence that refused it."""
+    """Returns what was measured, or the sentence that refused it."""
     if isinstance(conditions, str):
         return conditions
     return tr(

@@ -14,7 +14,7 @@ def tr(text: str, /, **fields: object) -> str:
 
 
 def trn(one: str, many: str, count: int, /, **fields: object) -> str:
-    """The form that suits `count`, which is the field `n`."""
+    """Returns the form that suits `count`, which is the field `n`."""
     return _CATALOGUE.ngettext(one, many, count).format(n=f"{count:,}", **fields)
 
 

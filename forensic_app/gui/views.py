@@ -67,7 +67,7 @@ class View(QWidget):
         when: Callable[[], object] | None = None,
         hint: str = "",
     ) -> QAction:
-        """An action whose keys work while the view is shown. `sync` enables it whenever `when()` is true."""
+        """Adds an action whose keys work while the view is shown. `sync` enables it whenever `when()` is true."""
         action = QAction(text, self)
         action.setShortcut(QKeySequence(keys))
         action.setWhatsThis(hint)
@@ -85,7 +85,7 @@ class View(QWidget):
         keys: str = "",
         hint: str = "",
     ) -> QAction:
-        """A command that needs a subject, such as the selected row, and is enabled while there is one."""
+        """Adds a command that needs a subject, such as the selected row, and is enabled while there is one."""
         return self.command(text, lambda: (found := subject()) and run(found), keys, subject, hint)
 
     def sync(self) -> None:
@@ -93,7 +93,7 @@ class View(QWidget):
             action.setEnabled(bool(condition()))
 
     def lay_out(self, title: str, tools: Sequence[Part], *body: Part) -> None:
-        """The title, with the tools after it, above the body."""
+        """Lays out the title, with the tools after it, above the body."""
         self.setAccessibleName(title)
         heading = label(title, "title", wrap=False)
         heading.setContentsMargins(0, 0, 10, 0)

@@ -29,7 +29,10 @@ class Custody:
         self._index = index
 
     def audit(self, last: int | None = None, about: str = "") -> list[AuditEntry]:
-        """Oldest first. `about` is the id of a case, exhibit, suspect, search or report."""
+        """Returns the audit log's entries, oldest first.
+
+        `about` is the id of a case, exhibit, suspect, search or report.
+        """
         with self._store.reading() as db:
             return audit.entries(db, last, about)
 
@@ -48,7 +51,7 @@ class Custody:
         return replace(found, problems=(*found.problems, *indexed, *self._index.problems(), *problems))
 
     def holds(self, suspect_or_exhibit_id: str) -> list[Report]:
-        """The issued reports that keep this suspect or exhibit from being erased."""
+        """Returns the issued reports that keep this suspect or exhibit from being erased."""
         with self._store.reading() as db:
             return erasure.holds(db, suspect_or_exhibit_id)
 
@@ -62,7 +65,7 @@ class Custody:
                 reports.release(change.db, subject_id, reason)
 
     def erase_suspects(self, suspect_ids: Sequence[str]) -> Erasure:
-        """All of them or, if one is held, none. It rewrites the database once, so erase many in one call."""
+        """Erases all of them or, if one is held, none. It rewrites the database once, so erase many in one call."""
         erased = erasure.erase(self._context, suspect_ids, ())
         self._index.forget()
         return erased

@@ -20,7 +20,7 @@ def without_names(notice: str) -> str:
 
 
 def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | None) -> EvaluativeReport:
-    """As a draft. Its number is the one that it would be issued under now."""
+    """Returns the report as a draft. Its number is the one that it would be issued under now."""
     result, given, now = comparisons.result(db, draft.comparison_id), draft.particulars, codec.now()
     comparison, inputs = comparisons.get(db, result.id), ledger.inputs(db, result.id)
     history = History(db, result)

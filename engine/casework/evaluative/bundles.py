@@ -65,7 +65,7 @@ def is_encrypted(path: Path) -> bool:
 
 
 def unpack_bundle(path: Path, passphrase: str, files: Files, staging: Path, progress: Progress) -> dict[str, Staged]:
-    """Every entry by its name, each checked against the manifest."""
+    """Returns every entry by its name, each checked against the manifest."""
     with _opened(path) as archive:
         if _is_encrypted(archive) and not passphrase.strip():
             raise PassphraseNeeded(path)

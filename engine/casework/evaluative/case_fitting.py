@@ -125,7 +125,7 @@ class CaseFitting:
         return Made(saved, fit, stratum.validation, roster)
 
     def _check_members(self, members: Sequence[Member]) -> None:
-        """Before any long work."""
+        """Refuses unsuitable members before any long work is done."""
         facts = self._pair.questioned.exhibit.facts
         if inside := next((member for member in members if member.sha256 == facts.sha256), None):
             raise VoxcaseError(f"{facts.name} is itself in the population. Leave out the speaker {inside.speaker}.")
@@ -159,7 +159,7 @@ class CaseFitting:
         return views
 
     def _adapting(self, heard: list[View], population: Population, other: Population) -> tuple[list[View], list[View]]:
-        """The views for the trials, and those for the adaptation. No speaker is in both."""
+        """Returns the views for the trials, and those for the adaptation. No speaker is in both."""
         if self._plan.adaptation is Adaptation.NONE:
             return heard, []
         if other == population:
@@ -227,7 +227,7 @@ class CaseFitting:
 
 
 def like_suspect(system: System, fit: CaseFit, roster: Roster, pair: Pair) -> tuple[str, ...]:
-    """The validation's speakers who may be the suspect, and have not been cleared of being this one."""
+    """Returns the validation's speakers who may be the suspect, and have not been cleared of being this one."""
     data, known = fit.data, pair.voiceprints()[0]
     cleared = roster.cleared if roster.cleared_of == pair.suspect.id else ()
     groups = (data.views[data.as_known], roster.speakers), (data.adapting, roster.adapting)

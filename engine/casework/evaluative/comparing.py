@@ -39,7 +39,10 @@ class Comparisons:
         self._store = context.store
 
     def propositions(self, case_id: str) -> Propositions:
-        """Those of the case's template, to start from. The relevant population is the examiner's to state."""
+        """Returns the propositions of the case's template, to start from.
+
+        The relevant population is the examiner's to state.
+        """
         defaults = self._template(case_id).propositions
         return Propositions(defaults.same, defaults.different, "")
 
@@ -103,7 +106,7 @@ class Comparisons:
             return comparisons.result(change.db, result.id)
 
     def all(self, case_id: str | None = None) -> list[ComparisonResult]:
-        """Newest first. A comparison is never deleted."""
+        """Returns the comparisons, newest first. A comparison is never deleted."""
         with self._store.reading() as db:
             return comparisons.every(db, case_id and get_case(db, case_id).id)
 
@@ -112,12 +115,15 @@ class Comparisons:
             return comparisons.result(db, comparison_id)
 
     def get(self, comparison_id: str) -> Comparison:
-        """In full, as it was run. One that was refused, or whose suspect is erased, has only its `result`."""
+        """Returns a comparison in full, as it was run.
+
+        One that was refused, or whose suspect is erased, has only its `result`.
+        """
         with self._store.reading() as db:
             return comparisons.get(db, comparison_id)
 
     def words(self, comparison_id: str) -> str:
-        """The strength of support on the scale of the case's template, or the reason why none is given."""
+        """Returns the strength of support on the scale of the case's template, or the reason why none is given."""
         result = self.result(comparison_id)
         if result.lr is None:
             return result.reason or ""
@@ -131,12 +137,12 @@ class Comparisons:
         return support_sentence(result.lr.log10, template.scale, template.say)
 
     def export(self, comparison_ids: Sequence[str], path: Path, *, force: bool = False) -> None:
-        """As JSON if the name ends in .json, as CSV if in .csv, and otherwise as TSV."""
+        """Writes JSON if the name ends in .json, CSV if it ends in .csv, and otherwise TSV."""
         results = [self._with_whole(comparison_id) for comparison_id in comparison_ids]
         write_results(self._context, path, results, force)
 
     def record(self, comparison_id: str) -> dict[str, Any]:
-        """What `export` writes as JSON."""
+        """Returns what `export` writes as JSON."""
         return as_record(*self._with_whole(comparison_id))
 
     def _with_whole(self, comparison_id: str) -> Result:

@@ -56,14 +56,20 @@ class Disclosure:
         return bundles.is_encrypted(path)
 
     def open(self, path: Path, passphrase: str = "", title: str | None = None, progress: Progress = silent) -> Case:
-        """As a new case, with the suspect, the validation, the comparison and the report. It can be edited."""
+        """Opens a bundle as a new case, with the suspect, the validation, the comparison and the report.
+
+        It can be edited.
+        """
         with self._store.files.staging() as staging:
             result = self._contents(path, passphrase, staging, progress).insert(self._context, title, sha256_of(path))
         with self._store.reading() as db:
             return get_case(db, result.case_id)
 
     def reproduce(self, path: Path, passphrase: str = "", progress: Progress = silent) -> Reproduction:
-        """In an empty workspace, made inside this one and then removed. An altered file raises `BadInput`."""
+        """Recomputes the result in an empty workspace, which is made inside this one and then removed.
+
+        An altered file raises `BadInput`.
+        """
         with self._store.files.staging() as staging:
             contents = self._contents(path, passphrase, staging, progress)
             with closing(Store(staging / "workspace")) as store:

@@ -43,7 +43,10 @@ class Drafts:
         self._store = context.store
 
     def start(self, comparison_id: str) -> Draft:
-        """Under the case's template, with the logged-in user as its examiner. An existing draft is resumed."""
+        """Starts a draft under the case's template, with the logged-in user as its examiner.
+
+        An existing draft is resumed.
+        """
         with self._context.change("draft started") as change:
             for draft in drafts.every(change.db, None):
                 if draft.comparison_id == comparison_id and not draft.replaces:
@@ -57,7 +60,7 @@ class Drafts:
             return drafts.get(change.db, draft.id)
 
     def correct(self, report_id: str, reason: str, comparison_id: str | None = None) -> Draft:
-        """A draft of an issued report's next version, on the same comparison or on another of its case."""
+        """Starts a draft of an issued report's next version, on the same comparison or on another of its case."""
         reason = required(reason, "the reason for the correction")
         with self._context.change("correction started") as change:
             db = change.db
@@ -76,7 +79,7 @@ class Drafts:
             return drafts.get(db, draft.id)
 
     def all(self, case_id: str | None = None) -> list[Draft]:
-        """Newest first. Issuing a draft ends it."""
+        """Returns the drafts, newest first. Issuing a draft ends it."""
         with self._store.reading() as db:
             return drafts.every(db, case_id and get_case(db, case_id).id)
 
@@ -154,7 +157,10 @@ class Drafts:
             drafts.delete(change.db, draft_id)
 
     def blockers(self, draft_id: str, progress: Progress = silent) -> tuple[Blocker, ...]:
-        """What keeps it from being issued. It verifies the whole workspace, so a large one takes a while."""
+        """Returns what keeps the draft from being issued.
+
+        It verifies the whole workspace, so a large one takes a while.
+        """
         return blockers(self._report(draft_id, progress), self.template(draft_id))
 
     def check(self, draft_id: str, progress: Progress = silent) -> DraftCheck:
@@ -168,7 +174,7 @@ class Drafts:
         )
 
     def preview(self, draft_id: str, progress: Progress = silent) -> bytes:
-        """A watermarked PDF with no number, which ends with what is still to be done."""
+        """Returns a watermarked PDF with no number, which ends with what is still to be done."""
         return self.check(draft_id, progress).pdf
 
     def save_preview(
@@ -225,7 +231,7 @@ class Drafts:
 
 
 def renderer() -> str:
-    """All that the bytes of a PDF depend on, beside its content."""
+    """Names all that the bytes of a PDF depend on, beside its content."""
     libraries = [f"{name} {version(name)}" for name in ("reportlab", "uharfbuzz", "python-bidi", "numpy", "scipy")]
     return ", ".join([SOFTWARE, *libraries, f"zlib {zlib.ZLIB_RUNTIME_VERSION}"])
 
@@ -254,7 +260,7 @@ def _check_latest(db: Database, report_id: str) -> None:
 
 
 def _as_disclosed(db: Database, comparison_id: str) -> list[Exhibit]:
-    """Without remarks and call records, which the result does not rest on and which may name others."""
+    """Leaves out remarks and call records, which the result does not rest on and which may name others."""
     heard = (exhibits.get(db, one.exhibit_id) for one in ledger.inputs(db, comparison_id))
     return [replace(exhibit, remark="", call=CallRecord()) for exhibit in heard]
 

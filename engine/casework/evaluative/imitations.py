@@ -104,7 +104,7 @@ def _file_codecs(codec: str) -> tuple[str, ...]:
 
 
 def _noise(recording: Recording, heard: Heard) -> Samples:
-    """Where nobody speaks, on the channel where the voice is mostly heard."""
+    """Returns the stretches in which nobody speaks, on the channel where the voice is mostly heard."""
     exhibit, turns = heard.exhibit, heard.voice.voice.turns
     channel = max(range(len(turns)), key=lambda place: turns[place].duration_s)
     busy = exhibit.excluded | exhibit.diarization.marks[channel].unusable

@@ -40,7 +40,7 @@ class Pair:
     """The suspect's recordings that the system accepts."""
 
     def voiceprints(self) -> tuple[list[Voiceprint], Voiceprint]:
-        """The known ones and the questioned one. Raises a `Refusal` if a side has none."""
+        """Returns the known voiceprints and the questioned one. Raises a `Refusal` if a side has none."""
         if isinstance(self.outcome, str):
             raise Refusal(self.outcome)
         if not self.known:
@@ -60,11 +60,11 @@ class Pair:
 
     @property
     def plainest_known(self) -> Heard:
-        """The recording with the narrowest band, which stands for them all in a validation."""
+        """Returns the recording with the narrowest band, which stands for them all in a validation."""
         return min(self.known, key=lambda heard: self.known[heard].conditions.bandwidth_hz)
 
     def sides(self) -> tuple[CaseSide, CaseSide]:
-        """The known side and the questioned one."""
+        """Returns the known side and the questioned one."""
         known, questioned = self.voiceprints()
         languages = ", ".join(sorted({heard.voice.language for heard in self.known} - {""}))
         voice, codec = self.questioned.voice, self.questioned.exhibit.facts.source.codec
@@ -75,7 +75,7 @@ class Pair:
         )
 
     def differences(self, validation: SavedValidation) -> list[str]:
-        """Empty where the validation was made for conditions like these."""
+        """Returns how the validation's conditions differ from these, which is nothing where it suits them."""
         both = zip(("known", "questioned"), self.sides(), (validation.known, validation.questioned), strict=True)
         return [
             f"The {name} side has {ours}, and the validation was made for {theirs}."

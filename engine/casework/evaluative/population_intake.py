@@ -97,7 +97,10 @@ def _voices(system: System, entry: Entry, exhibit: Exhibit, recording: Recording
 
 
 def _lone_voice(exhibit: Exhibit) -> str:
-    """The label of the only voice with enough speech to be a member, if there is one. A stray word is left out."""
+    """Returns the label of the only voice with enough speech to be a member, if there is one.
+
+    A stray word is left out.
+    """
     enough = [voice.label for voice in exhibit.voices if voice.voice.timeline.duration_s >= MIN_SPEECH_S]
     return enough[0] if len(enough) == 1 else ""
 

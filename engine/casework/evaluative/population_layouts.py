@@ -43,7 +43,10 @@ def calls_in(path: Path, files: Files, sex: Sex, language: str) -> Batch[Entry]:
 
 
 def speakers_in(path: Path, files: Files, sex: Sex, language: str, known: Collection[str]) -> Batch[Entry]:
-    """A folder or archive with a folder for each speaker. `known` are the speakers that the population already has."""
+    """Lists the recordings of a folder or archive that has a folder for each speaker.
+
+    `known` are the speakers that the population already has.
+    """
     if not sex:
         raise BadInput(path, "a folder does not say its speakers' sex. Give it, and add each sex from its own folder.")
     finder = Finder(files, ignored=None)

@@ -108,6 +108,6 @@ def embedded(
 
 
 def assembled(views: Sequence[View]) -> tuple[Views, tuple[str, ...]]:
-    """With the speakers' names by their numbers."""
+    """Returns the embeddings as arrays, with the speakers' names in the order of their numbers."""
     sessions = [Session(Path(one.member.name), one.speaker, one.member.occasion, one.member.sex) for one in views]
     return views_of(sessions, [one.row[None] for one in views]), tuple(sorted({one.speaker for one in views}))

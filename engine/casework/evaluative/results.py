@@ -44,7 +44,7 @@ def results_table(name: Path, results: Sequence[Result]) -> bytes:
 
 
 def as_record(result: ComparisonResult, comparison: Comparison | None) -> dict[str, Any]:
-    """The table's columns, with None for what is lacking, and then what does not fit in a row."""
+    """Returns the table's columns, with None for what is lacking, and then what does not fit in a row."""
     record: dict[str, Any] = dict.fromkeys(_COLUMNS)
     record |= {name: getattr(result, name) for name in ("id", "exhibit", "voice", "suspect", "system", "outdated")}
     kind = "evaluative" if result.is_evaluative else "investigative"

@@ -29,7 +29,7 @@ class Validations:
         self._store = context.store
 
     def sides(self, voice_id: str, suspect_id: str, progress: Progress = silent) -> tuple[CaseSide, CaseSide]:
-        """The known and the questioned side, as `run` would imitate them."""
+        """Returns the known and the questioned side, as `run` would imitate them."""
         return pair_of(self._context, self._context.system, voice_id, suspect_id, progress).sides()
 
     def run(self, voice_id: str, suspect_id: str, plan: ValidationPlan, progress: Progress = silent) -> SavedValidation:
@@ -63,7 +63,7 @@ class Validations:
         return saved
 
     def all(self, case_id: str | None = None) -> list[SavedValidation]:
-        """Newest first."""
+        """Returns the validations, newest first."""
         with self._store.reading() as db:
             return case_validations.every(db, case_id and get_case(db, case_id).id)
 
@@ -78,12 +78,12 @@ class Validations:
             return case_validations.trials(db, saved.id)
 
     def differences(self, validation_id: str, voice_id: str, suspect_id: str, progress: Progress = silent) -> list[str]:
-        """Why a comparison of these two cannot use it, as sentences."""
+        """Returns sentences that say why a comparison of these two cannot use the validation."""
         fitted = Fitted(self._context, self.get(validation_id))
         return pair_of(self._context, fitted.system(), voice_id, suspect_id, progress).differences(fitted.validation)
 
     def pdf(self, validation_id: str) -> bytes:
-        """Its figures and plots, as a validation report."""
+        """Returns the validation's figures and plots as a report."""
         from engine.report.evaluation import Evaluation
         from engine.report.validation import ValidationReport, render_validation_report
 

@@ -73,41 +73,44 @@ class Exhibits:
             return exhibits.get(db, exhibit_id)
 
     def find(self, id_or_name: str, case_id: str | None = None) -> Exhibit:
-        """By id or, among the cases' exhibits, by a name that only one has."""
+        """Finds an exhibit by id or, among the cases' exhibits, by a name that only one has."""
         with self._store.reading() as db:
             found = exhibits.called(db, storable(id_or_name), case_id and get_case(db, case_id).id)
         return only_one(found, "exhibit", id_or_name)
 
     def copies_of(self, path: Path) -> list[Exhibit]:
-        """The exhibits and known recordings that are this very file, under any name."""
+        """Returns the exhibits and known recordings that are this very file, under any name."""
         sha256 = file_source(path, self._store.files).sha256()
         with self._store.reading() as db:
             return exhibits.of_original(db, sha256)
 
     def of_case(self, case_id: str) -> list[Exhibit]:
-        """In the order of import."""
+        """Returns a case's exhibits in the order of import."""
         with self._store.reading() as db:
             return exhibits.of_case(db, get_case(db, case_id).id)
 
     def conditions(self, case_or_suspect_id: str) -> dict[str, Conditions | str]:
-        """By voice id: what was measured, or why there is no voiceprint. An edited voice waits for `analyse`."""
+        """Returns, by voice id, what was measured or why there is no voiceprint.
+
+        An edited voice waits for `analyse`.
+        """
         with self._store.reading() as db:
             case = cases.find(db, storable(case_or_suspect_id))
             return voiceprints.conditions_of(db, case.id if case else case_or_suspect_id)
 
     def recording(self, exhibit_id: str, repair: Repair | Repairs | None = None) -> Recording:
-        """The samples that are analysed, from an original whose hash has just been checked.
+        """Returns the samples that are analysed, from an original whose hash has just been checked.
 
         With `repair`, they are those that it would give. Nothing is stored.
         """
         return self._context.recording(with_repair(self.get(exhibit_id), repair))
 
     def doubtful_speech(self, exhibit_id: str, progress: Progress = silent) -> Spans:
-        """What fits its voice badly, and should be listened to. Nothing is stored."""
+        """Returns the speech that fits its voice badly, and should be listened to. Nothing is stored."""
         return self._pieces(exhibit_id, progress).doubtful()
 
     def speech_like(self, exhibit_id: str, sample: Span, progress: Progress = silent) -> Spans:
-        """What sounds like whoever speaks in a range of a few seconds. Nothing is stored."""
+        """Returns the speech that sounds like whoever speaks in a range of a few seconds. Nothing is stored."""
         return self._pieces(exhibit_id, progress).like(Spans([sample]))
 
     def _pieces(self, exhibit_id: str, progress: Progress) -> "HeardPieces":

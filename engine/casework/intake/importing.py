@@ -40,7 +40,7 @@ class Imported:
 def take_in(
     context: Context, staging: Path, source: Source, coding: Reading, synthetic: bool
 ) -> tuple[Staged, Exhibit, Recording]:
-    """The exhibit has no owner yet. What is decoded is the copy that was hashed."""
+    """Stages and decodes a file as an exhibit that has no owner yet. What is decoded is the copy that was hashed."""
     staged = context.store.files.stage(staging, source.blocks())
     try:
         recording = context.decode(staged.path, source.name, coding)
@@ -174,6 +174,6 @@ def is_read_as(exhibit: Exhibit, coding: Reading) -> bool:
 
 
 def _in_full(exhibit: Exhibit) -> Repairs:
-    """The repairs, with the coding, rate and channels that a file with no header was given by its name."""
+    """Returns the repairs, with the coding, rate and channels that a file with no header was given by its name."""
     source = exhibit.facts.source
     return exhibit.repairs.amended(Repair(source.codec, source.rate, source.channels) if source.assumed else Repair())

@@ -180,7 +180,7 @@ class Finder:
 
 
 def _is_litter(name: str) -> bool:
-    """What file managers leave in folders."""
+    """Says whether a file is one that file managers leave in folders."""
     return name.casefold() in _LITTER or name.startswith("._")
 
 

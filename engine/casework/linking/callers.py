@@ -29,7 +29,7 @@ class Cast:
         return [link for link in self.verdicts if link.verdict is verdict]
 
     def groups(self) -> Groups:
-        """With nothing joined yet. Copies of one file are one call."""
+        """Returns the voices as groups, with none joined yet. Copies of one file are one call."""
         calls, sexes = [one.exhibit.facts.sha256 for one in self.voices], [one.voice.sex for one in self.voices]
         return Groups(calls, sexes, map(self.ends, self.judged(Verdict.REJECTED)))
 
@@ -74,7 +74,7 @@ def _reasons(linking: Linking, voices: Mapping[str, CallVoice]) -> dict[str, str
 
 
 def _trees(cast: Cast, standing: Sequence[Link]) -> Iterator[tuple[Member, ...]]:
-    """Each from its earliest voice, depth first."""
+    """Each caller's tree is walked depth first, from its earliest voice."""
     neighbours = defaultdict(list)
     for link in standing:
         first, second = cast.ends(link)

@@ -37,7 +37,7 @@ def export(context: Context, found: CaseLinks, path: Path, template: str | Path 
 
 
 def link_rows(found: CaseLinks) -> Iterator[dict[str, Cell]]:
-    """One for each questioned voice, with the link by which it hangs on its caller. What it lacks is left out."""
+    """Gives a row for each questioned voice, with the link that joins it to its caller. What it lacks is left out."""
     for caller in found.callers:
         weakest = caller.weakest
         for member in caller.members:

@@ -70,7 +70,7 @@ class Links:
         return self.get(case.id)
 
     def latest(self, case_id: str) -> CaseLinks | None:
-        """None if the case's calls were never linked."""
+        """Returns the last linking, or None if the case's calls were never linked."""
         with self._store.reading() as db:
             return case_links(db, get_case(db, case_id))
 
@@ -115,7 +115,7 @@ class Links:
         return suspect
 
     def export(self, case_id: str, path: Path, template: str | Path | None = None, *, force: bool = False) -> None:
-        """As CSV, GraphML or PDF, by the name's ending. `template` is for the PDF."""
+        """Writes CSV, GraphML or PDF, by the name's ending. `template` is for the PDF."""
         exporting.export(self._context, _current(self.get(case_id)), path, template, force)
 
 

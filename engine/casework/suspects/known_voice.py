@@ -53,7 +53,7 @@ def chosen_voice(exhibit: Exhibit, choice: str, shown: str) -> ExhibitVoice:
 
 
 def as_known(exhibit: Exhibit, choice: str, language: str, shown: str) -> Exhibit:
-    """With the chosen voice as its target, and everyone else as other parties."""
+    """Returns the exhibit with the chosen voice as its target, and everyone else as other parties."""
     if choice.strip().casefold() == ONE_SPEAKER:
         for voice in exhibit.voices[1:]:
             exhibit = voice_edits.merged(exhibit, voice, exhibit.voices[0])

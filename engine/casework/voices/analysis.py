@@ -61,7 +61,7 @@ def with_voices(exhibit: Exhibit, diarization: Diarization) -> Exhibit:
 
 
 def first_analysis(system: System, exhibit: Exhibit, recording: Recording) -> Analysis:
-    """For an exhibit that has just been given its voices."""
+    """Computes the voiceprints and landmarks of an exhibit that has just been given its voices."""
     heard = [voice for voice in exhibit.voices if voice.role is not Role.OTHER_PARTY]
     return Analysis(exhibit, _voiceprints(system, exhibit, recording, heard), tuple(map(landmarks, recording.channels)))
 
@@ -169,6 +169,6 @@ def save_analysis(context: Context, system: System, analysis: Analysis) -> Exhib
 
 
 def about(exhibit: Exhibit) -> dict[str, str]:
-    """The ids under which an audit entry about this exhibit is found."""
+    """Returns the ids under which an audit entry about this exhibit is found."""
     owner = {"case": exhibit.case_id} if exhibit.case_id else {"suspect": exhibit.suspect_id or ""}
     return {**owner, "exhibit": exhibit.id}

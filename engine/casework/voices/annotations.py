@@ -33,7 +33,7 @@ def annotation_bytes(path: Path, exhibit: Exhibit) -> bytes:
 
 
 def read_annotation(path: Path, exhibit: Exhibit, channel_speech: Callable[[], Sequence[Spans]]) -> list[Voice]:
-    """The voices, in the order in which they first speak.
+    """Returns the voices, in the order in which they first speak.
 
     A diarizer that heard a mix of the channels writes one channel number throughout. Only then is `channel_speech`
     called, to find where each turn really is.

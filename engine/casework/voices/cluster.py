@@ -119,7 +119,7 @@ class _Job:
     data: bytes = field(repr=False)
 
     def run(self) -> Analysis | str:
-        """On a worker. Text is why the file cannot be used."""
+        """Runs on a worker. A text that it returns says why the file cannot be used."""
         from distributed import get_worker
 
         scratch = Scratch(Path(get_worker().local_directory))
@@ -146,7 +146,7 @@ def _diarizer(name: str, system_name: str) -> Diarizes:
 
 
 def _fault(name: str, fingerprint: str, version: str, diarizer: str) -> str:
-    """On a worker: why its results would differ from this machine's, if they would."""
+    """Runs on a worker, and says why its results would differ from this machine's, if they would."""
     if version != __version__:
         return f"It has Voxcase {__version__}, and this machine has {version}."
     try:

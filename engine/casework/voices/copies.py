@@ -35,7 +35,7 @@ def copies_in_cases(db: Database, exhibit: Exhibit) -> list[Exhibit]:
 
 
 def last_edited_copy(db: Database, exhibit: Exhibit) -> Exhibit | None:
-    """One that the user edited comes before one that only followed."""
+    """Returns the copy that was edited last. One that the user edited comes before one that only followed."""
     times = {
         copy: (_has_own_edits(db, copy), max(made))
         for copy in copies_in_cases(db, exhibit)

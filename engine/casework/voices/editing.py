@@ -160,11 +160,14 @@ class Editing:
         self._context.write_copy("turns", Output(path, TURNS, force), [exhibit_id], data)
 
     def set_role_by_channel(self, exhibit_ids: Sequence[str], channel: int, role: Role) -> Batch[Exhibit]:
-        """For everyone heard only on that channel, in the exhibits that have a channel for each party."""
+        """Sets the role of everyone heard only on that channel, in the exhibits that have a channel for each party."""
         return self._set_roles(dict.fromkeys(exhibit_ids, channel), role)
 
     def set_role_by_number(self, case_id: str, number: str, role: Role, caller_channel: int) -> Batch[Exhibit]:
-        """For that number's side of each call. Recorders differ, so the user says which channel has the caller."""
+        """Sets the role of that number's side of each call.
+
+        Recorders differ, so the user says which channel has the caller.
+        """
         if caller_channel not in (0, 1):
             raise VoxcaseError("The caller must be on the first or the second channel.")
         with self._store.reading() as db:
@@ -186,12 +189,12 @@ class Editing:
         return Batch(tuple(done), tuple(failures))
 
     def history(self, exhibit_id: str) -> list[Edit]:
-        """Oldest first."""
+        """Returns an exhibit's edits, oldest first."""
         with self._store.reading() as db:
             return edits.history(db, exhibit_id)
 
     def next_steps(self, exhibit_id: str) -> tuple[Edit | None, Edit | None]:
-        """What `undo` and `redo` would apply to."""
+        """Returns the edits that `undo` and `redo` would apply to."""
         with self._store.reading() as db:
             return edits.next_step(db, exhibit_id, redo=False), edits.next_step(db, exhibit_id, redo=True)
 

@@ -45,7 +45,10 @@ class Heard:
         return cls.of(exhibit, voice, stored_landmarks(db, exhibit))
 
     def sharing_audio(self, others: Sequence["Heard"]) -> list["Heard"]:
-        """Those that hold some of this voice's very audio. One call for many is much quicker than many calls."""
+        """Returns those of the others that hold some of this voice's very audio.
+
+        One call for many is much quicker than many calls.
+        """
         owners = [other for other in others for _ in other.landmarks]
         index = RecurrenceIndex([channel for other in others for channel in other.landmarks])
         matched = {owners[match] for channel in self.landmarks for match in index.matches(channel)} if owners else set()
@@ -61,7 +64,7 @@ class Heard:
 def recurring_pairs(
     items: Sequence[Sequence[Landmarks]], progress: Progress, queried: int | None = None
 ) -> Iterator[tuple[int, int, Spans, Spans]]:
-    """Each pair of items that share audio on any channels: their positions, and where in each.
+    """Yields each pair of items that share audio on any channels: their positions, and where in each.
 
     Audio is paired with its first occurrence only, or a prompt in 5,000 calls would make 12 million pairs.
     With `queried`, only the pairs that hold one of the first so many items are looked for.

@@ -13,7 +13,7 @@ _TOKEN = re.compile(r'"((?:[^"]|"")*)"|!.*|(?<![^\s=])([-+]?[\d.]+(?:[eE][-+]?\d
 
 
 def spoken_intervals(text: str) -> list[tuple[str, Span]]:
-    """The tier's name and the times of each interval that has text. Raises `ValueError` for any other file."""
+    """Returns the tier's name and the times of each interval that has text. Raises `ValueError` for any other file."""
     tokens = (
         match[2] or match[1].replace('""', '"') for match in _TOKEN.finditer(text) if not match[0].startswith("!")
     )

@@ -17,7 +17,7 @@ Turns = tuple[Spans, ...]
 
 
 def checked(exhibit: Exhibit, span: Span) -> Span:
-    """The part of a range that lies inside the recording."""
+    """Returns the part of a range that lies inside the recording."""
     start, end = max(span[0], 0.0), min(span[1], exhibit.facts.duration_s)
     if not (math.isfinite(span[0] + span[1]) and end - start > 1e-6):
         raise VoxcaseError(
@@ -27,7 +27,7 @@ def checked(exhibit: Exhibit, span: Span) -> Span:
 
 
 def region(exhibit: Exhibit, span: Span, channel: int | None) -> Turns:
-    """A range on one channel, or on all of them."""
+    """Returns a range on one channel, or on all of them."""
     channels = range(len(exhibit.marks or ()))
     if channel is not None and channel not in channels:
         raise VoxcaseError(f"{exhibit.facts.name} has no such channel.")
@@ -47,7 +47,7 @@ def common(first: Turns, second: Turns) -> Turns:
 
 
 def changed(exhibit: Exhibit, *voices: ExhibitVoice) -> Exhibit:
-    """With these voices replaced or added. A voice with no turns left is dropped."""
+    """Returns the exhibit with these voices replaced or added. A voice with no turns left is dropped."""
     by_id = {voice.id: voice for voice in (*exhibit.voices, *voices)}
     return replace(exhibit, voices=tuple(voice for voice in by_id.values() if any(voice.voice.turns)))
 
@@ -77,7 +77,7 @@ def reassigned(exhibit: Exhibit, giver: ExhibitVoice, taker: ExhibitVoice, withi
 
 
 def gathered(exhibit: Exhibit, spans: Spans, taker: ExhibitVoice | None) -> tuple[Exhibit, str]:
-    """With the taker's label. A new voice starts like the one that gives it the most."""
+    """Gathers speech under the taker's label. A new voice starts like the one that gives it the most."""
     given_s = {one: (one.voice.timeline & spans).duration_s for one in exhibit.voices if one != taker}
     if not (givers := [voice for voice, seconds in given_s.items() if seconds]):
         raise VoxcaseError("No other voice speaks in those ranges.")
@@ -129,7 +129,9 @@ def _unoverlapped(exhibit: Exhibit, voice: ExhibitVoice) -> Turns:
 
 
 def replaced(exhibit: Exhibit, voices: Sequence[Voice]) -> Exhibit:
-    """With all new voices. Each keeps the role, sex and language of an old one that had most of its speech.
+    """Returns the exhibit with all its voices replaced.
+
+    Each keeps the role, sex and language of an old one that had most of its speech.
 
     An other party's speech stays an other party's, whichever new voice it has fallen to.
     """
@@ -147,7 +149,7 @@ def replaced(exhibit: Exhibit, voices: Sequence[Voice]) -> Exhibit:
 
 
 def settled(before: Exhibit, after: Exhibit) -> Exhibit:
-    """What holds after every edit: a confirmation lapses with the speech it was for, and a suspect keeps one voice."""
+    """Applies the rules of every edit: a confirmation lapses with its speech, and a suspect keeps one voice."""
     if after.suspect_id and len(after.targets) != 1:
         raise VoxcaseError("A known recording must keep exactly one voice as the suspect's.")
     heard = {voice.id: before.speech(voice) for voice in before.voices}

@@ -30,7 +30,7 @@ def voices() -> None:
 
 
 def _on_exhibit(name: str) -> Callable[[Callable[..., Exhibit | None]], click.Command]:
-    """A command whose first argument is an exhibit. If it returns one, its voices are shown."""
+    """Makes a command whose first argument is an exhibit. If it returns one, its voices are shown."""
 
     def decorate(edit: Callable[..., Exhibit | None]) -> click.Command:
         @voices.command(name)

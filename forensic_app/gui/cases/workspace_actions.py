@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def open_own(desk: Desk, folder: Path | None = None) -> None:
-    """By default the one that was open before the demonstration."""
+    """Opens the user's own workspace, by default the one that was open before the demonstration."""
 
     def opened() -> None:
         desk.home = folder or desk.home

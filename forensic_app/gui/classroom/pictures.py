@@ -104,7 +104,7 @@ class LessonPlot(FigurePlot):
             plot.addItem(pg.ScatterPlotItem(size=18 * self.weight, pen=theme.panel, brush=theme.text))
 
     def _fit_legend(self, pixels: int, room: float) -> None:
-        """In as many columns as there is room for."""
+        """Lays the legend out in as many columns as there is room for."""
         for sample, _ in self._legend.items:
             sample.setFixedWidth(2.4 * pixels)
             sample.setFixedHeight(1.5 * pixels)

@@ -38,7 +38,7 @@ class Projector(QWidget):
         stage.show()
 
     def begin(self) -> None:
-        """On a second screen if there is one, which leaves the window to the trainer."""
+        """Opens on a second screen if there is one, which leaves the window to the trainer."""
         own = self.parentWidget().screen()  # type: ignore[union-attr]
         screen = next((each for each in QGuiApplication.screens() if each is not own), own)
         self.setScreen(screen)

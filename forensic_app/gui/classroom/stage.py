@@ -51,7 +51,7 @@ class Stage(QWidget):
         self.set_text_size()
 
     def set_text_size(self, pixels: int = 0) -> None:
-        """By default, a little larger than the window's."""
+        """By default the text is a little larger than the window's."""
         self._text_px = text = pixels or round(1.08 * QApplication.font().pointSizeF() * self.logicalDpiY() / 72)
         gap, radius = max(text // 5, 2), round(0.75 * text)
         style = _STYLE.substitute(
@@ -74,7 +74,7 @@ class Stage(QWidget):
                 self.show_scene(self.scene)
 
     def say(self, text: str, keep_controls: bool = False) -> None:
-        """In place of a scene."""
+        """Shows a sentence in place of a scene."""
         self._headline.setText(text)
         self._note.clear()
         if keep_controls and self.scene:

@@ -112,7 +112,7 @@ class Checklist(QFrame):
             show_text(detail, " ".join(lacking) or summary)
 
     def _open(self, part: _Part) -> None:
-        """On the draft as it is now, since checking the last change may take a while."""
+        """Opens the form on the draft as it is now, since checking the last change may take a while."""
         if writing := self._writing:
             writing.desk.read(
                 self, lambda ws: ws.drafts.get(writing.draft.id), lambda draft: part.form(replace(writing, draft=draft))

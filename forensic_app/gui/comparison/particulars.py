@@ -38,7 +38,7 @@ class Writing:
         return form
 
     def name(self, key: str, text: str) -> str:
-        """A field's label, which says if the template requires it."""
+        """Returns a field's label, which says if the template requires it."""
         return tr("{field} (required)", field=text) if key in self.template.required else text
 
     def save(self, **fields: Any) -> None:

@@ -63,7 +63,7 @@ class PhraseMarker(QWidget):
 
     @property
     def channel(self) -> int:
-        """The one on which the voice says most within the mark, or else most of all."""
+        """Returns the channel on which the voice says most within the mark, or else most of all."""
         heard = [((spans & Spans([self.span])).duration_s, spans.duration_s) for spans in self._speech]
         return heard.index(max(heard))
 

@@ -29,12 +29,12 @@ def known_voices(workspace: Workspace, suspect_id: str) -> list[Heard]:
 
 
 def case_voices(exhibits: Sequence[Exhibit], also: str = "") -> list[Heard]:
-    """Those that a search would take, and the voice with this id."""
+    """Returns the voices that a search would take, and the voice with this id."""
     return [(one, voice) for one in exhibits for voice in one.voices if voice in one.questioned or voice.id == also]
 
 
 def compared_voices(workspace: Workspace, result: ComparisonResult) -> tuple[list[Heard], list[Heard]]:
-    """The questioned voice and the known ones that a comparison took, as they are now."""
+    """Returns the questioned voice and the known ones that a comparison took, as they are now."""
     taken = {sample.exhibit.sha256 for sample in workspace.comparisons.get(result.id).known}
     voices = case_voices(workspace.exhibits.of_case(result.case_id), result.voice_id)
     return (

@@ -54,7 +54,7 @@ class ComparisonView(View):
         self.clear()
 
     def present(self, subject: object) -> None:
-        """A lead's pairing, or a comparison's id."""
+        """Shows a lead's pairing, or the comparison with this id."""
         if not isinstance(subject, Pairing):
             self._reopen(str(subject))
         elif (subject.voice_id, subject.suspect_id) != (self._work.voice_id, self._work.suspect_id):
@@ -126,7 +126,7 @@ class ComparisonView(View):
 
 
 def _reopened(workspace: Workspace, comparison_id: str) -> tuple[Examination, Stage]:
-    """At its report if one was begun, and otherwise at its result."""
+    """A comparison reopens at its report if one was begun, and otherwise at its result."""
     result = workspace.comparisons.result(comparison_id)
     work = Examination(result.voice_id, result.suspect_id or "", validation_id=result.validation_id, result=result)
     if result.lr and result.suspect_id:

@@ -50,7 +50,7 @@ class SpeakerPanel(View):
 
     @property
     def named(self) -> list[str]:
-        """The selected speakers."""
+        """Returns the selected speakers."""
         return [one.name for one in self.table.selected if one.name]
 
     def show_population(self, population: Population | None, suspect_id: str | None = None) -> None:

@@ -57,7 +57,7 @@ class PopulationsView(View):
         self.setFocusProxy(table)
 
     def present(self, subject: object) -> None:
-        """A population's id."""
+        """Shows the population with this id."""
         self._wanted = subject
 
     def clear(self) -> None:

@@ -32,7 +32,7 @@ class ReportsView(View):
         self.setFocusProxy(table)
 
     def present(self, subject: object) -> None:
-        """A report's id."""
+        """Shows the report with this id."""
         self._wanted = subject
 
     def clear(self) -> None:

@@ -17,7 +17,7 @@ _BAR_WIDTH = 110
 
 
 def result_columns(candidate_of: Callable[[Record], Candidate]) -> list[Column[Record]]:
-    """The first is for an `LrBar` to draw."""
+    """Returns the columns of a result, the first of which is for an `LrBar` to draw."""
     return [
         Column(
             tr("Likelihood ratio"),

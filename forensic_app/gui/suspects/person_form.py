@@ -22,7 +22,7 @@ class PersonForm(Form):
         self.require(lambda: self._date() or not self._until.text().strip())
 
     def person(self) -> dict[str, Any]:
-        """The fields that `Suspect` and `KnownRecording` share."""
+        """Returns the fields that `Suspect` and `KnownRecording` share."""
         return {
             "name": self._name.text(),
             "reference": self._reference.text(),

@@ -64,7 +64,7 @@ class Canvas(Picture):
         return QPointF(self.mapFromScene(self.box.mapViewToScene(QPointF(time_s, y))))
 
     def _read(self, position: QPointF) -> tuple[float, int | None]:
-        """The time and the lane under a point."""
+        """Returns the time and the lane under a point."""
         point = self.box.mapSceneToView(self.mapToScene(position.toPoint()))
         lane = next((at for at, band in enumerate(self.lanes.bands) if band.top <= point.y() < band.bottom), None)
         return min(max(point.x(), self.span[0]), self.span[1]), lane
@@ -82,7 +82,7 @@ class Canvas(Picture):
         return self.lanes.annotation.marks[::-1] if is_marks else tuple(filter(None, [self.lanes.flagged]))
 
     def _grip(self, position: QPointF) -> _Drag | None:
-        """The edge of a turn, if one is under the point and its turn is wide enough to have two."""
+        """Returns the edge of a turn, if one is under the point and its turn is wide enough to have two."""
         time_s, lane = self._read(position)
         reach_s = _GRIP_PIXELS * (self.span[1] - self.span[0]) / self.box.width()
         for channel, turns in enumerate(voice.turns if (voice := self._voice_lane(lane)) else ()):

@@ -133,7 +133,7 @@ class Commands:
         running.run(self._desk, exhibit.case_id or "", [exhibit.id])
 
     def _exclusion(self) -> Exclusion | None:
-        """The one under the cursor."""
+        """Returns the exclusion under the cursor."""
         editor, at_s = self._view.editor, self._view.canvas.lanes.cursor_s
         return next(
             (one for one in (editor.exhibit.exclusions if editor else ()) if one.start_s - 1e-3 <= at_s <= one.end_s),

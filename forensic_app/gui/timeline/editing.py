@@ -83,7 +83,7 @@ class Editor:
         self._on_accept(form, lambda edits, key: edits.gather(self.exhibit.id, spans, key or None), lambda: to.value)
 
     def add_turn(self, voice: ExhibitVoice, span: Span) -> None:
-        """On the channel where the voice speaks most."""
+        """Adds a turn on the channel where the voice speaks most."""
         lengths = [turns.duration_s for turns in voice.voice.turns]
         self.apply(lambda edits: edits.move_turn(voice.id, None, span, lengths.index(max(lengths))))
 

@@ -166,7 +166,7 @@ class Lanes(pg.GraphicsObject):
 
 
 def _in_pixels(ranges: Floats, start_s: float, end_s: float, width: float) -> list[list[float]]:
-    """The left edge and width of each that is in view. Those that touch on screen are drawn as one."""
+    """Gives the left edge and width of each range that is in view. Those that touch on screen are drawn as one."""
     shown = ranges[(ranges[:, 1] >= start_s) & (ranges[:, 0] <= end_s)]
     lefts, rights = np.rint((shown.clip(start_s, end_s) - start_s) * (width / (end_s - start_s))).T
     rights = np.maximum(rights, lefts + 1)

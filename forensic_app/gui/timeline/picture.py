@@ -137,7 +137,7 @@ class Picture(pg.PlotWidget):
         self.plotItem.getAxis("left").setTicks([ticks])
 
     def _shows_pitch(self) -> bool:
-        """Not where a syllable would be narrower than the dots."""
+        """The pitch is hidden where a syllable would be narrower than its dots."""
         return self.with_pitch and self.span[1] - self.span[0] <= _LONGEST_VIEW_WITH_PITCH_S
 
     def _draw(self) -> None:

@@ -51,7 +51,7 @@ class TimelineView(TimelinePanes):
         self._show(None)
 
     def present(self, subject: object) -> None:
-        """An exhibit."""
+        """Shows an exhibit."""
         assert isinstance(subject, Exhibit)
         self._wanted = subject.id
 

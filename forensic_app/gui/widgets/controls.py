@@ -90,7 +90,7 @@ def button(action: QAction, kind: str = "") -> QPushButton:
 
 
 def fill_menu(menu: QMenu, *actions: QAction | None) -> QMenu:
-    """None is a separator."""
+    """Fills a menu with actions, among which None is a separator."""
     for action in actions:
         if action:
             menu.addAction(action)
@@ -168,7 +168,7 @@ def frame(layout: QLayout, kind: str = "", margin: int = 0) -> QFrame:
 
 
 def splitter(name: str, *panes: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
-    """Each pane with its share. The window remembers the division under the name."""
+    """Returns a splitter that gives each pane its share. The window remembers the division under the name."""
     made = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal, childrenCollapsible=False)
     made.setObjectName(name)
     made.setHandleWidth(10)

@@ -22,7 +22,7 @@ Sound: TypeAlias = Callable[["Workspace"], Playlist]
 
 
 def voice_sound(exhibit: Exhibit, voice: ExhibitVoice) -> Sound:
-    """The speech that enters the voice's voiceprint."""
+    """Returns the speech that enters the voice's voiceprint."""
     return lambda workspace: Playlist(workspace.exhibits.recording(exhibit.id), exhibit.speech(voice))
 
 

@@ -19,7 +19,7 @@ class TextBox(QPlainTextEdit):
 
     @property
     def items(self) -> tuple[str, ...]:
-        """One to a line."""
+        """Returns the items, which are typed one to a line."""
         return tuple(filter(None, map(str.strip, self.text.splitlines())))
 
     def show_text(self, text: str) -> None:

@@ -143,13 +143,13 @@ class Table(QTableView, Generic[Record]):
 
     @property
     def selected(self) -> list[Record]:
-        """Empty while any of them has not been fetched, so that nothing is done to a part of the selection."""
+        """Returns nothing while a selected row is yet to be fetched, so that no act takes part of a selection."""
         found = [self.rows.records[place] for place in self._selected_places()]
         return [] if any(record is None for record in found) else cast(list[Record], found)
 
     @property
     def current(self) -> Record | None:
-        """The selected record, if there is exactly one."""
+        """Returns the selected record, if there is exactly one."""
         return found[0] if len(found := self.selected) == 1 else None
 
     def show_records(self, records: Sequence[Record], select_first: bool = False) -> None:
