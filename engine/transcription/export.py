@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
 
@@ -103,6 +104,7 @@ def as_docx(document: Document) -> bytes:
     file = docx.Document()
     about = file.core_properties
     about.author, about.title, about.comments = "Voxcase", "Machine transcript", ""
+    about.created = about.modified = datetime.now(UTC)
     file.sections[0].header.paragraphs[0].text = MACHINE_TRANSCRIPT
     file.add_heading("Machine transcript")
     for line in _particulars(document):

@@ -19,8 +19,8 @@ from engine.transcription.turns import sentences_of
 from engine.transcription.whisper import STATE_S, Whisper
 from engine.transcription.windows import Excerpt, Window, pack, speech_of
 
-_BATCH, _MOST_THREADS = 2, 3
-"""Two windows in step decode a third faster than in turn. Each thread then holds about 400 MB with `small`."""
+_BATCH, _MOST_THREADS = 2, 2
+"""Two windows in step decode a third faster than in turn. A third thread would take `small` past 2 GB."""
 _LANGUAGE_WINDOWS = 2
 _MOST_OF_A_WINDOW = 0.7
 _SKIPPED_S = 2.5
