@@ -30,12 +30,34 @@ class Colours:
 
 
 LIGHT = Colours(
-    *("#f5f6f8", "#ffffff", "#e9ecf1", "#cdd3dc", "#1b2129", "#535e6d", "#929aa6"),
-    *("#0b62a4", "#ffffff", "#d3e5f6", "#b85400", "#fdf0c8", "#fbdfdb"),
+    window="#f5f6f8",
+    panel="#ffffff",
+    side="#e9ecf1",
+    line="#cdd3dc",
+    text="#1b2129",
+    muted="#535e6d",
+    faint="#929aa6",
+    accent="#0b62a4",
+    on_accent="#ffffff",
+    chosen="#d3e5f6",
+    contrast="#b85400",
+    warning="#fdf0c8",
+    problem="#fbdfdb",
 )
 DARK = Colours(
-    *("#1d2127", "#14171c", "#262b33", "#3c434e", "#e5e9ef", "#a6afbc", "#6b7482"),
-    *("#62b0ee", "#0b1722", "#24425e", "#f0a23c", "#4a3d14", "#552623"),
+    window="#1d2127",
+    panel="#14171c",
+    side="#262b33",
+    line="#3c434e",
+    text="#e5e9ef",
+    muted="#a6afbc",
+    faint="#6b7482",
+    accent="#62b0ee",
+    on_accent="#0b1722",
+    chosen="#24425e",
+    contrast="#f0a23c",
+    warning="#4a3d14",
+    problem="#552623",
 )
 THEMES = {"system": tr("As the desktop"), "light": tr("Light"), "dark": tr("Dark")}
 _VOICES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b5a800")

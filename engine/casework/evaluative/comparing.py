@@ -72,8 +72,16 @@ class Comparisons:
         pair = pair_of(self._context, system, voice_id, suspect_id, progress)
         exhibit, voice, suspect = pair.questioned.exhibit, pair.questioned.voice, pair.suspect
         result = ComparisonResult(
-            *(codec.new_id(), pair.case_id, codec.now(), exhibit.facts.name, voice.label, voice.id),
-            *(system.card.name, suspect.id, suspect.name, validation_id or None),
+            id=codec.new_id(),
+            case_id=pair.case_id,
+            compared_at=codec.now(),
+            exhibit=exhibit.facts.name,
+            voice=voice.label,
+            voice_id=voice.id,
+            system=system.card.name,
+            suspect_id=suspect.id,
+            suspect=suspect.name,
+            validation_id=validation_id or None,
         )
         try:
             questioned = pair.voiceprints()[1]
@@ -169,8 +177,14 @@ def _generic(system: System, pair: Pair) -> tuple[LikelihoodRatio, CaseValidatio
     scores = system.index(Gallery.of([known], [pair.suspect.sex])).compare([questioned], pair.questioned.voice.sex)
     stratum, card = scores.stratum(0), system.card
     return scores.lr(0), CaseValidation(
-        *(card.name, card.fingerprint, card.speech, "", (), stratum.validation),
-        *(stratum.cllr_interval(), stratum.speakers_on_two_occasions),
+        name=card.name,
+        sha256=card.fingerprint,
+        population=card.speech,
+        relevance="",
+        simulation=(),
+        trials=stratum.validation,
+        cllr_interval=stratum.cllr_interval(),
+        speakers_on_two_occasions=stratum.speakers_on_two_occasions,
         holds_suspect=False,
         generic=True,
     )
@@ -191,8 +205,14 @@ def _validated(system: System, pair: Pair, fitted: Fitted, relevance: str) -> tu
     scores = fit.compare(*pair.voiceprints(), pair.sex)
     same_file = any(heard.exhibit.facts.sha256 in roster.originals for heard in pair.known)
     return scores.lr(0), CaseValidation(
-        *(saved.name, saved.sha256, saved.population, relevance, saved.simulation, scores.validation(0)),
-        *(saved.cllr_interval, saved.on_two_occasions),
+        name=saved.name,
+        sha256=saved.sha256,
+        population=saved.population,
+        relevance=relevance,
+        simulation=saved.simulation,
+        trials=scores.validation(0),
+        cllr_interval=saved.cllr_interval,
+        speakers_on_two_occasions=saved.on_two_occasions,
         holds_suspect=same_file or bool(like_suspect(system, fit, roster, pair)),
     )
 

@@ -230,8 +230,17 @@ class Contents:
             name.removeprefix(_FITTED): staged for name, staged in self.entries.items() if name.startswith(_FITTED)
         }
         result = ComparisonResult(
-            *(codec.new_id(), case.id, comparison.compared_at, heard[0].facts.name, voices[0].label, voices[0].id),
-            *(comparison.system.name, suspect.id, suspect.name, validation.id, comparison.lr),
+            id=codec.new_id(),
+            case_id=case.id,
+            compared_at=comparison.compared_at,
+            exhibit=heard[0].facts.name,
+            voice=voices[0].label,
+            voice_id=voices[0].id,
+            system=comparison.system.name,
+            suspect_id=suspect.id,
+            suspect=suspect.name,
+            validation_id=validation.id,
+            lr=comparison.lr,
         )
         inputs = ledger.inputs_of(zip(heard, voices, strict=True))
         questioned, known = Side(inputs[:1]), Side(inputs[1:], suspect.id, suspect.name, suspect.sex)

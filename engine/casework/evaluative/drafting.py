@@ -203,8 +203,14 @@ class Drafts:
             content = replace(report_of(db, draft, faults), draft=False)
             staged = store.files.stage(staging, [render_evaluative_report(content, template)])
             report = Report(
-                *(codec.new_id(), content.number, draft.case_id, None, staged.sha256, content.issued_at),
-                *(content.examiner.name, content.audit_head),
+                id=codec.new_id(),
+                number=content.number,
+                case_id=draft.case_id,
+                search_id=None,
+                sha256=staged.sha256,
+                issued_at=content.issued_at,
+                examiner=content.examiner.name,
+                audit_head=content.audit_head,
                 comparison_id=draft.comparison_id,
                 version=content.version,
             )

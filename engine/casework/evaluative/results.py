@@ -18,10 +18,32 @@ from engine.tables.writing import table_bytes, table_output
 Result: TypeAlias = tuple[ComparisonResult, Comparison | None]
 
 _COLUMNS = (
-    *("id", "compared_at", "kind", "exhibit", "voice", "suspect", "system", "outdated", "reason"),
-    *("lr", "log10_lr", "unbounded_log10_lr", "log10_interval_low", "log10_interval_high"),
-    *("log10_bound_low", "log10_bound_high", "validation", "validation_sha256", "speakers_on_two_occasions"),
-    *("cllr", "cllr_low", "cllr_high", "cllr_min", "eer", "misleading_same", "misleading_different"),
+    "id",
+    "compared_at",
+    "kind",
+    "exhibit",
+    "voice",
+    "suspect",
+    "system",
+    "outdated",
+    "reason",
+    "lr",
+    "log10_lr",
+    "unbounded_log10_lr",
+    "log10_interval_low",
+    "log10_interval_high",
+    "log10_bound_low",
+    "log10_bound_high",
+    "validation",
+    "validation_sha256",
+    "speakers_on_two_occasions",
+    "cllr",
+    "cllr_low",
+    "cllr_high",
+    "cllr_min",
+    "eer",
+    "misleading_same",
+    "misleading_different",
 )
 _JSON_START = re.compile(rb'\[\n  {\n    "id": "[^"]+",\n    "compared_at": ')
 _JSON = Kind("list of results", lambda path: bool(_JSON_START.match(head_of(path, 200))))

@@ -206,7 +206,10 @@ def list_comparisons(workspace: Workspace, case: str | None) -> None:
 
     rows = [
         (
-            *(one.id, one.compared_at, f"{one.exhibit}, {one.voice}", one.suspect),
+            one.id,
+            one.compared_at,
+            f"{one.exhibit}, {one.voice}",
+            one.suspect,
             lr_text(one.lr) if one.lr else "refused",
             ("evaluative" if one.is_evaluative else "investigative") + ", outdated" * one.outdated,
         )

@@ -29,8 +29,15 @@ def list_exhibits(workspace: Workspace, case: str | None) -> None:
 
     rows = [
         (
-            *(found.title, one.facts.name, clock(one.facts.duration_s), len(one.voices), one.status),
-            *(one.call.time, one.call.from_number, one.call.to_number, one.id),
+            found.title,
+            one.facts.name,
+            clock(one.facts.duration_s),
+            len(one.voices),
+            one.status,
+            one.call.time,
+            one.call.from_number,
+            one.call.to_number,
+            one.id,
         )
         for found in ([workspace.cases.get(case)] if case else workspace.cases.all())
         for one in workspace.exhibits.of_case(found.id)
@@ -87,7 +94,10 @@ def recurring(workspace: Workspace, case: str) -> None:
         found = workspace.exhibits.recurring(case, progress)
     rows = [
         (
-            *(one.first.facts.name, _places(one.in_first), one.second.facts.name, _places(one.in_second)),
+            one.first.facts.name,
+            _places(one.in_first),
+            one.second.facts.name,
+            _places(one.in_second),
             "the same file" if one.is_same_file else "the same recording",
         )
         for one in found

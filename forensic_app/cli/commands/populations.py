@@ -94,8 +94,12 @@ def show(workspace: Workspace, selection: Selection) -> None:
 
     rows = [
         (
-            *(one.name or "(unlabelled)", one.members[0].sex, one.languages),
-            *(one.occasions or None, one.recordings, seconds(one.speech_s)),
+            one.name or "(unlabelled)",
+            one.members[0].sex,
+            one.languages,
+            one.occasions or None,
+            one.recordings,
+            seconds(one.speech_s),
         )
         for one in speakers_of(workspace.populations.members(selection))
     ]

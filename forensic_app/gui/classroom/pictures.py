@@ -54,9 +54,15 @@ class LessonPlot(FigurePlot):
     def show_figure(self, figure: Figure | None) -> None:
         """While only the data change, as in a drag, nothing is built again."""
         frame = figure and (
-            *(figure.title, figure.x, figure.y, figure.shading, figure.mark and figure.mark.label),
+            figure.title,
+            figure.x,
+            figure.y,
+            figure.shading,
+            figure.mark and figure.mark.label,
             [(each.label, each.ink, each.shape, each.bold, each.variant) for each in figure.series],
-            *(self.width(), self.fontInfo().pixelSize(), colours()),
+            self.width(),
+            self.fontInfo().pixelSize(),
+            colours(),
         )
         if frame != self._frame or figure is None:
             self._frame = frame

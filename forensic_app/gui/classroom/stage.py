@@ -88,7 +88,9 @@ class Stage(QWidget):
         self.scene = scene
         parts = (
             [control.key for control in scene.controls],
-            *(len(scene.readouts), [type(each) for each in scene.pictures], list(scene.sounds)),
+            len(scene.readouts),
+            [type(each) for each in scene.pictures],
+            list(scene.sounds),
             scene.grid and not scene.ballot and (scene.grid.header, len(scene.grid.rows)),
         )
         if parts != self._parts:

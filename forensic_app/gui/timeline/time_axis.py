@@ -9,7 +9,20 @@ from engine.domain.spans import Span
 
 _STEPS_S = (
     *(factor / 10**power for power in (4, 3, 2, 1) for factor in (1, 2, 5)),
-    *(1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200),
+    1,
+    2,
+    5,
+    10,
+    15,
+    30,
+    60,
+    120,
+    300,
+    600,
+    900,
+    1800,
+    3600,
+    7200,
 )
 _PIXELS_APART = 100
 

@@ -87,8 +87,17 @@ def test_workers_with_another_build_of_the_system_get_no_recording(cluster, syst
 @pytest.mark.parametrize(
     "address",
     [
-        *("tcp://192.0.2.1:8786", "192.0.2.1:8786", "ws://127.0.0.1:8786", "tcp://localhost:8786", "tcp://0.0.0.0:1"),
-        *("tcp://127.0.0.1.example:8786", "tcp://x@127.0.0.1:8786", "tcp://127.0.0.1:1/x", "tls://host", "tcp://[", ""),
+        "tcp://192.0.2.1:8786",
+        "192.0.2.1:8786",
+        "ws://127.0.0.1:8786",
+        "tcp://localhost:8786",
+        "tcp://0.0.0.0:1",
+        "tcp://127.0.0.1.example:8786",
+        "tcp://x@127.0.0.1:8786",
+        "tcp://127.0.0.1:1/x",
+        "tls://host",
+        "tcp://[",
+        "",
     ],
 )
 def test_an_address_that_is_neither_loopback_nor_tls_is_refused(address):
