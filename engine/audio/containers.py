@@ -13,7 +13,7 @@ from engine.audio.kinds import title_of
 from engine.audio.lengths import check_stated_length
 from engine.audio.limits import Unusable, check_channels, check_length, longest_s
 from engine.audio.streams import UNTIMED, StreamReader, bare_decoder
-from engine.audio.track import Decoded, Track
+from engine.audio.track import DecodedChannels, Track
 from engine.domain.recording import SourceFormat
 from engine.domain.repairs import Repair
 from engine.domain.spans import Spans
@@ -91,7 +91,7 @@ def container_name(container: InputContainer) -> str:
     return "mp4" if name == "mov" else name
 
 
-def read_container(file: ContainerFile, container: InputContainer, repair: Repair, scratch: Scratch) -> Decoded:
+def read_container(file: ContainerFile, container: InputContainer, repair: Repair, scratch: Scratch) -> DecodedChannels:
     """Decodes every audio stream, each of which adds its channels."""
     name = container_name(container)
     streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
@@ -156,13 +156,13 @@ def _decoder(file: ContainerFile, stream: av.AudioStream, coding: str | None) ->
     return stream.codec_context
 
 
-def _joined(readers: list[StreamReader], name: str, length_s: float, notes: list[str]) -> Decoded:
+def _joined(readers: list[StreamReader], name: str, length_s: float, notes: list[str]) -> DecodedChannels:
     parts = [reader.track.finish(name, reader.codec, length_s=length_s) for reader in readers]
     channels = [channel for part in parts for channel in part.channels]
     for reader, part in zip(readers, parts, strict=True):
         notes += reader.notes + part.notes
     damaged = Spans.union(part.damaged for part in parts)
-    return Decoded(channels, replace(parts[0].source, channels=len(channels)), damaged, notes)
+    return DecodedChannels(channels, replace(parts[0].source, channels=len(channels)), damaged, notes)
 
 
 def _streams_note(streams: int, heard: int) -> str:

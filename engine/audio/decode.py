@@ -12,7 +12,7 @@ from engine.audio.laws import LAWS, likelier_law
 from engine.audio.limits import OverLimit, Unusable, check_length, check_rate
 from engine.audio.silk import read_silk
 from engine.audio.streams import UNTIMED
-from engine.audio.track import Decoded
+from engine.audio.track import DecodedChannels
 from engine.domain.errors import BadInput
 from engine.domain.recording import RATE, Recording
 from engine.domain.repairs import Reading, Repair, Repairs
@@ -50,7 +50,7 @@ class _Original:
     def suffix(self) -> str:
         return PurePath(self.name or self.path.name).suffix[1:].lower()
 
-    def read(self, repair: Repair) -> Decoded:
+    def read(self, repair: Repair) -> DecodedChannels:
         status = self.path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise Unusable("it is not an ordinary file.")
@@ -64,7 +64,7 @@ class _Original:
             raise Unusable("its header states its channels, which cannot be changed.")
         return decoded
 
-    def _read(self, file: BinaryIO, size: int, repair: Repair) -> Decoded:
+    def _read(self, file: BinaryIO, size: int, repair: Repair) -> DecodedChannels:
         kind, suffix = kinds.kind_of(file.read(kinds.HEAD_BYTES)), self.suffix
         if kind == "silk":
             if self._under_header(repair).coding:
@@ -87,7 +87,9 @@ class _Original:
     def _under_header(self, repair: Repair) -> Repair:
         return Repair(speed=repair.speed) if self.is_new else repair
 
-    def _by_content(self, file: ContainerFile, kind: str | None, repair: Repair, may_be_bare: bool) -> Decoded | None:
+    def _by_content(
+        self, file: ContainerFile, kind: str | None, repair: Repair, may_be_bare: bool
+    ) -> DecodedChannels | None:
         """Returns None if FFmpeg does not open the file, or if what it takes the file for is not to be believed."""
         try:
             with file.open() as container:
@@ -139,7 +141,7 @@ def _check(repair: Repair) -> None:
         check_rate(repair.rate)
 
 
-def _settled(original: _Original, decoded: Decoded, said: Repairs) -> tuple[Decoded, Repairs]:
+def _settled(original: _Original, decoded: DecodedChannels, said: Repairs) -> tuple[DecodedChannels, Repairs]:
     """Returns the repairs that hold for a new file. Where only its name gives a G.711 law, its samples decide."""
     source = decoded.source
     if source.container != headerless.CONTAINER:
@@ -157,7 +159,7 @@ def _settled(original: _Original, decoded: Decoded, said: Repairs) -> tuple[Deco
     return decoded, repairs
 
 
-def _mend_channel(original: _Original, decoded: Decoded, number: int, repair: Repair) -> None:
+def _mend_channel(original: _Original, decoded: DecodedChannels, number: int, repair: Repair) -> None:
     """The file is read again as that channel needs. The shorter channels end in silence."""
     if number > len(decoded.channels):
         raise Unusable(f"it has no channel {number}, only {len(decoded.channels)}.")
@@ -178,7 +180,7 @@ def _mend_channel(original: _Original, decoded: Decoded, number: int, repair: Re
             decoded.channels[place] = buffer.samples()
 
 
-def _repair_notes(decoded: Decoded, said: Repairs, repairs: Repairs) -> list[str]:
+def _repair_notes(decoded: DecodedChannels, said: Repairs, repairs: Repairs) -> list[str]:
     """A file with no header already has a note on how the whole of it is read."""
     notes = []
     if decoded.source.container == headerless.CONTAINER:
@@ -190,7 +192,7 @@ def _repair_notes(decoded: Decoded, said: Repairs, repairs: Repairs) -> list[str
     return notes + [f"Repaired by the user: {repairs}. The original is unchanged."] * bool(repairs)
 
 
-def _name_notes(decoded: Decoded, suffix: str, coding: str | None) -> list[str]:
+def _name_notes(decoded: DecodedChannels, suffix: str, coding: str | None) -> list[str]:
     source, notes = decoded.source, []
     if source.assumed:
         if coding is None and kinds.misleads(suffix, source.container):
@@ -202,7 +204,7 @@ def _name_notes(decoded: Decoded, suffix: str, coding: str | None) -> list[str]:
     return notes
 
 
-def _damage_notes(decoded: Decoded) -> list[str]:
+def _damage_notes(decoded: DecodedChannels) -> list[str]:
     if not decoded.damaged:
         return []
     places = "1 place" if len(decoded.damaged) == 1 else f"{len(decoded.damaged)} places"

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.audio.limits import Unusable, check_channels, check_length
 from engine.audio.streams import bare_decoder, decode_bytes
-from engine.audio.track import Decoded, Track
+from engine.audio.track import DecodedChannels, Track
 from engine.domain.repairs import Repair
 from engine.domain.spans import Spans
 from engine.runtime.scratch import Scratch
@@ -76,7 +76,7 @@ def coding_for(suffix: str) -> str | None:
     return next((key for key, coding in CODINGS.items() if suffix in coding.suffixes), None)
 
 
-def read_headerless(file: BinaryIO, size: int, key: str, repair: Repair, scratch: Scratch) -> Decoded:
+def read_headerless(file: BinaryIO, size: int, key: str, repair: Repair, scratch: Scratch) -> DecodedChannels:
     coding, count = CODINGS[key], repair.channels or 1
     check_channels(count)
     if count > 1 and coding.decoder == "g723_1":
@@ -89,7 +89,7 @@ def read_headerless(file: BinaryIO, size: int, key: str, repair: Repair, scratch
     parts = [track.finish(CONTAINER, key, assumed=True, length_s=length_s) for track in tracks]
     rate = repair.rate or coding.rate
     reading = f"{coding.title} at {rate} Hz" + (f" with {count} channels" if count > 1 else "")
-    return Decoded(
+    return DecodedChannels(
         [part.channels[0] for part in parts],
         replace(parts[0].source, rate=rate, channels=count),
         Spans.union(part.damaged for part in parts),

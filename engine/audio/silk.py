@@ -7,7 +7,7 @@ import av
 import numpy as np
 
 from engine.audio.limits import Unusable, check_length
-from engine.audio.track import Decoded, Track
+from engine.audio.track import DecodedChannels, Track
 from engine.domain.repairs import Repair
 from engine.runtime.scratch import Scratch
 
@@ -23,7 +23,7 @@ _LARGEST_FILE_BYTES_PER_S = 12_600
 """At SILK's top rate of 100 kbit/s, with a length before each packet."""
 
 
-def read_silk(file: BinaryIO, size: int, repair: Repair, scratch: Scratch) -> Decoded:
+def read_silk(file: BinaryIO, size: int, repair: Repair, scratch: Scratch) -> DecodedChannels:
     check_length(size / _LARGEST_FILE_BYTES_PER_S, 1)
     file.seek(0)
     data = file.read()

@@ -25,7 +25,7 @@ _FRAME_S = 0.02
 
 
 @dataclass(slots=True)
-class Decoded:
+class DecodedChannels:
     """Every channel of a file, at `RATE` and of one length, before the layout is worked out."""
 
     channels: list[Samples]
@@ -89,7 +89,7 @@ class Track:
     def mark_damaged_since(self, start_s: float) -> None:
         self._damage.append((start_s, self.position_s))
 
-    def finish(self, container: str, codec: str, *, assumed: bool = False, length_s: float = 0.0) -> Decoded:
+    def finish(self, container: str, codec: str, *, assumed: bool = False, length_s: float = 0.0) -> DecodedChannels:
         """Returns the channels, padded to `length_s` where that is longer. At least one frame must have been added."""
         self._drain()
         self._flush()
@@ -101,7 +101,7 @@ class Track:
             forms = "; ".join(f"{rate} Hz {'mono' if n == 1 else f'with {n} channels'}" for rate, n in self.forms)
             notes.append(f"The format changes part-way ({forms}), so this may be several recordings joined together.")
         source = SourceFormat(container, codec, self.forms[0][0], len(channels), assumed)
-        return Decoded(channels, source, Spans(self._damage), notes)
+        return DecodedChannels(channels, source, Spans(self._damage), notes)
 
     def _check_length(self, seconds: float) -> None:
         check_length(seconds * self._stretch, len(self._channels) + self._other_channels)

@@ -37,7 +37,7 @@ _CANDIDATES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Values:
+class ReferenceValues:
     system: str
     fingerprint: str
     figures: dict[str, float]
@@ -59,7 +59,9 @@ def record_values(path: Path, system: System, progress: Progress = silent, *, fo
     figures, problems, _ = _run(system, progress)
     if problems:
         raise VoxcaseError(f"Nothing was recorded. {problems[0]}")
-    values = Values(system.card.name, system.fingerprint, {name: round(value, 4) for name, value in figures.items()})
+    values = ReferenceValues(
+        system.card.name, system.fingerprint, {name: round(value, 4) for name, value in figures.items()}
+    )
     output.write(json.dumps(asdict(values), indent=1).encode() + b"\n")
 
 
@@ -69,7 +71,7 @@ def self_test(path: Path = STORED_VALUES, models: Path | None = None, progress: 
     It touches no workspace of the user's.
     """
     try:
-        stored = cattrs.structure(json.loads(path.read_bytes()), Values)
+        stored = cattrs.structure(json.loads(path.read_bytes()), ReferenceValues)
     except (ValueError, cattrs.BaseValidationError) as error:
         raise BadInput(path, "it does not hold values from “voxcase selftest --record”.") from error
     system = load_system(stored.system, models)

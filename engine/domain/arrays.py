@@ -18,7 +18,7 @@ _BLOCK = 1 << 20
 
 
 @runtime_checkable
-class Spilled(Protocol):
+class SpilledSamples(Protocol):
     """Samples that were too long for memory, and are kept elsewhere."""
 
     def concatenate_alongside(self, parts: Iterable[Samples]) -> Samples:
@@ -27,7 +27,7 @@ class Spilled(Protocol):
 
 def concatenate(parts: Iterable[Samples], source: Samples) -> Samples:
     """Joins parts that were cut from `source`. The result is kept where the source is, and nowhere less private."""
-    if isinstance(source, Spilled):
+    if isinstance(source, SpilledSamples):
         return source.concatenate_alongside(parts)
     return np.concatenate([np.empty(0, np.float32), *parts], dtype=np.float32)
 

@@ -135,7 +135,7 @@ class PastRun:
     """True for a score whose value version 0.1 did not keep."""
 
 
-class Heard(StrEnum):
+class ListeningFinding(StrEnum):
     NO_SIGN = "no_sign"
     UNCLEAR = "unclear"
     SIGNS = "signs"
@@ -145,14 +145,14 @@ class Heard(StrEnum):
 class ListeningCheck:
     by: str
     at: datetime
-    disguise: Heard
-    replay: Heard
-    synthesis: Heard
+    disguise: ListeningFinding
+    replay: ListeningFinding
+    synthesis: ListeningFinding
     remarks: str = ""
 
     @property
     def is_clear(self) -> bool:
-        return {self.disguise, self.replay, self.synthesis} == {Heard.NO_SIGN}
+        return {self.disguise, self.replay, self.synthesis} == {ListeningFinding.NO_SIGN}
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,7 +175,7 @@ class Review:
 
 
 @dataclass(frozen=True, slots=True)
-class Replaced:
+class ReplacedReport:
     """The issued report that a correction replaces."""
 
     number: str
@@ -195,7 +195,7 @@ class EvaluativeReport:
     comparison: Comparison
     draft: bool = True
     version: int = 1
-    replaces: Replaced | None = None
+    replaces: ReplacedReport | None = None
     requester: str = ""
     requested_on: date | None = None
     request: str = ""

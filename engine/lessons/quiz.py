@@ -43,7 +43,7 @@ class Pair:
 
 
 @dataclass(frozen=True, slots=True)
-class Marking:
+class QuizCosts:
     """Cllr, over the pairs that the class answered."""
 
     listener: float
@@ -84,7 +84,9 @@ def _pair(room: Room, suspect: Entry, caller: Entry, rng: np.random.Generator) -
     return Pair(known, questioned, suspect.speaker == caller.speaker, suspect == caller, scores.bounded_log10(0))
 
 
-def marking(same: Sequence[bool], hands: Sequence[Sequence[int]], machine_log10_lr: Sequence[float]) -> Marking | None:
+def marking(
+    same: Sequence[bool], hands: Sequence[Sequence[int]], machine_log10_lr: Sequence[float]
+) -> QuizCosts | None:
     """Marks the quiz, or returns None until pairs of both kinds have been answered.
 
     Each pair weighs the same, however many hands went up.
@@ -95,7 +97,7 @@ def marking(same: Sequence[bool], hands: Sequence[Sequence[int]], machine_log10_
     shares = np.array(hands) / np.sum(hands, axis=1, keepdims=True)
     lost, pooled = (shares * bits_lost(np.where(truth[:, None], ANSWERS, -ANSWERS))).sum(axis=1), shares @ ANSWERS
     listener = float(lost[truth].mean() + lost[~truth].mean()) / 2
-    return Marking(listener, cllr(pooled[truth], pooled[~truth]), cllr(machine[truth], machine[~truth]))
+    return QuizCosts(listener, cllr(pooled[truth], pooled[~truth]), cllr(machine[truth], machine[~truth]))
 
 
 def scene(room: Room, panel: Panel) -> Scene:

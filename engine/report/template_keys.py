@@ -62,7 +62,7 @@ class DefaultPropositions:
 
 
 @dataclass(frozen=True, slots=True)
-class Keys:
+class TemplateKeys:
     """What the file may say. docs/templates.md describes each key."""
 
     kind: Kind
@@ -84,9 +84,9 @@ class Keys:
     declarations: dict[str, str] = field(default_factory=dict)
 
 
-def read_keys(path: Path, data: Mapping[str, Any]) -> Keys:
+def read_keys(path: Path, data: Mapping[str, Any]) -> TemplateKeys:
     try:
-        keys = _converter().structure(data, Keys)
+        keys = _converter().structure(data, TemplateKeys)
     except cattrs.BaseValidationError as error:
         raise fault(path, _type_faults(error)) from error
     if faults := [*_faults(keys)]:
@@ -139,7 +139,7 @@ def _type_faults(error: BaseException, key: str = "", kind: Any = None) -> Itera
         yield key, str(error) if isinstance(error, VoxcaseError) else "has the wrong form"
 
 
-def _faults(keys: Keys) -> Iterator[tuple[str, str]]:
+def _faults(keys: TemplateKeys) -> Iterator[tuple[str, str]]:
     needed = SECTIONS[keys.kind]
     for name in dict.fromkeys([*keys.sections, *needed]):
         if name not in {*needed, "contents", *keys.text}:

@@ -14,12 +14,12 @@ from typing import Any
 
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.wording import PHRASES, Wording
-from engine.report.template_keys import Keys, Kind, fault, read_keys, wording_faults
+from engine.report.template_keys import Kind, TemplateKeys, fault, read_keys, wording_faults
 from engine.runtime.folders import TEMPLATES
 
 
 @dataclass(frozen=True, slots=True)
-class Template(Keys):
+class Template(TemplateKeys):
     name: str = ""
     sha256: str = ""
     """Of its file."""
@@ -50,7 +50,7 @@ def load_template(name_or_path: str | Path) -> Template:
     if faults := [*wording_faults(own_phrases, phrases)]:
         raise fault(path, faults)
     say = Wording(phrases | {key.removeprefix("wording."): text for key, text in own_phrases.items()})
-    template = Template(**{name: getattr(keys, name) for name in Keys.__slots__})
+    template = Template(**{name: getattr(keys, name) for name in TemplateKeys.__slots__})
     sha256, logo = hashlib.sha256(source).hexdigest(), _logo(path, keys.logo)
     return replace(template, name=path.stem, sha256=sha256, say=say, logo_image=logo)
 

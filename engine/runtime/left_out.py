@@ -24,7 +24,7 @@ class LeftOut(VoxcaseError, ModuleNotFoundError):
         self.name = package
 
 
-class _Refusing(MetaPathFinder):
+class _LeftOutFinder(MetaPathFinder):
     def find_spec(self, fullname: str, *_: object, **__: object) -> None:
         if fullname in LEFT_OUT:
             raise LeftOut(fullname)
@@ -32,7 +32,7 @@ class _Refusing(MetaPathFinder):
 
 def explain_what_is_left_out() -> None:
     """The packaged application calls this as it starts."""
-    sys.meta_path.insert(0, _Refusing())
+    sys.meta_path.insert(0, _LeftOutFinder())
 
 
 def lacks(package: str) -> bool:
@@ -40,4 +40,4 @@ def lacks(package: str) -> bool:
 
     It imports nothing.
     """
-    return package in LEFT_OUT and any(isinstance(finder, _Refusing) for finder in sys.meta_path)
+    return package in LEFT_OUT and any(isinstance(finder, _LeftOutFinder) for finder in sys.meta_path)

@@ -14,7 +14,7 @@ from engine.speech.tones import find_tones
 
 
 @dataclass(slots=True)
-class _Found:
+class _ChannelMarks:
     tones: list[Span] = field(default_factory=list)
     music: list[Span] = field(default_factory=list)
     leak: list[Span] = field(default_factory=list)
@@ -40,8 +40,8 @@ def find_marks_and_echoes(recording: Recording) -> list[tuple[Marks, list[Echo]]
     ]
 
 
-def _read(recording: Recording, louder: Mapping[Route, float]) -> tuple[list[_Found], list[LouderCopy]]:
-    channels, copies = [_Found() for _ in recording.channels], list[LouderCopy]()
+def _read(recording: Recording, louder: Mapping[Route, float]) -> tuple[list[_ChannelMarks], list[LouderCopy]]:
+    channels, copies = [_ChannelMarks() for _ in recording.channels], list[LouderCopy]()
     for together in zip(*map(blocks, recording.channels), strict=True):
         copies += louder_copies(together)
         for number, (block, found) in enumerate(zip(together, channels, strict=True)):

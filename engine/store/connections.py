@@ -11,7 +11,7 @@ from pathlib import Path
 from engine.domain.workspace import WorkspaceUnavailable
 from engine.store.library import Database
 from engine.store.schema import is_from_a_newer_version, migrations
-from engine.store.seals import Watcher
+from engine.store.seals import ChangeWatcher
 
 _WAIT_MS = 60_000
 _WAIT_FOR_READERS_MS = 3_000
@@ -44,8 +44,8 @@ class Connection:
             raise
 
     @cached_property
-    def watcher(self) -> Watcher:
-        return Watcher(self.db)
+    def watcher(self) -> ChangeWatcher:
+        return ChangeWatcher(self.db)
 
 
 class Connections:
@@ -84,7 +84,7 @@ class Connections:
             yield connection.db
 
     @contextmanager
-    def writing(self) -> Iterator[tuple[Database, Watcher]]:
+    def writing(self) -> Iterator[tuple[Database, ChangeWatcher]]:
         """Takes the one write lock. It cannot be taken inside another block."""
         with self._borrow() as connection:
             connection.watcher.forget()

@@ -11,7 +11,7 @@ from engine.store.suspects import name_key
 
 
 @dataclass(frozen=True, slots=True)
-class Issued:
+class IssuedReport:
     """As JSON text, which renders to the issued bytes again."""
 
     report: str
@@ -62,11 +62,11 @@ def delete(db: Database, draft_id: str) -> None:
     db.execute("DELETE FROM drafts WHERE id = ?", [draft_id])
 
 
-def freeze(db: Database, report: Report, issued: Issued, draft: Draft) -> None:
+def freeze(db: Database, report: Report, issued: IssuedReport, draft: Draft) -> None:
     codec.upsert(db, "issued_reports", {"id": report.id, **codec.columns(issued), "draft": codec.dump(draft)})
 
 
-def issued(db: Database, report: Report) -> tuple[Issued, Draft]:
+def issued(db: Database, report: Report) -> tuple[IssuedReport, Draft]:
     if not (rows := list(db.query("SELECT * FROM issued_reports WHERE id = ?", [report.id]))):
         raise VoxcaseError(f"Report {report.number} is not an evaluative report that was issued in this workspace.")
-    return codec.record(rows[0], Issued), codec.load(rows[0]["draft"], Draft)
+    return codec.record(rows[0], IssuedReport), codec.load(rows[0]["draft"], Draft)

@@ -28,7 +28,7 @@ _KNOWN_VOICES = f"""
 """
 
 
-class Preparer(Protocol):
+class GalleryPreparer(Protocol):
     @property
     def fingerprint(self) -> str: ...
 
@@ -36,7 +36,7 @@ class Preparer(Protocol):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Loaded:
+class LoadedGallery:
     suspect_ids: NDArray[np.bytes_]
     gallery: Gallery | None
     """In the order of the ids, which is by net speech. None where nobody has a voiceprint."""
@@ -55,7 +55,7 @@ def lacking(db: Database, system: str, shard: str) -> list[str]:
     return [exhibit_id for (exhibit_id,) in rows]
 
 
-def pack(db: Database, system: Preparer, shard: str) -> int:
+def pack(db: Database, system: GalleryPreparer, shard: str) -> int:
     """Stores the shard unless it lacks a voiceprint, and returns how many recordings it has."""
     if lacking(db, system.fingerprint, shard):
         return 0
@@ -73,7 +73,7 @@ def clear(db: Database) -> None:
     db.execute("DELETE FROM gallery")
 
 
-def load(db: Database, system: Preparer) -> Loaded:
+def load(db: Database, system: GalleryPreparer) -> LoadedGallery:
     """Shards that are not packed are read from their rows. Only one shard's rows are ever in memory twice."""
     query = "SELECT shard, rowid, people, conditions FROM gallery WHERE system = ?"
     stored = {shard: rest for shard, *rest in db.execute(query, [system.fingerprint])}
@@ -81,7 +81,7 @@ def load(db: Database, system: Preparer) -> Loaded:
     heads = [stored[shard][1:] if shard in stored else loose[shard][1:3] for shard in SHARDS]
     people = np.frombuffer(b"".join(persons for persons, _ in heads), _PERSON)
     if not len(people):
-        return Loaded(people["id"], None)
+        return LoadedGallery(people["id"], None)
     conditions = np.frombuffer(b"".join(measured for _, measured in heads), "<f8").reshape(len(people), -1)
     order = np.argsort(conditions[:, 0])
     places, rows, start = np.empty_like(order), None, 0
@@ -95,10 +95,12 @@ def load(db: Database, system: Preparer) -> Loaded:
     assert rows is not None
     people, conditions = people.take(order), conditions.take(order, axis=0)
     owners = np.arange(len(people))
-    return Loaded(people["id"], Gallery(rows, conditions, owners, people["sex"], system.fingerprint, is_prepared=True))
+    return LoadedGallery(
+        people["id"], Gallery(rows, conditions, owners, people["sex"], system.fingerprint, is_prepared=True)
+    )
 
 
-def altered(db: Database, system: Preparer) -> Iterator[str]:
+def altered(db: Database, system: GalleryPreparer) -> Iterator[str]:
     """Yields each packed shard that differs from its rows, by more than another processor's rounding."""
     for shard in stamps(db, system.fingerprint):
         query = "SELECT recordings, people, conditions, embeddings FROM gallery WHERE shard = ? AND system = ?"
@@ -118,7 +120,7 @@ def _rows(db: Database, rowid: int) -> bytes:
     return data
 
 
-def _packed(db: Database, system: Preparer, shard: str) -> tuple[int, bytes, bytes, bytes]:
+def _packed(db: Database, system: GalleryPreparer, shard: str) -> tuple[int, bytes, bytes, bytes]:
     rows = db.execute(
         f"""SELECT suspects.id, suspects.sex, data {_KNOWN_VOICES} AND data IS NOT NULL
             ORDER BY suspects.id, exhibits.id""",

@@ -34,7 +34,7 @@ def every_seal(db: Database, tables: Sequence[str] = ()) -> Iterator[tuple[str, 
             yield f"{table}/{row[0]}", seal(row)
 
 
-class Watcher:
+class ChangeWatcher:
     """Notices the rows that one connection changes."""
 
     def __init__(self, db: Database) -> None:

@@ -36,7 +36,7 @@ _SPARE = 1.5
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Imitation:
+class ChannelSimulation:
     """Each recording gets its own excerpt, stretch of noise, handset and generated room."""
 
     target: Conditions

@@ -19,7 +19,7 @@ from engine.casework.selftest import STORED_VALUES, record_values
 from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.suspects.known_voice import chosen_voice
 from engine.casework.workspace import Workspace
-from engine.domain.comparisons import Event, Heard, Person, Propositions
+from engine.domain.comparisons import Event, ListeningFinding, Person, Propositions
 from engine.domain.drafts import Particulars
 from engine.domain.populations import Selection, ValidationPlan
 from engine.domain.recording import RATE
@@ -94,7 +94,9 @@ def evaluate(workspace, caller, suspect, scratch):
         custody={sample.exhibit.sha256: received for sample in (comparison.questioned, *comparison.known)},
     )
     workspace.drafts.save(draft.id, particulars)
-    workspace.drafts.record_listening(draft.id, Heard.NO_SIGN, Heard.NO_SIGN, Heard.NO_SIGN)
+    workspace.drafts.record_listening(
+        draft.id, ListeningFinding.NO_SIGN, ListeningFinding.NO_SIGN, ListeningFinding.NO_SIGN
+    )
     workspace.drafts.affirm(draft.id, list(workspace.drafts.template(draft.id).declarations))
     return workspace.drafts.issue(draft.id)
 

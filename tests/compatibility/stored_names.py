@@ -11,7 +11,7 @@ from enum import Enum
 from pathlib import Path
 
 from engine.casework.derived_kinds import every_kind
-from engine.casework.evaluative.disclosed import Records
+from engine.casework.evaluative.disclosed import BundleRecords
 from engine.domain import comparisons, drafts, evidence, links, populations, searches, workspace
 from engine.domain.arrays import Floats
 from engine.domain.repairs import Repair, Repairs
@@ -24,7 +24,7 @@ from engine.store.formats import format_of
 RELEASES = Path(__file__).with_name("stored-names")
 
 DOCUMENTS = {  # The keys never change. A type that one of these holds needs no line of its own.
-    "bundle": Records,
+    "bundle": BundleRecords,
     "candidate": searches.Candidate,
     "comparison result": drafts.ComparisonResult,
     "draft": drafts.Draft,

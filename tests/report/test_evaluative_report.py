@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from engine.domain.comparisons import Affirmation, Heard, Replaced
+from engine.domain.comparisons import Affirmation, ListeningFinding, ReplacedReport
 from engine.report.evaluative import render_evaluative_report
 from engine.report.guards import CannotIssue, blockers
 from engine.report.scale import step_of
@@ -77,9 +77,13 @@ def test_the_scale_is_enfsis(lr, step):
 
 
 def test_the_first_page_hides_nothing_that_weakens_the_result():
-    report = evaluative_report(log10=2.1, version=2, replaces=Replaced("2026-0012", 1, sha("old"), "A date was wrong."))
+    report = evaluative_report(
+        log10=2.1, version=2, replaces=ReplacedReport("2026-0012", 1, sha("old"), "A date was wrong.")
+    )
     report = changed(report, "review", replace(report.review, agrees=False, remarks="Too few speakers."))
-    report = changed(report, "listening", replace(report.listening, replay=Heard.UNCLEAR, remarks="An echo."))
+    report = changed(
+        report, "listening", replace(report.listening, replay=ListeningFinding.UNCLEAR, remarks="An echo.")
+    )
     pdf = render_evaluative_report(report)
     for words in (
         "replaces report 2026-0012, version 1. A date was wrong.",
@@ -122,7 +126,7 @@ def test_even_a_draft_has_no_verbal_scale_on_the_generic_population():
         ("integrity_faults", None, "integrity"),
         ("integrity_faults", ("call 1.wav was altered.",), "integrity"),
         ("listening", None, "listening"),
-        ("listening.synthesis", Heard.SIGNS, "listening"),
+        ("listening.synthesis", ListeningFinding.SIGNS, "listening"),
         ("comparison.validation.generic", True, "validation.generic"),
         ("comparison.validation.cllr_interval", (0.6, 1.0), "validation.cllr"),
         ("comparison.validation.cllr_interval", (0.6, math.nan), "validation.cllr"),

@@ -9,8 +9,8 @@ from engine.domain.comparisons import (
     Comparison,
     EvaluativeReport,
     Event,
-    Heard,
     ListeningCheck,
+    ListeningFinding,
     PastRun,
     Person,
     Propositions,
@@ -88,7 +88,9 @@ def evaluative_report(template="evaluative", log10=2.5, **changes):
             PastRun(EARLIER + timedelta(days=1), Run.VALIDATION, "builtin", cllr=0.318, superseded=True),
             PastRun(EARLIER + timedelta(days=2), Run.COMPARISON, "builtin", other_person=1, lr=lr(-1.2)),
         ),
-        listening=ListeningCheck(EXAMINER, NOON, Heard.NO_SIGN, Heard.NO_SIGN, Heard.NO_SIGN),
+        listening=ListeningCheck(
+            EXAMINER, NOON, ListeningFinding.NO_SIGN, ListeningFinding.NO_SIGN, ListeningFinding.NO_SIGN
+        ),
         statements=tuple((key, f"What the examiner wrote under {key}.") for key in loaded.statements),
         affirmations=tuple(Affirmation(text, EXAMINER, NOON) for text in loaded.declarations.values()),
         review=Review(Person("Robin Second"), NOON, agrees=True),

@@ -9,7 +9,7 @@ import soundfile
 import soxr
 
 from engine.casework.suspects.enrolment import KnownRecording
-from engine.domain.comparisons import Event, Heard, Person, Propositions
+from engine.domain.comparisons import Event, ListeningFinding, Person, Propositions
 from engine.domain.drafts import Particulars
 from engine.domain.populations import Selection, ValidationPlan
 from engine.domain.voices import Sex
@@ -99,5 +99,7 @@ def complete(workspace, draft):
         correction=draft.particulars.correction,
     )
     workspace.drafts.save(draft.id, particulars)
-    workspace.drafts.record_listening(draft.id, Heard.NO_SIGN, Heard.NO_SIGN, Heard.NO_SIGN)
+    workspace.drafts.record_listening(
+        draft.id, ListeningFinding.NO_SIGN, ListeningFinding.NO_SIGN, ListeningFinding.NO_SIGN
+    )
     return workspace.drafts.affirm(draft.id, list(workspace.drafts.template(draft.id).declarations))

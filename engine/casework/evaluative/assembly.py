@@ -6,7 +6,7 @@ from dataclasses import replace
 from engine import SOFTWARE
 from engine.casework.cases import get_case
 from engine.casework.evaluative.history import History
-from engine.domain.comparisons import EvaluativeReport, Replaced, Sample
+from engine.domain.comparisons import EvaluativeReport, ReplacedReport, Sample
 from engine.domain.drafts import Draft
 from engine.domain.ledger import Input
 from engine.store import audit, case_validations, codec, comparisons, exhibits, ledger, reports
@@ -47,7 +47,7 @@ def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | No
         audit_head=audit.head(db)[1],
         comparison=replace(comparison, questioned=questioned, known=tuple(known), mismatches=given.mismatches),
         version=earlier.version + 1 if earlier else 1,
-        replaces=Replaced(earlier.number, earlier.version, earlier.sha256, given.correction) if earlier else None,
+        replaces=ReplacedReport(earlier.number, earlier.version, earlier.sha256, given.correction) if earlier else None,
         requester=given.requester,
         requested_on=given.requested_on,
         request=given.request,

@@ -12,7 +12,7 @@ from engine.casework.context import Context
 from engine.casework.evaluative.imitations import described, imitation_of
 from engine.casework.evaluative.lookalikes import Crowd, findings
 from engine.casework.evaluative.pairs import SNR_DB, SPEECH_RATIO, Pair
-from engine.casework.evaluative.population_views import AsRecorded, View, assembled, embedded
+from engine.casework.evaluative.population_views import Excerpt, MemberEmbedding, assembled, embedded
 from engine.casework.evaluative.populations import labelled, selected
 from engine.domain.arrays import Floats
 from engine.domain.errors import VoxcaseError
@@ -45,7 +45,7 @@ _SIDES = ("Known", "Questioned")
 
 
 @dataclass(frozen=True, slots=True)
-class Made:
+class NewValidation:
     saved: SavedValidation
     """It has no name or hash yet."""
     fit: CaseFit
@@ -72,7 +72,7 @@ class CaseFitting:
         ]
         self._notices: list[str] = []
 
-    def run(self) -> Made:
+    def run(self) -> NewValidation:
         plan, pair, system = self._plan, self._pair, self._system
         with self._context.store.reading() as db:
             population, members = populations.get(db, plan.selection.population), labelled(db, self._selection)
@@ -122,7 +122,7 @@ class CaseFitting:
             log10_bounds=stratum.log10_bounds,
             notices=(*findings(len(names), twice, duplicates, inside).notices, *self._notices),
         )
-        return Made(saved, fit, stratum.validation, roster)
+        return NewValidation(saved, fit, stratum.validation, roster)
 
     def _check_members(self, members: Sequence[Member]) -> None:
         """Refuses unsuitable members before any long work is done."""
@@ -144,7 +144,7 @@ class CaseFitting:
                 f"and this selection has {twice}."
             )
 
-    def _imitated(self, members: Sequence[Member]) -> list[View]:
+    def _imitated(self, members: Sequence[Member]) -> list[MemberEmbedding]:
         """A telephone call cannot be made wideband, so it is left out of a wideband side."""
         made = embedded(self._context, self._system, members, self._imitations, self._progress)
         wideband = [side.conditions.is_wideband for side in self._sides]
@@ -158,7 +158,9 @@ class CaseFitting:
                 self._notices.append(f"{lost} of the recordings cannot stand for the {name.lower()} side: {cause}.")
         return views
 
-    def _adapting(self, heard: list[View], population: Population, other: Population) -> tuple[list[View], list[View]]:
+    def _adapting(
+        self, heard: list[MemberEmbedding], population: Population, other: Population
+    ) -> tuple[list[MemberEmbedding], list[MemberEmbedding]]:
         """Returns the views for the trials, and those for the adaptation. No speaker is in both."""
         if self._plan.adaptation is Adaptation.NONE:
             return heard, []
@@ -175,7 +177,7 @@ class CaseFitting:
             )
         return heard, aside
 
-    def _views_of(self, other: Population) -> list[View]:
+    def _views_of(self, other: Population) -> list[MemberEmbedding]:
         """Unlabelled calls are taken to be like the case already."""
         with self._context.store.reading() as db:
             members = selected(db, Selection(other.id))
@@ -189,11 +191,11 @@ class CaseFitting:
             raise VoxcaseError(f"Interpolation needs labelled speakers, and “{other.name}” has none. Use CORAL.")
         views = self._imitated(named) if named else []
         if self._plan.adaptation is Adaptation.CORAL:
-            as_recorded = [AsRecorded(self._imitations[1].seconds)]
+            as_recorded = [Excerpt(self._imitations[1].seconds)]
             views += embedded(self._context, self._system, calls, as_recorded, self._progress)
         return views
 
-    def _strangers(self, views: list[View], heard: list[View]) -> list[View]:
+    def _strangers(self, views: list[MemberEmbedding], heard: list[MemberEmbedding]) -> list[MemberEmbedding]:
         if not views:
             return []
         crowd, (known, questioned) = Crowd(self._system, *assembled(views)), self._pair.voiceprints()

@@ -68,7 +68,7 @@ To open it as a case:                    voxcase bundle open BUNDLE
 
 
 @dataclass(frozen=True, slots=True)
-class Records:
+class BundleRecords:
     case: Case
     report: Report
     renderer: str
@@ -89,7 +89,7 @@ class Records:
         )
 
 
-def gathered(context: Context, report: Report) -> tuple[Records, dict[str, Path | bytes]]:
+def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str, Path | bytes]]:
     """Other runs go in only as the report gives them, and no name from the population does."""
     with context.store.reading() as db:
         issued, draft = drafts.issued(db, report)
@@ -107,7 +107,7 @@ def gathered(context: Context, report: Report) -> tuple[Records, dict[str, Path 
         log = {entry.seq: codec.columns(entry) for key in keys for entry in audit.entries(db, about=key)}
     case = Case(report.case_id, content.case, result.compared_at, heard[0].facts.synthetic, draft.particulars.template)
     roster, validation = _pseudonymised(fitted.roster, result.suspect_id), replace(fitted.validation, notices=())
-    records = Records(
+    records = BundleRecords(
         arrived(case, None), report, issued.renderer, validation, roster, heard, voice_ids, past, tuple(files)
     )
     audio = {_audio_name(place, exhibit): exhibit for place, exhibit in enumerate(heard)}
@@ -150,17 +150,17 @@ def _pseudonymised(roster: Roster, suspect_id: str | None) -> Roster:
 
 
 @dataclass(frozen=True, slots=True)
-class Contents:
+class BundleContents:
     """An unpacked bundle whose parts agree with one another."""
 
     path: Path
     entries: Mapping[str, Staged]
-    records: Records
+    records: BundleRecords
     report: EvaluativeReport
     template: Template
 
     @classmethod
-    def of(cls, path: Path, entries: Mapping[str, Staged]) -> Contents:
+    def of(cls, path: Path, entries: Mapping[str, Staged]) -> BundleContents:
         def loaded(name: str, kind: type) -> object:
             if name not in entries:
                 raise BadInput(path, f"it lacks {name}.")
@@ -168,11 +168,15 @@ class Contents:
                 return codec.load(entries[name].path.read_text(encoding="utf-8"), kind)
 
         records, report, template = (
-            loaded(_RECORDS, Records),
+            loaded(_RECORDS, BundleRecords),
             loaded(_CONTENT, EvaluativeReport),
             loaded(_TEMPLATE, Template),
         )
-        assert isinstance(records, Records) and isinstance(report, EvaluativeReport) and isinstance(template, Template)
+        assert (
+            isinstance(records, BundleRecords)
+            and isinstance(report, EvaluativeReport)
+            and isinstance(template, Template)
+        )
         contents = cls(path, entries, records, report, template)
         with case_rows.checking(path):
             contents._check()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.casework.cases import get_case
 from engine.casework.context import Context
-from engine.casework.evaluative.disclosed import Contents, gathered
+from engine.casework.evaluative.disclosed import BundleContents, gathered
 from engine.casework.evaluative.reproduction import Reproduction, reproduced
 from engine.domain.errors import VoxcaseError
 from engine.domain.progress import Progress, silent
@@ -17,7 +17,7 @@ from engine.store.store import Store
 
 
 @dataclass(frozen=True, slots=True)
-class Disclosed:
+class BundleReceipt:
     sha256: str
     passphrase: str
     """It is kept nowhere. Empty for a bundle that is not encrypted."""
@@ -32,7 +32,7 @@ class Disclosure:
 
     def export(
         self, report_id: str, path: Path, *, encrypted: bool = True, force: bool = False, progress: Progress = silent
-    ) -> Disclosed:
+    ) -> BundleReceipt:
         """Send the passphrase and the hash by another route than the bundle."""
         from engine.casework.evaluative import bundles  # its ciphers are slow to load
 
@@ -48,7 +48,7 @@ class Disclosure:
         self._context.note(
             "report disclosed", case=report.case_id, report=report.id, sha256=sha256, encrypted=encrypted
         )
-        return Disclosed(sha256, passphrase, records.other_parties())
+        return BundleReceipt(sha256, passphrase, records.other_parties())
 
     def is_encrypted(self, path: Path) -> bool:
         from engine.casework.evaluative import bundles
@@ -76,7 +76,7 @@ class Disclosure:
                 context = Context(store, self._context.actor, self._context.scratch, models=self._context.models)
                 return reproduced(context, contents, contents.insert(context, None, sha256_of(path)), progress)
 
-    def _contents(self, path: Path, passphrase: str, staging: Path, progress: Progress) -> Contents:
+    def _contents(self, path: Path, passphrase: str, staging: Path, progress: Progress) -> BundleContents:
         from engine.casework.evaluative import bundles
 
-        return Contents.of(path, bundles.unpack_bundle(path, passphrase, self._store.files, staging, progress))
+        return BundleContents.of(path, bundles.unpack_bundle(path, passphrase, self._store.files, staging, progress))

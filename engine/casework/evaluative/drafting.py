@@ -10,7 +10,7 @@ from engine import SOFTWARE
 from engine.casework.cases import get_case, template_for, template_reference
 from engine.casework.context import Context, required, storable
 from engine.casework.evaluative.assembly import report_of
-from engine.domain.comparisons import Affirmation, EvaluativeReport, Heard, ListeningCheck, Person, Review
+from engine.domain.comparisons import Affirmation, EvaluativeReport, ListeningCheck, ListeningFinding, Person, Review
 from engine.domain.drafts import Draft, Particulars
 from engine.domain.errors import VoxcaseError
 from engine.domain.progress import Progress, silent
@@ -20,7 +20,7 @@ from engine.report.templates import Template, template_of
 from engine.runtime.output_kinds import PDF
 from engine.runtime.outputs import Output
 from engine.store import case_validations, codec, comparisons, dissents, drafts, exhibits, integrity, ledger, reports
-from engine.store.drafts import Issued
+from engine.store.drafts import IssuedReport
 from engine.store.files import Shelf
 from engine.store.library import Database
 
@@ -101,7 +101,13 @@ class Drafts:
         return self._change("draft changed", draft_id, lambda draft: _revised(draft, replace(draft, particulars=given)))
 
     def record_listening(
-        self, draft_id: str, disguise: Heard, replay: Heard, synthesis: Heard, remarks: str = "", by: str | None = None
+        self,
+        draft_id: str,
+        disguise: ListeningFinding,
+        replay: ListeningFinding,
+        synthesis: ListeningFinding,
+        remarks: str = "",
+        by: str | None = None,
     ) -> Draft:
         """The listener is the examiner unless another is named."""
 
@@ -216,7 +222,7 @@ class Drafts:
             )
             reports.add(db, report, _held(db, draft.comparison_id))
             heard = codec.dump(_as_disclosed(db, draft.comparison_id))
-            drafts.freeze(db, report, Issued(codec.dump(content), codec.dump(template), renderer(), heard), draft)
+            drafts.freeze(db, report, IssuedReport(codec.dump(content), codec.dump(template), renderer(), heard), draft)
             drafts.delete(db, draft.id)
             store.files.shelve(Shelf.REPORTS, staged)
             change.details.update(_about(draft), report=report.id, sha256=report.sha256, replaces=draft.replaces)

@@ -18,7 +18,7 @@ _STEPS = {"edit undone": "Undid an edit", "edit redone": "Redid an edit"}
 
 
 @dataclass(frozen=True, slots=True)
-class _Disclosed:
+class _DisclosedRun:
     run: PastRun
     lead: bool = False
     brought_up_suspect: bool = False
@@ -77,7 +77,7 @@ class History:
                     return run.at
         return self._reported.compared_at
 
-    def _disclosed(self, run: ScoringRun) -> Iterator[_Disclosed]:
+    def _disclosed(self, run: ScoringRun) -> Iterator[_DisclosedRun]:
         """Yields the suspect's scores in this case, and those of the report's own recordings in any case.
 
         Of the other candidates in a search, only the best and the leads are given.
@@ -86,7 +86,7 @@ class History:
         for position, entry in enumerate(run.entries):
             own = self._own(entry.scored)
             if own and not entry.scores:
-                yield _Disclosed(self._past(run, position, None))
+                yield _DisclosedRun(self._past(run, position, None))
             for place, score in enumerate(entry.scores):
                 is_suspect = self._is_suspect(score.against)
                 notable = run.kind is not Run.SEARCH or is_suspect or score.lead or score.rank == 1
@@ -95,7 +95,7 @@ class History:
                     questioned = own is not None and own.original == self._questioned.original
                     finds = questioned if run.kind is Run.LINKING else run.kind in (Run.SEARCH, Run.UNSOLVED)
                     brought_up = is_suspect and finds and (questioned or in_case)
-                    yield _Disclosed(self._past(run, position, place), score.lead, brought_up)
+                    yield _DisclosedRun(self._past(run, position, place), score.lead, brought_up)
 
     def _is_mirrored(self, run: ScoringRun, entry: Entry, score: Score) -> bool:
         """A link has an entry at each end. One between two of the report's recordings is given once."""

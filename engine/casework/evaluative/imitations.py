@@ -15,7 +15,7 @@ from engine.domain.recording import RATE, Recording
 from engine.domain.spans import Spans
 from engine.domain.wording import percent, seconds
 from engine.runtime.files import sha256_of
-from engine.systems.case_conditions import Imitation, band_of
+from engine.systems.case_conditions import ChannelSimulation, band_of
 
 _OWN_CODECS = {
     "pcm_alaw": "alaw",
@@ -43,7 +43,7 @@ _MARGIN_S = 0.25
 _LONGEST_RESPONSE_S = 5
 
 
-def imitation_of(context: Context, heard: Heard, side: CaseSide, options: SideOptions) -> Imitation:
+def imitation_of(context: Context, heard: Heard, side: CaseSide, options: SideOptions) -> ChannelSimulation:
     wideband = side.conditions.is_wideband
     if unknown := [codec for codec in options.codecs or () if codec not in CODECS]:
         raise VoxcaseError(f"There is no codec “{unknown[0]}”. Choose among: {', '.join(CODECS)}.")
@@ -52,7 +52,7 @@ def imitation_of(context: Context, heard: Heard, side: CaseSide, options: SideOp
     if options.band_hz and not 20 <= options.band_hz[0] <= 1000 < options.band_hz[1] <= RATE / 2:
         raise VoxcaseError("A band must start between 20 and 1,000 Hz, and end between 1,000 and 8,000 Hz.")
     recording = context.recording(heard.exhibit)
-    return Imitation(
+    return ChannelSimulation(
         side.conditions,
         options.band_hz or band_of(recording.cut(heard.exhibit.speech(heard.voice)), side.conditions),
         () if wideband else _file_codecs(side.codec) if options.codecs is None else options.codecs,
@@ -61,7 +61,7 @@ def imitation_of(context: Context, heard: Heard, side: CaseSide, options: SideOp
     )
 
 
-def described(name: str, imitation: Imitation, side: CaseSide, options: SideOptions, reached: Floats) -> str:
+def described(name: str, imitation: ChannelSimulation, side: CaseSide, options: SideOptions, reached: Floats) -> str:
     """`reached` has the measured conditions of the population after it."""
     speech_s, snr_db, bandwidth_hz, _ = np.median(reached, axis=0)
     case = side.conditions
@@ -72,7 +72,7 @@ def described(name: str, imitation: Imitation, side: CaseSide, options: SideOpti
     )
 
 
-def _steps(imitation: Imitation, side: CaseSide, options: SideOptions) -> Iterator[str]:
+def _steps(imitation: ChannelSimulation, side: CaseSide, options: SideOptions) -> Iterator[str]:
     yield f"cut to at most {seconds(imitation.seconds)} of net speech"
     if isinstance(options.room, Path):
         yield f"played in the room of {options.room.name} (SHA-256 {sha256_of(options.room)[:16]}…)"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context, storable
-from engine.casework.evaluative.population_layouts import Entry
+from engine.casework.evaluative.population_layouts import PopulationFile
 from engine.casework.intake.importing import check_kind, take_in
 from engine.casework.suspects.known_voice import ONE_SPEAKER, WhichVoice, as_known
 from engine.casework.voices.analysis import with_voices
@@ -31,14 +31,14 @@ _Voices = list[tuple[tuple[Spans, ...], Landmarks]]
 
 
 def add_members(
-    context: Context, population: Population, entries: Sequence[Entry], progress: Progress
+    context: Context, population: Population, entries: Sequence[PopulationFile], progress: Progress
 ) -> Batch[Member]:
     """The population is saved with its first member. A recording that is already in can gain its occasion."""
     store, system = context.store, context.system
     with store.reading() as db:
         check_kind(db, synthetic=False)
 
-    def prepare(entry: Entry, progress: Progress) -> list[Member] | tuple[Staged, _Voices]:
+    def prepare(entry: PopulationFile, progress: Progress) -> list[Member] | tuple[Staged, _Voices]:
         sha256 = entry.source.sha256()
         with store.reading() as db:
             if earlier := _already_in(db, population, entry, sha256):
@@ -46,7 +46,7 @@ def add_members(
         staged, exhibit, recording = take_in(context, staging, entry.source, None, synthetic=False)
         return staged, _voices(system, entry, exhibit, recording, progress)
 
-    def save(entry: Entry, prepared: list[Member] | tuple[Staged, _Voices]) -> list[Member]:
+    def save(entry: PopulationFile, prepared: list[Member] | tuple[Staged, _Voices]) -> list[Member]:
         if isinstance(prepared, list):
             return [_relabelled(context, member, entry) for member in prepared]
         staged, voices = prepared
@@ -70,7 +70,7 @@ def add_members(
     return Batch(tuple(dict.fromkeys(member for members in batch.done for member in members)), batch.failures)
 
 
-def _relabelled(context: Context, member: Member, entry: Entry) -> Member:
+def _relabelled(context: Context, member: Member, entry: PopulationFile) -> Member:
     relabelled = replace(member, occasion=storable(entry.occasion), occasion_affirmed=False)
     if not member.speaker or not entry.states_occasion or relabelled.occasion == member.occasion:
         return member
@@ -79,7 +79,9 @@ def _relabelled(context: Context, member: Member, entry: Entry) -> Member:
     return relabelled
 
 
-def _voices(system: System, entry: Entry, exhibit: Exhibit, recording: Recording, progress: Progress) -> _Voices:
+def _voices(
+    system: System, entry: PopulationFile, exhibit: Exhibit, recording: Recording, progress: Progress
+) -> _Voices:
     shown = entry.source.shown
     exhibit = with_voices(exhibit, system.diarize(recording, progress=progress))
     if entry.speaker:
@@ -110,7 +112,7 @@ def _landmarks(recording: Recording, speech: tuple[Spans, ...]) -> Landmarks:
     return landmarks(samples).within(spans)
 
 
-def _already_in(db: Database, population: Population, entry: Entry, sha256: str) -> list[Member]:
+def _already_in(db: Database, population: Population, entry: PopulationFile, sha256: str) -> list[Member]:
     same_file = populations.members(db, population.id, sha256)
     theirs = [member for member in same_file if member.speaker == storable(entry.speaker)]
     if same_file and not theirs and entry.voice.casefold() in ("", ONE_SPEAKER):
@@ -119,7 +121,7 @@ def _already_in(db: Database, population: Population, entry: Entry, sha256: str)
     return theirs
 
 
-def _check_against_their_others(db: Database, population: Population, entry: Entry, marks: Landmarks) -> None:
+def _check_against_their_others(db: Database, population: Population, entry: PopulationFile, marks: Landmarks) -> None:
     """One recording on two "occasions" would flatter the validation."""
     if not (others := populations.recordings_of(db, population.id, storable(entry.speaker))):
         return

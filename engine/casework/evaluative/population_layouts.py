@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from engine.casework.batches import Batch
-from engine.casework.intake.sources import Finder, Source, file_source
+from engine.casework.intake.sources import Source, SourceCollector, file_source
 from engine.domain.errors import BadInput
 from engine.domain.lists import HiddenRows
 from engine.domain.populations import is_stated
@@ -17,7 +17,7 @@ from engine.tables.reading import Row, read_table, spelt_alike
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class PopulationFile:
     source: Source
     speaker: str
     occasion: str
@@ -34,22 +34,22 @@ def is_list(path: Path) -> bool:
     return not path.is_dir() and path.suffix.lower() != ".zip"
 
 
-def calls_in(path: Path, files: Files, sex: Sex, language: str) -> Batch[Entry]:
+def calls_in(path: Path, files: Files, sex: Sex, language: str) -> Batch[PopulationFile]:
     """Calls whose speakers are unknown."""
-    finder = Finder(files, ignored=None)
+    finder = SourceCollector(files, ignored=None)
     finder.add([path])
-    entries = tuple(Entry(source, "", "", sex, language) for source in finder.sources)
+    entries = tuple(PopulationFile(source, "", "", sex, language) for source in finder.sources)
     return Batch(entries, tuple(finder.failures), tuple(finder.notices))
 
 
-def speakers_in(path: Path, files: Files, sex: Sex, language: str, known: Collection[str]) -> Batch[Entry]:
+def speakers_in(path: Path, files: Files, sex: Sex, language: str, known: Collection[str]) -> Batch[PopulationFile]:
     """Lists the recordings of a folder or archive that has a folder for each speaker.
 
     `known` are the speakers that the population already has.
     """
     if not sex:
         raise BadInput(path, "a folder does not say its speakers' sex. Give it, and add each sex from its own folder.")
-    finder = Finder(files, ignored=None)
+    finder = SourceCollector(files, ignored=None)
     finder.add([path])
     places = [PurePosixPath(source.name).parts for source in finder.sources]
     outer = _outer_folders(path, places, known)
@@ -58,7 +58,7 @@ def speakers_in(path: Path, files: Files, sex: Sex, language: str, known: Collec
         notices.append(f"{path}: each folder inside “{'/'.join(outer)}” is taken to be a speaker.")
     for source, place in zip(finder.sources, places, strict=True):
         if len(place) > len(outer) + 1:
-            entries.append(Entry(source, place[len(outer)], place[len(outer) + 1], sex, language))
+            entries.append(PopulationFile(source, place[len(outer)], place[len(outer) + 1], sex, language))
         else:
             failures.append(Failure(source.shown, f"{source.shown}: it is in no speaker's folder."))
     return Batch(tuple(entries), tuple(failures), tuple(notices))
@@ -82,16 +82,16 @@ def _outer_folders(path: Path, places: Sequence[tuple[str, ...]], known: Collect
         outer.append(top)
 
 
-def listed(path: Path, files: Files, sex: Sex, language: str, hidden_rows: HiddenRows | None) -> Batch[Entry]:
+def listed(path: Path, files: Files, sex: Sex, language: str, hidden_rows: HiddenRows | None) -> Batch[PopulationFile]:
     """`sex` and `language` apply wherever the list gives none."""
 
-    def entry(row: Row) -> Entry:
+    def entry(row: Row) -> PopulationFile:
         speaker, their_sex = row.filled("speaker"), row.sex("sex") or sex
         if not their_sex:
             raise row.fault("the sex is missing. Write F or M, since trials pair speakers of one sex.")
         source = file_source(row.path("file"), files)
         occasion = _occasion(row["occasion"]) or row["file"]
-        return Entry(source, speaker, occasion, their_sex, row.keyword("language") or language, row["voice"])
+        return PopulationFile(source, speaker, occasion, their_sex, row.keyword("language") or language, row["voice"])
 
     entries, failures = [], []
     rows = read_table(path, ["speaker", "file"], ["sex", "language", "occasion", "voice"], hidden_rows)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _SAVED_TOGETHER = 20
 
 
-class Treatment(Protocol):
+class Augmentation(Protocol):
     @property
     def key(self) -> str: ...
 
@@ -38,7 +38,7 @@ class Treatment(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class AsRecorded:
+class Excerpt:
     seconds: float
 
     @property
@@ -50,7 +50,7 @@ class AsRecorded:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class View:
+class MemberEmbedding:
     member: Member
     side: int
     """Its treatment's place."""
@@ -64,8 +64,8 @@ class View:
 
 
 def embedded(
-    context: Context, system: System, members: Sequence[Member], treatments: Sequence[Treatment], progress: Progress
-) -> list[View]:
+    context: Context, system: System, members: Sequence[Member], treatments: Sequence[Augmentation], progress: Progress
+) -> list[MemberEmbedding]:
     """What leaves too little speech has no view."""
     store = context.store
     keys = [f"{system.fingerprint} {__version__} {side} {one.key}" for side, one in enumerate(treatments)]
@@ -104,10 +104,10 @@ def embedded(
     finally:
         save(unsaved)
     every = ((member, side, row) for member in members for side, row in enumerate(rows[member]))
-    return [View(member, side, row) for member, side, row in every if row is not None and row.size]
+    return [MemberEmbedding(member, side, row) for member, side, row in every if row is not None and row.size]
 
 
-def assembled(views: Sequence[View]) -> tuple[Views, tuple[str, ...]]:
+def assembled(views: Sequence[MemberEmbedding]) -> tuple[Views, tuple[str, ...]]:
     """Returns the embeddings as arrays, with the speakers' names in the order of their numbers."""
     sessions = [Session(Path(one.member.name), one.speaker, one.member.occasion, one.member.sex) for one in views]
     return views_of(sessions, [one.row[None] for one in views]), tuple(sorted({one.speaker for one in views}))

@@ -114,7 +114,7 @@ class Populations:
         self, selection: Selection, suspect_id: str | None = None, progress: Progress = silent
     ) -> PopulationCheck:
         """Points out too few speakers, probable duplicates and, where one is named, a probable suspect."""
-        from engine.casework.evaluative.population_views import AsRecorded, assembled, embedded
+        from engine.casework.evaluative.population_views import Excerpt, assembled, embedded
 
         context, system = self._context, self._context.system
         with self._store.reading() as db:
@@ -122,7 +122,7 @@ class Populations:
             suspect = suspects.get(db, suspect_id) if suspect_id else None
             theirs = exhibits.of_suspect(db, suspect.id) if suspect else []
         analyse(context, system, [exhibit.id for exhibit in theirs], progress).all_done()
-        if not (views := embedded(context, system, members, [AsRecorded(_CHECKED_S)], progress)):
+        if not (views := embedded(context, system, members, [Excerpt(_CHECKED_S)], progress)):
             raise VoxcaseError("None of the selected recordings has enough speech.")
         crowd = Crowd(system, *assembled(views))
         with self._store.reading() as db:

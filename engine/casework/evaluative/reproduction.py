@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.casework.context import Context
-from engine.casework.evaluative.disclosed import PDF, Contents
+from engine.casework.evaluative.disclosed import PDF, BundleContents
 from engine.casework.evaluative.drafting import renderer
 from engine.casework.evaluative.fitted_files import Fitted
 from engine.casework.evaluative.pairs import pair_of
@@ -56,7 +56,9 @@ class Reproduction:
         return not self.faults
 
 
-def reproduced(context: Context, contents: Contents, result: ComparisonResult, progress: Progress) -> Reproduction:
+def reproduced(
+    context: Context, contents: BundleContents, result: ComparisonResult, progress: Progress
+) -> Reproduction:
     """`context` is of a workspace that holds only these contents."""
     report, comparison = contents.report, contents.report.comparison
     with context.store.reading() as db:
@@ -108,7 +110,7 @@ def _of_conditions(mark: str, reported: Conditions, ours: Conditions) -> Iterato
     yield Figure(f"{mark}: signal to noise in dB", reported.snr_db, ours.snr_db, _MEASUREMENT)
 
 
-def _same_pdf(contents: Contents) -> bool | None:
+def _same_pdf(contents: BundleContents) -> bool | None:
     from engine.report.evaluative import render_evaluative_report
 
     with case_rows.checking(contents.path):

@@ -10,7 +10,7 @@ from engine.audio.wav import wav_bytes
 from engine.casework.batches import Batch
 from engine.casework.cases import get_case
 from engine.casework.context import Context, storable
-from engine.casework.intake.importing import Imported, import_files
+from engine.casework.intake.importing import ImportedFile, import_files
 from engine.casework.intake.repairing import repair_exhibit, with_repair
 from engine.casework.intake.sources import file_source
 from engine.casework.lookup import only_one
@@ -48,7 +48,7 @@ class Exhibits:
         synthetic: bool = False,
         analyse: bool = False,
         progress: Progress = silent,
-    ) -> Batch[Imported]:
+    ) -> Batch[ImportedFile]:
         """Imports files, folders and ZIP archives. Each file is saved as it is done, so running this again resumes.
 
         `analyse` also finds the voices of the new files, which saves decoding them a second time.

@@ -10,7 +10,7 @@ from engine.casework.cases import get_case
 from engine.casework.context import Context
 from engine.casework.file_notes import file_notes
 from engine.casework.intake.call_records import match_call_records, read_call_records, updated
-from engine.casework.intake.sources import Finder, Source
+from engine.casework.intake.sources import Source, SourceCollector
 from engine.casework.voices.analysis import Analysis, analysis_of, leave_out_recurring, save_analysis
 from engine.casework.voices.copies import last_edited_copy
 from engine.domain.errors import BadInput, VoxcaseError
@@ -29,7 +29,7 @@ _Prepared = tuple[Staged | None, Exhibit, Analysis | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Imported:
+class ImportedFile:
     source: str
     """The path as it was given, or as it was found in a folder or archive."""
     exhibit: Exhibit
@@ -77,14 +77,14 @@ def import_files(
     progress: Progress,
     hidden_rows: HiddenRows | None = None,
     analyse: bool = False,
-) -> Batch[Imported]:
+) -> Batch[ImportedFile]:
     """With `analyse`, a new file's voices are found while its samples are at hand, so that it is decoded only once."""
     store = context.store
     with store.reading() as db:
         case = get_case(db, case_id)
         check_kind(db, synthetic)
         names = {_file_name(exhibit.facts.name) for exhibit in exhibits.of_case(db, case.id)}
-    finder = Finder(store.files, ignored=call_records)
+    finder = SourceCollector(store.files, ignored=call_records)
     finder.add(paths)
     rows = read_call_records(call_records, hidden_rows) if call_records else None
     matched = Batch() if rows is None else match_call_records(rows, finder.sources)
@@ -110,7 +110,7 @@ def import_files(
                 return staged, exhibit, None
         return staged, exhibit, analysis_of(context.system, context.diarizer, exhibit, (), recording, progress)
 
-    def save(source: Source, prepared: _Prepared) -> Imported:
+    def save(source: Source, prepared: _Prepared) -> ImportedFile:
         staged, exhibit, analysis = prepared
         sha256 = exhibit.facts.sha256
         action = "exhibit added" if staged else "call record changed"
@@ -135,7 +135,7 @@ def import_files(
             context.note("original stored again", case=case.id, exhibit=exhibit.id, sha256=sha256)
         if analysis and not earlier:
             exhibit = save_analysis(context, context.system, analysis)
-        return Imported(source.shown, exhibit, is_new=not earlier)
+        return ImportedFile(source.shown, exhibit, is_new=not earlier)
 
     with store.files.staging() as staging:
         batch = run_batch(finder.sources, lambda source: source.shown, prepare, save, progress, "Importing")

@@ -118,7 +118,7 @@ def entries_of(path: Path, archive: ZipFile) -> list[ZipInfo]:
     return entries
 
 
-class Finder:
+class SourceCollector:
     """Collects sources. What cannot be listed becomes a failure, and the rest goes on."""
 
     def __init__(self, files: Files, ignored: Path | None) -> None:

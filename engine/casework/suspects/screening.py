@@ -26,7 +26,7 @@ _Identity = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
-class _Erased:
+class _ErasedPeople:
     recordings: set[str]
     digests: set[str]
     salt: bytes
@@ -46,9 +46,9 @@ def screen(
     if not people:
         return Batch(tuple(recordings))
     with context.store.reading() as db:
-        gone = _Erased(set(), set(), b"")
+        gone = _ErasedPeople(set(), set(), b"")
         if not readmit:
-            gone = _Erased(erased.known_recordings(db), erased.digests(db), erased.salt(db))
+            gone = _ErasedPeople(erased.known_recordings(db), erased.digests(db), erased.salt(db))
         if not (suspects.count(db) or gone.recordings or gone.digests):
             return Batch(tuple(recordings))
 
@@ -68,7 +68,7 @@ def screen(
 
 
 def _checked(
-    context: Context, gone: _Erased, identity: _Identity, rows: Sequence[KnownRecording]
+    context: Context, gone: _ErasedPeople, identity: _Identity, rows: Sequence[KnownRecording]
 ) -> dict[KnownRecording, KnownRecording | str]:
     """Returns each of one person's rows as it is to be enrolled, or the reason why it is not."""
     reference, name = identity
@@ -91,7 +91,7 @@ def _checked(
 
 
 def _under_other_details(
-    db: Database, gone: _Erased, identity: _Identity, hashes: dict[KnownRecording, str]
+    db: Database, gone: _ErasedPeople, identity: _Identity, hashes: dict[KnownRecording, str]
 ) -> list[Suspect]:
     """Returns the suspect who is this person and only lacks their reference, or nobody if the person is new."""
     reference, name = identity

@@ -141,9 +141,11 @@ def listen(
     workspace: Workspace, draft: str, disguise: str, replay: str, synthesis: str, remarks: str, by: str | None
 ) -> None:
     """Record the listening check."""
-    from engine.domain.comparisons import Heard
+    from engine.domain.comparisons import ListeningFinding
 
-    workspace.drafts.record_listening(draft, Heard(disguise), Heard(replay), Heard(synthesis), remarks, by)
+    workspace.drafts.record_listening(
+        draft, ListeningFinding(disguise), ListeningFinding(replay), ListeningFinding(synthesis), remarks, by
+    )
     say("Recorded.")
 
 

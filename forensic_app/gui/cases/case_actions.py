@@ -22,7 +22,7 @@ from forensic_app.gui.widgets.templates import TemplateField
 
 if TYPE_CHECKING:
     from engine.casework.batches import Batch
-    from engine.casework.intake.importing import Imported
+    from engine.casework.intake.importing import ImportedFile
     from engine.casework.workspace import Workspace
 
 
@@ -84,12 +84,12 @@ def import_paths(
         create(parent, desk, lambda: import_paths(parent, desk, paths, call_records, coding))
         return
 
-    def work(workspace: Workspace, progress: Progress, hidden_rows: HiddenRows | None) -> Batch[Imported]:
+    def work(workspace: Workspace, progress: Progress, hidden_rows: HiddenRows | None) -> Batch[ImportedFile]:
         return workspace.exhibits.add(
             case.id, paths, call_records=call_records, coding=coding, hidden_rows=hidden_rows, progress=progress
         )
 
-    def imported(added: Batch[Imported]) -> None:
+    def imported(added: Batch[ImportedFile]) -> None:
         new = sum(one.is_new for one in added.done)
         text = trn("Imported {n} recording.", "Imported {n} recordings.", new)
         if old := len(added.done) - new:

@@ -148,7 +148,7 @@ class LessonPlot(FigurePlot):
         return handled
 
 
-class CrowdPicture(QWidget):
+class IconArrayPicture(QWidget):
     """The caller stands in a frame, so that colour is not the only sign."""
 
     def __init__(self) -> None:

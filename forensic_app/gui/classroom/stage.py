@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QLabel, QSizePo
 from engine.domain.figures import Crowd
 from engine.lessons.scene import Grid, Readout, Scene
 from forensic_app.gui.classroom.knobs import HearButton, Knob, ShowOfHands
-from forensic_app.gui.classroom.pictures import CrowdPicture, LessonPlot
+from forensic_app.gui.classroom.pictures import IconArrayPicture, LessonPlot
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr
 from forensic_app.gui.theme import colours
@@ -115,7 +115,7 @@ class Stage(QWidget):
 
     def _build(self, scene: Scene) -> None:
         self._pictures: list[Any] = [
-            CrowdPicture() if isinstance(each, Crowd) else LessonPlot() for each in scene.pictures
+            IconArrayPicture() if isinstance(each, Crowd) else LessonPlot() for each in scene.pictures
         ]
         top = row()
         for place, picture in enumerate(self._pictures):

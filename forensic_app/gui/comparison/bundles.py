@@ -17,7 +17,7 @@ from forensic_app.gui.widgets.dialogs import Form, pick_destination, pick_file
 from forensic_app.gui.widgets.tables import Column, Table
 
 if TYPE_CHECKING:
-    from engine.casework.evaluative.disclosure import Disclosed
+    from engine.casework.evaluative.disclosure import BundleReceipt
     from engine.casework.evaluative.reproduction import Figure, Reproduction
 
 _PDF_CHECKS = {
@@ -97,7 +97,7 @@ def _passphrase(form: Form, encrypted: bool) -> Callable[[], str]:
     return lambda: field.text().strip()
 
 
-def _show_disclosed(parent: QWidget, path: Path, made: Disclosed) -> None:
+def _show_disclosed(parent: QWidget, path: Path, made: BundleReceipt) -> None:
     form = Form(parent, tr("The bundle is written"), str(path))
     form.setMinimumWidth(720)
     for name, text in ((tr("Passphrase"), made.passphrase), ("SHA-256", made.sha256)):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame
 from engine.domain.drafts import Draft
 from engine.report.guards import Blocker
 from forensic_app.gui.comparison import particulars, signing_off
-from forensic_app.gui.comparison.particulars import Writing
+from forensic_app.gui.comparison.particulars import DraftEditor
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.controls import column, label, push, row, show_text
 
@@ -19,7 +19,7 @@ class _Part:
     title: str
     keys: tuple[str, ...]
     """Those of the blockers that its form can lift."""
-    form: Callable[[Writing], None]
+    form: Callable[[DraftEditor], None]
     summary: Callable[[Draft], str]
 
 
@@ -73,7 +73,7 @@ _PARTS = (
 class Checklist(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self._writing: Writing | None = None
+        self._writing: DraftEditor | None = None
         self._elsewhere = label(kind="warning")
         self._states = {part: (label(wrap=False), label(kind="muted")) for part in _PARTS}
         layout = column(self._elsewhere)
@@ -89,7 +89,7 @@ class Checklist(QFrame):
         layout.setSpacing(14)
         self.setLayout(layout)
 
-    def show_draft(self, writing: Writing, blockers: Sequence[Blocker]) -> None:
+    def show_draft(self, writing: DraftEditor, blockers: Sequence[Blocker]) -> None:
         self._writing = writing
         places = {key: part for part in _PARTS for key in part.keys}
         places |= {f"field.{key}": _STATEMENTS for key in writing.template.statements}

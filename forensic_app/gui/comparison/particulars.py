@@ -21,7 +21,7 @@ _DAY, _MINUTE = "%Y-%m-%d", "%Y-%m-%d %H:%M"
 
 
 @dataclass(frozen=True, slots=True)
-class Writing:
+class DraftEditor:
     """A draft as it stood when a form was opened on it."""
 
     parent: QWidget
@@ -47,7 +47,7 @@ class Writing:
         self.desk.change(lambda ws: ws.drafts.save(key, replace(ws.drafts.get(key).particulars, **fields)))
 
 
-def request(writing: Writing) -> None:
+def request(writing: DraftEditor) -> None:
     old, form = writing.draft.particulars, writing.form(tr("The request"))
     requester = form.line(writing.name("requester", tr("Requester")), old.requester)
     asked_on = form.line(writing.name("requested_on", tr("Date")), str(old.requested_on or ""), hint="YYYY-MM-DD")
@@ -72,7 +72,7 @@ def request(writing: Writing) -> None:
     )
 
 
-def examiner(writing: Writing) -> None:
+def examiner(writing: DraftEditor) -> None:
     old, form = writing.draft.particulars, writing.form(tr("The examiner"))
     name, post = form.line(tr("Name"), old.examiner.name, True), form.line(tr("Post"), old.examiner.role)
     skills = form.add(writing.name("qualifications", tr("Qualifications")), TextBox(text=old.examiner.qualifications))
@@ -89,7 +89,7 @@ def examiner(writing: Writing) -> None:
     form.ask(accepted)
 
 
-def statements(writing: Writing) -> None:
+def statements(writing: DraftEditor) -> None:
     why = tr("The report already states the template's limitations, and the mismatches that were measured.")
     old, form = writing.draft.particulars, writing.form(tr("Limitations and statements"), why)
 
@@ -110,7 +110,7 @@ def statements(writing: Writing) -> None:
     )
 
 
-def custody(writing: Writing) -> None:
+def custody(writing: DraftEditor) -> None:
     form = writing.form(tr("Custody"), tr("Say how each recording reached you. Times are in UTC."))
     samples = writing.comparison.questioned, *writing.comparison.known
     names = {sample.exhibit.sha256: sample.exhibit.name for sample in samples}

@@ -23,7 +23,7 @@ from forensic_app.gui.widgets.figure import FigurePlot
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Shown:
+class _AlignmentDisplay:
     summary: str
     spectrograms: tuple[Floats, Floats]
     top_khz: float
@@ -60,11 +60,13 @@ class PhraseDialog(Form):
     def _start(self) -> None:
         marks = [(one.name, one.sound.recording, one.span, one.channel) for one in self.markers if one.sound]
 
-        def align(_: object) -> _Shown:
+        def align(_: object) -> _AlignmentDisplay:
             from engine.embedding.alignment import TOP_HZ, Alignment, Phrase
 
             made = Alignment.of(*(Phrase.marked(*mark) for mark in marks))
-            return _Shown(made.summary(), made.spectrograms(), TOP_HZ / 1000, (made.pitch_figure(), made.path_figure()))
+            return _AlignmentDisplay(
+                made.summary(), made.spectrograms(), TOP_HZ / 1000, (made.pitch_figure(), made.path_figure())
+            )
 
         self._summary.setText(tr("Aligning…"))
         self._desk.read(self, align, self._show, Lane.AUDIO, lambda error: self._summary.setText(sentence(error)))
@@ -75,7 +77,7 @@ class PhraseDialog(Form):
         self._align.setEnabled(all(marker.sound for marker in self.markers))
         self._show(None)
 
-    def _show(self, shown: _Shown | None) -> None:
+    def _show(self, shown: _AlignmentDisplay | None) -> None:
         self._summary.setText(
             shown.summary if shown else tr("Drag each mark's ends or type them, and listen to check.")
         )
@@ -97,7 +99,7 @@ class _Spectrograms(pg.GraphicsLayoutWidget):
         self.setBackground(colours().panel)
         self.setMinimumWidth(300)
 
-    def show_both(self, shown: _Shown | None) -> None:
+    def show_both(self, shown: _AlignmentDisplay | None) -> None:
         self.clear()
         if not shown:
             return

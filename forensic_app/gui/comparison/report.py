@@ -15,7 +15,7 @@ from engine.report.guards import Blocker
 from engine.report.templates import Template
 from forensic_app.gui.comparison.checklist import Checklist
 from forensic_app.gui.comparison.issued import IssuedCommands
-from forensic_app.gui.comparison.particulars import Writing, choose_template
+from forensic_app.gui.comparison.particulars import DraftEditor, choose_template
 from forensic_app.gui.comparison.steps import Step
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr, when
@@ -31,20 +31,20 @@ _CHECKING = tr("Checking the draft")
 
 
 @dataclass(frozen=True, slots=True)
-class _Checked:
+class _DraftChecks:
     template: Template
     comparison: Comparison
     blockers: tuple[Blocker, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class _Standing:
+class _ReportState:
     """Of a comparison: its draft or, with none, its last issued report."""
 
     head: str = ""
     comparison_id: str = ""
     draft: Draft | None = None
-    checked: _Checked | None = None
+    checked: _DraftChecks | None = None
     report: Report | None = None
     pdf: bytes | None = None
     problem: str = ""
@@ -53,7 +53,7 @@ class _Standing:
 class ReportStep(Step):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._now = _Standing()
+        self._now = _ReportState()
         self._heading, self._words, self._problem = label(kind="title"), label(kind="muted"), label(kind="warning")
         self._checklist, self._preview = Checklist(), PdfPreview()
         start = self.command_on(lambda: self.work.result, tr("Start the draft"), self._start)
@@ -75,7 +75,7 @@ class ReportStep(Step):
         self.clear()
 
     def clear(self) -> None:
-        self._show(_Standing())
+        self._show(_ReportState())
 
     def refresh(self) -> None:
         """It verifies the whole workspace, so it is a job that can be cancelled, and only one waits at a time."""
@@ -88,7 +88,7 @@ class ReportStep(Step):
             return
         head = desk.now.head
 
-        def loaded(standing: _Standing) -> None:
+        def loaded(standing: _ReportState) -> None:
             if self.work is work and work.result and work.result.id == result.id:
                 self._show(standing)
             if self.isVisible():
@@ -103,7 +103,7 @@ class ReportStep(Step):
         now = self._now
         return now.draft if now.checked and not now.checked.blockers and now.head == self.desk.now.head else None
 
-    def _show(self, now: _Standing) -> None:
+    def _show(self, now: _ReportState) -> None:
         before, self._now = self._now, now
         draft, checked, report = now.draft, now.checked, now.report
         if now.pdf != before.pdf:
@@ -111,7 +111,7 @@ class ReportStep(Step):
             self._preview.show_pdf(now.pdf)
             self._preview.verticalScrollBar().setValue(place if draft and before.draft else 0)
         if draft and checked:
-            writing = Writing(self, self.desk, draft, checked.template, checked.comparison)
+            writing = DraftEditor(self, self.desk, draft, checked.template, checked.comparison)
             self._checklist.show_draft(writing, checked.blockers)
         heading, words = _captions(now)
         self._heading.setText(heading)
@@ -154,7 +154,7 @@ class ReportStep(Step):
         form.ask(lambda: self.desk.change(lambda workspace: workspace.drafts.discard(draft.id)))
 
 
-def _captions(now: _Standing) -> tuple[str, str]:
+def _captions(now: _ReportState) -> tuple[str, str]:
     if draft := now.draft:
         kind = tr("Draft of a correction") if draft.replaces else tr("Draft")
         is_ready = now.checked and not now.checked.blockers
@@ -170,7 +170,7 @@ def _captions(now: _Standing) -> tuple[str, str]:
     return "", tr("Checking the draft…")
 
 
-def _standing(workspace: Workspace, result: ComparisonResult, head: str, progress: Progress) -> _Standing:
+def _standing(workspace: Workspace, result: ComparisonResult, head: str, progress: Progress) -> _ReportState:
     """A fault, such as a template whose file has gone, leaves the draft in reach so that it can be mended."""
     drafts, reports = workspace.drafts, workspace.reports
     draft = next((one for one in drafts.all(result.case_id) if one.comparison_id == result.id), None)
@@ -180,7 +180,7 @@ def _standing(workspace: Workspace, result: ComparisonResult, head: str, progres
         if draft:
             whole = workspace.comparisons.get(result.id)
             found = drafts.check(draft.id, progress)
-            checked, pdf = _Checked(drafts.template(draft.id), whole, found.blockers), found.pdf
+            checked, pdf = _DraftChecks(drafts.template(draft.id), whole, found.blockers), found.pdf
         elif report:
             pdf = reports.pdf(report.id)
             latest = max(one.version for one in reports.all(result.case_id) if one.number == report.number)
@@ -190,4 +190,4 @@ def _standing(workspace: Workspace, result: ComparisonResult, head: str, progres
         raise
     except VoxcaseError as error:
         problem = str(error)
-    return _Standing(head, result.id, draft, checked, report, pdf, problem)
+    return _ReportState(head, result.id, draft, checked, report, pdf, problem)

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QCheckBox
 
-from engine.domain.comparisons import Heard, Person
+from engine.domain.comparisons import ListeningFinding, Person
 from forensic_app.gui.comparison import sides
-from forensic_app.gui.comparison.particulars import Writing
+from forensic_app.gui.comparison.particulars import DraftEditor
 from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.controls import Choice, column, frame, label, row
 from forensic_app.gui.widgets.prose import TextBox, scrolling
 
 _HEARD = {
     None: tr("Choose…"),
-    Heard.NO_SIGN: tr("No sign"),
-    Heard.UNCLEAR: tr("Unclear"),
-    Heard.SIGNS: tr("Signs of it"),
+    ListeningFinding.NO_SIGN: tr("No sign"),
+    ListeningFinding.UNCLEAR: tr("Unclear"),
+    ListeningFinding.SIGNS: tr("Signs of it"),
 }
 
 
-def listening(writing: Writing) -> None:
+def listening(writing: DraftEditor) -> None:
     why = tr("Listen to both voices. Voxcase does not detect disguise, replay or synthesis.")
     desk, draft, form = writing.desk, writing.draft, writing.form(tr("Listening check"), why)
     cards = (
@@ -30,14 +30,16 @@ def listening(writing: Writing) -> None:
     old = draft.listening
     before = (old.disguise, old.replay, old.synthesis) if old else (None, None, None)
     names = tr("Disguise"), tr("Replay"), tr("Synthesis")
-    answers: list[Choice[Heard | None]] = [form.choice(*one) for one in zip(names, [_HEARD] * 3, before, strict=True)]
+    answers: list[Choice[ListeningFinding | None]] = [
+        form.choice(*one) for one in zip(names, [_HEARD] * 3, before, strict=True)
+    ]
     remarks = form.add(tr("Remarks"), TextBox(text=old.remarks if old else "", hint=tr("Needed unless all is clear")))
     listener = form.line(tr("Listener"), old.by if old else draft.particulars.examiner.name, required=True)
     for answer in answers:
         answer.currentIndexChanged.connect(form.check)
     form.require(lambda: all(answer.value for answer in answers))
 
-    def show(voices: tuple[list[sides.Heard], ...]) -> None:
+    def show(voices: tuple[list[sides.ListeningFinding], ...]) -> None:
         for card, heard in zip(cards, voices, strict=True):
             card.timeline.hide()
             card.show_voices(heard, {})
@@ -50,7 +52,7 @@ def listening(writing: Writing) -> None:
         desk.jobs.drop(form)
 
     def accepted() -> None:
-        disguise, replay, synthesis = (Heard(answer.value or "") for answer in answers)
+        disguise, replay, synthesis = (ListeningFinding(answer.value or "") for answer in answers)
         check = disguise, replay, synthesis, remarks.text, listener.text()
         desk.change(lambda workspace: workspace.drafts.record_listening(draft.id, *check))
 
@@ -60,7 +62,7 @@ def listening(writing: Writing) -> None:
     form.ask(accepted)
 
 
-def declarations(writing: Writing) -> None:
+def declarations(writing: DraftEditor) -> None:
     draft, name = writing.draft, writing.draft.particulars.examiner.name
     why = tr(
         "Tick each that you, {name}, have read and affirm. A later change to the draft takes them back.", name=name
@@ -91,7 +93,7 @@ def declarations(writing: Writing) -> None:
     form.ask(lambda: affirm(ticked()))
 
 
-def review(writing: Writing) -> None:
+def review(writing: DraftEditor) -> None:
     why = tr("For a second examiner who has read the draft. A disagreement is printed, and only they can take it back.")
     form, old = writing.form(tr("Second review"), why, tr("Record")), writing.draft.review
     name = form.line(tr("Reviewer"), old.reviewer.name if old else "", required=True)

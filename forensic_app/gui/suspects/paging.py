@@ -18,7 +18,7 @@ _MARGIN = 100
 """Rows fetched on either side of those in sight."""
 
 
-class _Sparse(Sequence[Suspect | None]):
+class _PagedRows(Sequence[Suspect | None]):
     def __init__(self, count: int, known: dict[int, Suspect]) -> None:
         self._count, self._known = count, known
 
@@ -86,6 +86,6 @@ class SuspectTable(Table[Suspect]):
                 self._known, self._basis = loaded[1], (text, overdue, head)
                 places = [place for place, one in self._known.items() if one.id in chosen]
             places = [place for place in places if place < loaded[0]]
-            self._replace(_Sparse(loaded[0], self._known), places or [0] * (0 in self._known))
+            self._replace(_PagedRows(loaded[0], self._known), places or [0] * (0 in self._known))
 
         self._desk.read(self, load, show)

@@ -17,7 +17,7 @@ from forensic_app.gui.views import View
 from forensic_app.gui.widgets.controls import Line, button, column, menu_button, row
 
 
-class Deck(QWidget):
+class TimelinePlayer(QWidget):
     def __init__(self, view: View) -> None:
         super().__init__()
         self._view, self._player = view, view.desk.player

@@ -3,7 +3,7 @@
 from engine.domain.spans import Spans
 from engine.domain.workspace import Edit, ExhibitVoice
 from forensic_app.gui.desk import Desk
-from forensic_app.gui.timeline.deck import Deck
+from forensic_app.gui.timeline.deck import TimelinePlayer
 from forensic_app.gui.timeline.editing import Editor
 from forensic_app.gui.timeline.lanes import Stripe
 from forensic_app.gui.timeline.voices import voice_table
@@ -18,7 +18,7 @@ class TimelinePanes(View):
         """What undo and redo would apply to."""
         self.found: Spans | None = None
         """The speech that sounds like the last sample."""
-        self._deck = Deck(self)
+        self._deck = TimelinePlayer(self)
         self.canvas = self._deck.canvas
         self.voices = voice_table()
 

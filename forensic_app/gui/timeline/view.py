@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class _Loaded:
+class _LoadedExhibit:
     exhibit: Exhibit
     annotation: Annotation
     rows: list[VoiceRow]
@@ -63,7 +63,7 @@ class TimelineView(TimelinePanes):
         key = self._wanted or next((exhibit.id for exhibit in self.desk.now.exhibits), "")
         self.desk.read(self, lambda workspace: _load(workspace, key), self._show)
 
-    def _show(self, loaded: _Loaded | None) -> None:
+    def _show(self, loaded: _LoadedExhibit | None) -> None:
         before, exhibit = self.editor.exhibit if self.editor else None, loaded.exhibit if loaded else None
         self.editor = Editor(self, self.desk, exhibit) if exhibit else None
         self.steps = loaded.steps if loaded else (None, None)
@@ -114,7 +114,7 @@ class TimelineView(TimelinePanes):
             self.editor.apply(lambda edits: edits.move_turn(turn.voice_id, turn.span, (start_s, end_s), turn.channel))
 
 
-def _load(workspace: Workspace, exhibit_id: str) -> _Loaded | None:
+def _load(workspace: Workspace, exhibit_id: str) -> _LoadedExhibit | None:
     with suppress(NotFound):
         exhibit = workspace.exhibits.get(exhibit_id)
         measured = workspace.exhibits.conditions(exhibit.case_id or exhibit.suspect_id or "")
@@ -122,7 +122,7 @@ def _load(workspace: Workspace, exhibit_id: str) -> _Loaded | None:
             VoiceRow(place, voice, voice.voice.timeline.duration_s, measured.get(voice.id))
             for place, voice in enumerate(exhibit.voices)
         ]
-        return _Loaded(exhibit, Annotation.of(exhibit), rows, workspace.edits.next_steps(exhibit_id))
+        return _LoadedExhibit(exhibit, Annotation.of(exhibit), rows, workspace.edits.next_steps(exhibit_id))
     return None
 
 

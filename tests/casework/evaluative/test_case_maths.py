@@ -11,7 +11,7 @@ from engine.scoring.intervals import cllr_interval
 from engine.scoring.plda import Plda
 from engine.speech.conditions import measure_conditions
 from engine.speech.pauses import without_pauses
-from engine.systems.case_conditions import Imitation, band_of
+from engine.systems.case_conditions import ChannelSimulation, band_of
 from tests.support.laboratory import readers, samples
 
 
@@ -32,7 +32,7 @@ def speeches(shared):
 )
 def test_imitated_speech_measures_as_the_case_does(speeches, target, codecs, room):
     band = (0, target.bandwidth_hz) if target.is_wideband else (300, min(target.bandwidth_hz, 3400))
-    imitation, rng = Imitation(target, band, codecs, room=room), np.random.default_rng(0)
+    imitation, rng = ChannelSimulation(target, band, codecs, room=room), np.random.default_rng(0)
     rows = [measure_conditions(imitation.of(speech, rng)).as_row() for speech in speeches]
     speech_s, snr_db, bandwidth_hz, clipped = np.median(rows, axis=0)
     assert speech_s == pytest.approx(target.net_speech_s, rel=0.1)
@@ -43,7 +43,9 @@ def test_imitated_speech_measures_as_the_case_does(speeches, target, codecs, roo
 
 def test_the_exhibits_own_noise_is_what_is_added(speeches):
     hum = np.sin(2 * np.pi * 1000 * np.arange(16000) / 16000).astype(np.float32)
-    clip = Imitation(Conditions(4, 8, 3750, 0), (300, 3400), noise=hum).of(speeches[0], np.random.default_rng(0))
+    clip = ChannelSimulation(Conditions(4, 8, 3750, 0), (300, 3400), noise=hum).of(
+        speeches[0], np.random.default_rng(0)
+    )
     assert np.fft.rfftfreq(len(clip), 1 / 16000)[np.abs(np.fft.rfft(clip)).argmax()] == pytest.approx(1000, abs=3)
 
 

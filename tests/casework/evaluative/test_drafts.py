@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from engine.casework.custody.erasure import Held
-from engine.domain.comparisons import Heard, Person
+from engine.domain.comparisons import ListeningFinding, Person
 from engine.domain.errors import VoxcaseError
 from engine.domain.wording import lr_text
 from engine.report.guards import CannotIssue
@@ -90,7 +90,9 @@ def test_an_edit_an_altered_original_and_the_usual_template_each_stop_it(workspa
 def test_a_change_takes_back_affirmations_and_agreement_but_not_a_disagreement(workspace, draft):
     workspace.drafts.record_review(draft.id, Person("Robin Second"), agrees=True)
     assert workspace.drafts.save(draft.id, draft.particulars).affirmations == draft.affirmations
-    changed = workspace.drafts.record_listening(draft.id, Heard.UNCLEAR, Heard.NO_SIGN, Heard.NO_SIGN, "Hoarse.")
+    changed = workspace.drafts.record_listening(
+        draft.id, ListeningFinding.UNCLEAR, ListeningFinding.NO_SIGN, ListeningFinding.NO_SIGN, "Hoarse."
+    )
     assert (changed.affirmations, changed.review) == ((), None)
     workspace.drafts.record_review(draft.id, Person("Robin Second"), False, "The population is too narrow.")
     with pytest.raises(VoxcaseError, match="Robin Second disagrees"):
