@@ -28,7 +28,9 @@ def _renames(kind: type) -> dict[str, Any]:
 
 def _writer(kind: type) -> Callable[[Any], dict[str, Any]]:
     form = format_of(kind)
-    write = make_dict_unstructure_fn(kind, _converter, _cattrs_omit_if_default=form.omits_defaults, **_renames(kind))
+    write: Callable[[Any], dict[str, Any]] = make_dict_unstructure_fn(
+        kind, _converter, _cattrs_omit_if_default=form.omits_defaults, **_renames(kind)
+    )
     return (lambda value: write(value) | {VERSION_KEY: form.version}) if form.upgrades else write
 
 
