@@ -66,10 +66,10 @@ class Connections:
             return bool(migrations.pending(db))
 
     def migrate(self) -> None:
-        with self._borrow() as connection:
-            connection.db.execute("PRAGMA journal_mode = WAL")
-            with _write_lock(connection.db):
-                migrations.apply(connection.db)
+        with self._rewriting() as db:
+            db.execute("PRAGMA journal_mode = WAL")
+            with _write_lock(db):
+                migrations.apply(db)
 
     def close(self) -> None:
         self._closed = True
@@ -97,10 +97,8 @@ class Connections:
         Deleted rows are overwritten in place. `rewrite` also rebuilds the file, which drops the stale copies that
         SQLite can leave in a page's unused space when it moves rows.
         """
-        with self._explained(), closing(Connection(self._path).db) as db:
+        with self._rewriting() as db:
             if rewrite:
-                if self._path.stat().st_size > _LARGEST_REWRITTEN_IN_MEMORY:
-                    db.execute("PRAGMA temp_store = FILE")
                 db.execute("VACUUM")
             db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
             return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
@@ -108,6 +106,14 @@ class Connections:
     def copy_to(self, path: Path) -> None:
         with self._borrow() as connection, closing(sqlite3.connect(path)) as copy:
             connection.db.conn.backup(copy)
+
+    @contextmanager
+    def _rewriting(self) -> Iterator[Database]:
+        """Gives a connection of its own, for work in which SQLite may keep a copy of the whole database."""
+        with self._explained(), closing(Connection(self._path).db) as db:
+            if self._path.stat().st_size > _LARGEST_REWRITTEN_IN_MEMORY:
+                db.execute("PRAGMA temp_store = FILE")
+            yield db
 
     @contextmanager
     def _borrow(self) -> Iterator[Connection]:
