@@ -87,7 +87,7 @@ def arrange(samples: list[Samples]) -> Arrangement:
 
 
 def _polarity(first: _Channel, second: _Channel) -> int:
-    """1 if the channels hold the same sound, -1 if one holds it inverted, and 0 if either has sound of its own."""
+    """Returns 1 if the channels hold one sound, -1 if one holds it inverted, and 0 if either has its own."""
     if max(first.peak_db, second.peak_db) <= _SILENCE_DB:
         return 1
     active = first.active | second.active

@@ -130,7 +130,7 @@ def _read_channel(blocks: Iterator[bytes], coding: Coding, track: Track) -> Trac
 
 
 def _runs(blocks: Iterator[bytes], coding: Coding, decoder: av.CodecContext) -> Iterator[tuple[bytes, bool]]:
-    """Runs of whole frames, and whether each can be what the coding says."""
+    """Yields runs of whole frames, and whether each can be what the coding says."""
     size = coding.frame_bytes
     for data in blocks:
         if coding.decoder == "g723_1":  # its frames vary in size

@@ -16,7 +16,7 @@ def _wander(length: int, knots: int, spread_db: float, rng: np.random.Generator)
 
 
 def coloured_noise(length: int, rng: np.random.Generator) -> Samples:
-    """Noise with a random slope and resonances, steady or fluctuating, and now and then an engine's harmonics."""
+    """Returns noise with a random slope and resonances, steady or fluctuating, and sometimes an engine's harmonics."""
     size = fft.next_fast_len(length, real=True)
     hz = fft.rfftfreq(size, 1 / RATE)
     shape = (hz + 100) ** -rng.uniform(0, 1.1) * _wander(len(hz), 24, 4, rng)
@@ -30,7 +30,7 @@ def coloured_noise(length: int, rng: np.random.Generator) -> Samples:
 
 
 def babble(length: int, talkers: Sequence[Samples], rng: np.random.Generator) -> Samples:
-    """Several people talking at once, equally loud."""
+    """Returns the sound of several people talking at once, equally loud."""
     voices = [np.resize(np.roll(talker, rng.integers(len(talker))), length) / talker.std() for talker in talkers]
     mix: Samples = np.sum(voices, axis=0)
     return mix

@@ -25,7 +25,7 @@ class Playlist:
         return int(self._offsets[-1])
 
     def read(self, first: int, count: int) -> bytes:
-        """16-bit samples. Beyond the end they are silent, unless it loops."""
+        """Returns 16-bit samples. Beyond the end they are silent, unless it loops."""
         wanted = np.arange(first, first + count)
         places = self._places(wanted if self.loop else wanted[wanted < len(self)])
         mixed = np.zeros(count, np.float32)

@@ -33,7 +33,7 @@ def bare_decoder(name: str, rate: int, layout: av.AudioLayout | str) -> av.Audio
 
 
 def decode_bytes(decoder: av.AudioCodecContext, data: bytes) -> list[av.AudioFrame]:
-    """No frames if the decoder rejects the data."""
+    """Gives no frames if the decoder rejects the data."""
     try:
         return decoder.decode(av.Packet(data))
     except av.FFmpegError:
@@ -149,7 +149,7 @@ class StreamReader:
         return False
 
     def _read_amr(self, packet: av.Packet) -> None:
-        """Frame by frame, because FFmpeg rejects the frames that stand for a pause."""
+        """Reads frame by frame, because FFmpeg rejects the frames that stand for a pause."""
         self._follow(packet.pts)
         sizes, pause_kind = _AMR[self.codec]
         data, at = bytes(packet), 0

@@ -26,7 +26,10 @@ class Line:
 
 
 def transmit(samples: Samples, line: Line, rng: np.random.Generator, noise: Samples | None = None) -> Samples:
-    """`samples` as the far end records them. Where the line is noisy and no `noise` is given, it is generated."""
+    """Returns `samples` as the far end records them.
+
+    Where the line is noisy and no `noise` is given, it is generated.
+    """
     low_hz, high_hz = line.band_hz
     band = signal.butter(4, [low_hz, min(high_hz, 0.49 * PHONE_RATE)], "bandpass", fs=PHONE_RATE, output="sos")
     voice = signal.lfilter([1, line.tilt], 1, soxr.resample(samples, RATE, PHONE_RATE))
@@ -46,7 +49,7 @@ def at_level(samples: Floats, rms: float) -> Samples:
 
 
 def reverberate(samples: Samples, response: Samples) -> Samples:
-    """`samples` as heard in the room with this impulse response, with no added delay."""
+    """Returns `samples` as heard in the room with this impulse response, with no added delay."""
     direct = int(np.argmax(np.abs(response)))
     heard: Samples = signal.oaconvolve(samples, response)[direct : direct + len(samples)]
     return heard

@@ -10,7 +10,7 @@ from engine.domain.recording import RATE
 
 
 def wav_bytes(*channels: Samples) -> bytes:
-    """16-bit PCM at `RATE`. Samples beyond full scale are clipped."""
+    """Returns 16-bit PCM at `RATE`. Samples beyond full scale are clipped."""
     buffer = io.BytesIO()
     with wave.open(buffer, "wb") as file:
         file.setnchannels(len(channels))

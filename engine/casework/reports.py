@@ -73,7 +73,7 @@ class Reports:
             return reports.get(db, id_or_number)
 
     def pdf(self, id_or_number: str) -> bytes:
-        """Exactly as issued."""
+        """Returns a report exactly as it was issued."""
         report = self.get(id_or_number)
         return self._context.intact(Shelf.REPORTS, report.sha256, f"Report {report.number}").read_bytes()
 

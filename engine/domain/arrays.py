@@ -40,7 +40,7 @@ def in_blocks(
 
 
 def framed(samples: Samples, size: int) -> Samples:
-    """Whole frames, one to a row, without reading them."""
+    """Returns whole frames, one to a row, without reading them."""
     return np.lib.stride_tricks.as_strided(
         samples, (len(samples) // size, size), (size * samples.strides[0], *samples.strides), subok=True
     )

@@ -28,7 +28,7 @@ class ComparisonResult:
 
     @property
     def is_evaluative(self) -> bool:
-        """Otherwise it is investigative, and takes no verbal scale."""
+        """A comparison without a case's validation is investigative, and takes no verbal scale."""
         return self.validation_id is not None
 
 

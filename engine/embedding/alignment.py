@@ -83,7 +83,7 @@ class Alignment:
 
     @classmethod
     def of(cls, questioned: Phrase, known: Phrase) -> Alignment:
-        """Sakoe and Chiba's symmetric steps: a diagonal one counts twice, so that no path is cheap for being short."""
+        """Aligns by Sakoe and Chiba's symmetric steps: a diagonal counts twice, so no path is cheap for being short."""
         from librosa.sequence import dtw
 
         first, second = questioned.features().T, known.features().T

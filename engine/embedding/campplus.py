@@ -71,7 +71,7 @@ class _DenseLayer(nn.Module):
 
 
 def _segments(x: Tensor) -> tuple[Tensor, Tensor]:
-    """Matrices that take frames to each segment's context, and segments back to frames."""
+    """Returns matrices that take frames to each segment's context, and segments back to frames."""
     segment = torch.arange(x.shape[-1], device=x.device) // _SEGMENT_FRAMES
     member = (segment[:, None] == segment[::_SEGMENT_FRAMES]).to(x.dtype)
     return member / member.sum(0) + 1 / member.sum(), member.T

@@ -19,7 +19,7 @@ _VOICED = 0.35
 
 
 def cepstra(samples: Samples) -> Floats:
-    """(frames, 50): 16 MFCCs with their mean removed, their slopes and curvatures, then pitch and voicing."""
+    """Returns (frames, 50): 16 MFCCs with their mean removed, their slopes and curvatures, then pitch and voicing."""
     logs = telephone_log_mel(samples, mel_filters(40, 150, 3700), floor_db=_FLOOR_DB)
     static = fft.dct(logs, norm="ortho")[:, :_COEFFICIENTS]
     slopes = _slopes(static)

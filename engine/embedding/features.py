@@ -17,7 +17,7 @@ WINDOWS = {"povey": (np.hanning(FRAME) ** 0.85).astype(np.float32), "hamming": n
 
 
 def power_spectra(samples: Samples, window: str = "povey") -> Floats:
-    """(frames, 257), of the frames that fit wholly inside `samples`."""
+    """Returns the power spectra, (frames, 257), of the frames that fit wholly inside `samples`."""
     frames = sliding_window_view(samples, FRAME)[::HOP]
     emphasised = sliding_window_view(np.concatenate([samples[:1], samples[1:] - 0.97 * samples[:-1]]), FRAME)[::HOP]
     means = frames.mean(axis=1, keepdims=True)
@@ -32,7 +32,7 @@ def power_spectra(samples: Samples, window: str = "povey") -> Floats:
 
 @cache
 def mel_filters(count: int = 80, low_hz: float = 20, high_hz: float = RATE / 2) -> Floats:
-    """(257, count) triangles, straight on the mel scale. librosa's are straight in hertz, so they differ."""
+    """Returns (257, count) triangles, straight on the mel scale. librosa's are straight in hertz, so they differ."""
     mel = np.log1p(fft.rfftfreq(FFT_SIZE, 1 / RATE) / 700)
     edges, step = np.linspace(np.log1p(low_hz / 700), np.log1p(high_hz / 700), count + 2, retstep=True)
     filters: Floats = np.maximum(1 - np.abs(mel[:, None] - edges[1:-1]) / step, 0).astype(np.float32)
@@ -40,7 +40,7 @@ def mel_filters(count: int = 80, low_hz: float = 20, high_hz: float = RATE / 2) 
 
 
 def telephone_log_mel(samples: Samples, filters: Floats, window: str = "povey", floor_db: float = 50) -> Floats:
-    """Log mel energies of the telephone band alone, so that an interview and a call are heard alike.
+    """Returns log mel energies of the telephone band alone, so that an interview and a call are heard alike.
 
     The floor follows the speech, `floor_db` down, so that the result does not depend on the recording's level.
     """

@@ -53,7 +53,7 @@ class Flow:
         self._numbers = [0, 0]
 
     def heading(self, text: str, level: int = 1) -> None:
-        """Numbered, bookmarked and listed in the contents."""
+        """Adds a heading that is numbered, bookmarked and listed in the contents."""
         self._numbers = [self._numbers[0] + 1, 0] if level == 1 else [self._numbers[0], self._numbers[1] + 1]
         text = f"{'.'.join(map(str, self._numbers[:level]))}  {text}"
         first = len(self.strips)
@@ -71,7 +71,7 @@ class Flow:
     def paragraph(
         self, text: str, style: Style = BODY, space: float = 4.0, keep: bool = False, bullet: str = ""
     ) -> None:
-        """It leaves no single line at the foot or the head of a page."""
+        """Adds a paragraph, which leaves no single line at the foot or the head of a page."""
         indent = 14.0 if bullet else 0.0
         lines = wrap(text, style, self.width - indent) if text else []
 
@@ -128,7 +128,7 @@ class Flow:
         self._add(strips, 6)
 
     def facts(self, rows: Sequence[tuple[str, Cell]]) -> None:
-        """Labels beside their values. An empty value is left out."""
+        """Adds labels beside their values. An empty value is left out."""
         self.table((), [row for row in rows if row[1]], (1, 2.45))
 
     def figure(self, figure: Figure, caption: str) -> None:
@@ -142,7 +142,7 @@ class Flow:
         self.paragraph(caption, SMALL, 1)
 
     def picture(self, height: float, draw: Callable[[Canvas, float], None], space: float = 0.0) -> None:
-        """It stays with what follows."""
+        """Adds a picture, which stays on a page with what follows."""
         self.strips.append(Strip(height, draw, space, keep_with_next=True))
 
     def keep_with_next(self) -> None:

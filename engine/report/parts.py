@@ -41,7 +41,7 @@ def limits(say: Wording) -> list[str]:
 
 
 def exhibit_marks(questioned: Iterable[ExhibitFacts], known: Iterable[ExhibitFacts]) -> dict[ExhibitFacts, str]:
-    """Q1, Q2, ... and K1, K2, ..., by which the report refers to recordings."""
+    """Returns the marks Q1, Q2, ... and K1, K2, ..., by which the report refers to recordings."""
     marks: dict[ExhibitFacts, str] = {}
     for letter, exhibits in (("Q", questioned), ("K", known)):
         new = [exhibit for exhibit in dict.fromkeys(exhibits) if exhibit not in marks]

@@ -100,7 +100,7 @@ def fault(path: Path, faults: Iterable[tuple[str, str]]) -> BadInput:
 
 @cache
 def _converter() -> cattrs.Converter:
-    """It converts nothing: text where a list belongs would otherwise become a list of letters."""
+    """The converter coerces nothing: text where a list belongs would otherwise become a list of letters."""
 
     def only(types: tuple[type, ...], words: str, then: Any = lambda value, _: value) -> Any:
         def hook(value: Any, kind: Any) -> Any:

@@ -60,7 +60,7 @@ def check_printable(text: str) -> None:
 
 
 def wrap(text: str, style: Style, width: float) -> list[str]:
-    """Printable lines, none wider than `width`."""
+    """Returns printable lines, none wider than `width`."""
     if _is_plain(text) and width_of(text, style) <= width:
         return [text]
     lines = []

@@ -25,7 +25,7 @@ _TINY = 1e-10
 
 
 def _filterbank(count: int, low_hz: float, high_hz: float) -> Floats:
-    """Triangular bands at even steps of the mel scale, as frequencies by bands."""
+    """Returns triangular bands at even steps of the mel scale, as frequencies by bands."""
     mels = np.log1p(fft.rfftfreq(_SHORT_FFT, 1 / _RATE) / 700)
     centres, step = np.linspace(np.log1p(low_hz / 700), np.log1p(high_hz / 700), count, retstep=True)
     weights = np.maximum(1 - np.abs(mels[:, None] - centres) / step, 0)
@@ -91,7 +91,7 @@ def _envelopes(bands: Floats) -> Floats:
 
 
 def _pitch_and_voicing(frames: Floats) -> Floats:
-    """F0, its continuity, periodicity and the voicing share, from the autocorrelation (Boersma, 1993).
+    """Measures F0, its continuity, periodicity and the voicing share, from the autocorrelation (Boersma, 1993).
 
     The spectrum is partly flattened first, or a narrow formant of a whisper would pass for a pitch.
     """

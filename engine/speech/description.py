@@ -74,7 +74,7 @@ def spectrum_figure(voices: Mapping[str, Description]) -> Figure:
 
 
 def _spread(spans: Spans, count: int) -> Floats:
-    """Moments at even steps through the speech, passing over its gaps."""
+    """Returns moments at even steps through the speech, passing over its gaps."""
     starts, ends = np.array(spans.ranges).T
     elapsed = np.cumsum(ends - starts)
     wanted = (np.arange(count) + 0.5) * elapsed[-1] / count

@@ -50,7 +50,7 @@ class Outline:
 
 
 def grid(start_s: float, end_s: float, columns: int) -> Floats:
-    """About `columns` moments that cover a range, and stay where they are while it moves."""
+    """Returns about `columns` moments that cover a range, and stay where they are while it moves."""
     step_s = (end_s - start_s) / columns
     return np.arange(math.floor(start_s / step_s), math.ceil(end_s / step_s) + 1) * step_s
 
@@ -91,7 +91,7 @@ def _extremes(lows: Floats, highs: Floats, factor: int) -> tuple[Samples, Sample
 
 
 def frames_at(samples: Samples, times_s: Floats, length: int) -> Samples:
-    """Centred on each moment, or as near to it as the recording's ends allow."""
+    """Returns a frame centred on each moment, or as near to it as the recording's ends allow."""
     if len(samples) < length:
         samples = np.pad(samples, (0, length - len(samples)))
     starts: Ints = np.clip(np.rint(times_s * RATE).astype(np.int64) - length // 2, 0, len(samples) - length)

@@ -63,7 +63,7 @@ class Landmarks:
 
 
 def landmarks(samples: Samples) -> Landmarks:
-    """Tones give none, because every call has the same ones."""
+    """Finds the spectral peaks of a channel. Tones give none, because every call has the same ones."""
     ticks, steps, levels_db = np.concatenate([np.empty((3, 0), int), *map(_peaks, blocks(samples))], axis=1)
     return _compact(ticks, steps, levels_db)
 
@@ -73,7 +73,7 @@ def _compact(ticks: Ints, steps: Ints, levels_db: Ints) -> Landmarks:
 
 
 def _peaks(block: Block) -> Ints:
-    """Rows of ticks, steps and levels."""
+    """Returns rows of ticks, steps and levels."""
     power = block.power
     highest = running(np.maximum, np.pad(power, ((_REACH_FRAMES, _REACH_FRAMES), (0, 0))), 2 * _REACH_FRAMES + 1)
     inner = (slice(1, -1), slice(_LOWEST_BIN, -_REACH_BINS))

@@ -77,7 +77,7 @@ class Block:
         return products / (other._ripple_sizes[theirs] * self._ripple_sizes[probes, None] + 1e-30)
 
     def placed(self, spans: Spans) -> Spans:
-        """Spans found in the block, on the recording's clock and without those that a neighbour answers for."""
+        """Returns the block's spans on the recording's clock, without those that a neighbour answers for."""
         return Spans((start + self.start_s, end + self.start_s) for start, end in spans) & self.own
 
 
@@ -117,7 +117,7 @@ def _fill(power: Floats, samples: Samples, first: int) -> None:
 
 
 def running(combine: np.ufunc, values: NDArray[Any], length: int) -> NDArray[Any]:
-    """`np.maximum` or `np.minimum` of each run of `length` rows, so `length - 1` rows fewer."""
+    """Returns `np.maximum` or `np.minimum` of each run of `length` rows, so `length - 1` rows fewer."""
     covered = 1
     while covered < length:
         step = min(covered, length - covered)
@@ -127,7 +127,7 @@ def running(combine: np.ufunc, values: NDArray[Any], length: int) -> NDArray[Any
 
 
 def ranked_sample(values: Floats, count: int) -> Floats:
-    """`count` rows from evenly over the block, with each column sorted: its quantiles, at little cost."""
+    """Returns `count` rows from evenly over the block, with each column sorted: its quantiles, at little cost."""
     return np.sort(values[np.linspace(0, len(values) - 1, count, dtype=int)], axis=0)
 
 

@@ -118,7 +118,7 @@ def _held(first: _Line, second: _Line, least: Floats) -> Spans:
 
 
 def _beeps(block: Block) -> Spans:
-    """Three neighbouring bins that keep their power while everything else moves."""
+    """Finds three neighbouring bins that keep their power while everything else moves."""
     length = frames(0.14)
     power = block.power[:, round((_REGISTERS_HZ[1] - LOWEST_HZ) / BIN_HZ) :]
     usual = ranked_sample(power, 15)[7]

@@ -12,7 +12,7 @@ _CONTAINS = "instr(name_key, ?) OR instr(lower(reference), lower(?))"
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in letter case, spacing or Unicode form."""
+    """Returns a key that is equal for names that differ only in letter case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 

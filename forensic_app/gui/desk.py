@@ -181,7 +181,7 @@ class Desk(QObject):
 
     @property
     def recent_cases(self) -> list[str]:
-        """Ids, last opened first. The settings hold nothing else about a case."""
+        """Returns the cases' ids, last opened first. The settings hold nothing else about a case."""
         return str(self.settings.value("recent_cases", "")).split()
 
     def open_case(self, case_id: str, then: Callable[[], object] | None = None) -> None:

@@ -47,16 +47,16 @@ class View(QWidget):
         self._conditions: dict[QAction, Callable[[], object]] = {}
 
     def refresh(self) -> None:
-        """Called when the view is shown, and after each change to the workspace while it is."""
+        """This is called when the view is shown, and after each change to the workspace while it is."""
 
     def clear(self) -> None:
-        """Called when another case or workspace is opened."""
+        """This is called when another case or workspace is opened."""
 
     def present(self, subject: object) -> None:
-        """Called with the subject of `Desk.go`, before `refresh`."""
+        """This is called with the subject of `Desk.go`, before `refresh`."""
 
     def take(self, paths: Sequence[Path]) -> bool:
-        """Files were dropped on it. False leaves them to be imported into the case."""
+        """Takes files that were dropped on the view. False leaves them to be imported into the case."""
         return False
 
     def command(

@@ -71,7 +71,7 @@ class Custody:
         return erased
 
     def erase_exhibits(self, exhibit_ids: Sequence[str]) -> Erasure:
-        """Exhibits of cases, or known recordings. Searches of them stay, marked as outdated."""
+        """Erases exhibits of cases, or known recordings. Searches of them stay, marked as outdated."""
         erased = erasure.erase(self._context, (), exhibit_ids)
         self._index.forget()
         return erased

@@ -81,7 +81,7 @@ def erase(context: Context, suspect_ids: Sequence[str], exhibit_ids: Sequence[st
 
 
 def _digests(store: Store, suspect_ids: Sequence[str]) -> list[str]:
-    """These are slow to compute by design, so that is done before the write lock is taken."""
+    """The digests are slow to compute by design, so that is done before the write lock is taken."""
     with store.reading() as db:
         people, salt = [suspects.get(db, suspect_id) for suspect_id in suspect_ids], erased.salt(db)
     return [digest for kept in each(lambda person: erased.digests_to_keep(person, salt), people) for digest in kept]

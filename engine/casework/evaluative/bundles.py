@@ -31,7 +31,7 @@ class PassphraseNeeded(BadInput):
 
 
 def new_passphrase() -> str:
-    """160 random bits. ZIP's key derivation is quick to guess against, so nobody chooses their own."""
+    """Returns 160 random bits. ZIP's key derivation is quick to guess against, so nobody chooses their own."""
     return "-".join(textwrap.wrap(base64.b32encode(secrets.token_bytes(20)).decode().lower(), 4))
 
 

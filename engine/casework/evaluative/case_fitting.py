@@ -1,4 +1,4 @@
-"""The work of validating for a case: imitate both sides, adapt, calibrate and cross-validate."""
+"""The work of validating for a case: simulate both sides, adapt, calibrate and cross-validate."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.casework.context import Context
-from engine.casework.evaluative.imitations import described, imitation_of
+from engine.casework.evaluative.channel_simulation import described, simulation_of
 from engine.casework.evaluative.lookalikes import Crowd, findings
 from engine.casework.evaluative.pairs import SNR_DB, SPEECH_RATIO, Pair
 from engine.casework.evaluative.population_views import Excerpt, MemberEmbedding, assembled, embedded
@@ -67,8 +67,8 @@ class CaseFitting:
             raise VoxcaseError(f"The questioned voice is recorded as {sex.name.lower()}, so its population must be.")
         self._selection = replace(plan.selection, sex=sex or plan.selection.sex)
         heard = pair.plainest_known, pair.questioned
-        self._imitations = [
-            imitation_of(context, *side) for side in zip(heard, self._sides, self._options, strict=True)
+        self._simulations = [
+            simulation_of(context, *side) for side in zip(heard, self._sides, self._options, strict=True)
         ]
         self._notices: list[str] = []
 
@@ -78,7 +78,7 @@ class CaseFitting:
             population, members = populations.get(db, plan.selection.population), labelled(db, self._selection)
             other = populations.get(db, plan.adapt_with) if plan.adapt_with else population
         self._check_members(members)
-        heard = self._imitated(members)
+        heard = self._simulated(members)
         heard, aside = self._adapting(heard, population, other)
         (views, names), as_known = assembled(heard), np.array([view.side == 0 for view in heard])
         adapting, adapting_names = assembled(aside) if aside else (views[np.arange(0)], ())
@@ -144,9 +144,9 @@ class CaseFitting:
                 f"and this selection has {twice}."
             )
 
-    def _imitated(self, members: Sequence[Member]) -> list[MemberEmbedding]:
+    def _simulated(self, members: Sequence[Member]) -> list[MemberEmbedding]:
         """A telephone call cannot be made wideband, so it is left out of a wideband side."""
-        made = embedded(self._context, self._system, members, self._imitations, self._progress)
+        made = embedded(self._context, self._system, members, self._simulations, self._progress)
         wideband = [side.conditions.is_wideband for side in self._sides]
         views = [view for view in made if Conditions(*view.row[1:5]).is_wideband == wideband[view.side]]
         for side, name in enumerate(_SIDES):
@@ -189,9 +189,9 @@ class CaseFitting:
         named, calls = [one for one in members if one.speaker], [one for one in members if not one.speaker]
         if self._plan.adaptation is Adaptation.INTERPOLATION and not named:
             raise VoxcaseError(f"Interpolation needs labelled speakers, and “{other.name}” has none. Use CORAL.")
-        views = self._imitated(named) if named else []
+        views = self._simulated(named) if named else []
         if self._plan.adaptation is Adaptation.CORAL:
-            as_recorded = [Excerpt(self._imitations[1].seconds)]
+            as_recorded = [Excerpt(self._simulations[1].seconds)]
             views += embedded(self._context, self._system, calls, as_recorded, self._progress)
         return views
 
@@ -212,20 +212,20 @@ class CaseFitting:
 
     def _described(self, side: int, reached: Floats) -> str:
         """Refuses a population that stayed easier than the case, and points out one that is harder."""
-        imitation = self._imitations[side]
-        name, wanted = _SIDES[side].lower(), imitation.target
+        simulation = self._simulations[side]
+        name, wanted = _SIDES[side].lower(), simulation.target
         speech_s, snr_db = np.median(reached, axis=0)[[SPEECH, SNR]]
         if snr_db > wanted.snr_db + SNR_DB:
             raise VoxcaseError(
                 f"The population cannot be made as noisy as the {name} side: it measures {snr_db:.0f} dB, and the "
                 f"case {wanted.snr_db:.0f} dB. Try the other source of noise."
             )
-        if snr_db < wanted.snr_db - SNR_DB or speech_s * SPEECH_RATIO < imitation.seconds:
+        if snr_db < wanted.snr_db - SNR_DB or speech_s * SPEECH_RATIO < simulation.seconds:
             self._notices.append(
                 f"The population's recordings are shorter or noisier than the {name} side. "
                 "The case gets no credit for being better."
             )
-        return described(_SIDES[side], imitation, self._sides[side], self._options[side], reached)
+        return described(_SIDES[side], simulation, self._sides[side], self._options[side], reached)
 
 
 def like_suspect(system: System, fit: CaseFit, roster: Roster, pair: Pair) -> tuple[str, ...]:

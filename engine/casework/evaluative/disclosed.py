@@ -183,7 +183,7 @@ class BundleContents:
         return contents
 
     def _check(self) -> None:
-        """Against the hashes and segments that the report itself prints, which a new manifest does not change."""
+        """Checks the parts against the hashes and segments that the report prints, which no manifest changes."""
         records, comparison = self.records, self.report.comparison
         stated = {PDF: records.report.sha256, _FITTED + FIT: comparison.validation.sha256}
         stated |= {

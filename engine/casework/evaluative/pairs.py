@@ -55,7 +55,7 @@ class Pair:
 
     @property
     def sex(self) -> Sex:
-        """It selects the calibration where a population has both."""
+        """Returns the sex that selects the calibration, where a population has both."""
         return self.suspect.sex or self.questioned.voice.sex
 
     @property

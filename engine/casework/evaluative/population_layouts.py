@@ -35,7 +35,7 @@ def is_list(path: Path) -> bool:
 
 
 def calls_in(path: Path, files: Files, sex: Sex, language: str) -> Batch[PopulationFile]:
-    """Calls whose speakers are unknown."""
+    """Lists calls whose speakers are unknown."""
     finder = SourceCollector(files, ignored=None)
     finder.add([path])
     entries = tuple(PopulationFile(source, "", "", sex, language) for source in finder.sources)

@@ -135,7 +135,10 @@ class Populations:
         return replace(found, notices=(doubt, *found.notices)) if (doubt := occasions_in_doubt(members)) else found
 
     def erase(self, id_or_name: str, speakers: Sequence[str] = ()) -> Erasure:
-        """These speakers, or the whole population. Validations that rest on them keep their figures and no more."""
+        """Erases these speakers, or the whole population.
+
+        Validations that rest on them keep their figures and no more.
+        """
         store = self._store
         with self._context.change("population speakers erased") as change:
             db = change.db

@@ -43,7 +43,7 @@ class Reproduction:
 
     @property
     def faults(self) -> tuple[str, ...]:
-        """Sentences."""
+        """Returns a sentence for each fault."""
         found = [f"{figure.name} is not as reported." for figure in self.figures if not figure.agrees]
         return (
             (*found, f"{PDF} is not the report that the bundle's figures give.")

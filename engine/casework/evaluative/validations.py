@@ -29,7 +29,7 @@ class Validations:
         self._store = context.store
 
     def sides(self, voice_id: str, suspect_id: str, progress: Progress = silent) -> tuple[CaseSide, CaseSide]:
-        """Returns the known and the questioned side, as `run` would imitate them."""
+        """Returns the known and the questioned side, as `run` would simulate them."""
         return pair_of(self._context, self._context.system, voice_id, suspect_id, progress).sides()
 
     def run(self, voice_id: str, suspect_id: str, plan: ValidationPlan, progress: Progress = silent) -> SavedValidation:

@@ -123,7 +123,7 @@ class Exhibits:
         )
 
     def recurring(self, case_id: str, progress: Progress = silent) -> list[Recurrence]:
-        """Duplicate files, and audio that analysed exhibits share, such as a bank's menu prompt."""
+        """Finds duplicate files, and audio that analysed exhibits share, such as a bank's menu prompt."""
         with self._store.reading() as db:
             return recurrences(db, get_case(db, case_id).id, progress)
 

@@ -58,7 +58,7 @@ def facts_of(recording: Recording, name: str, sha256: str, synthetic: bool) -> E
 
 
 def check_kind(db: Database, synthetic: bool) -> None:
-    """Invented people never meet real ones."""
+    """Refuses to let synthetic voices and real ones share a workspace."""
     if exhibits.are_synthetic(db) not in (None, synthetic):
         raise VoxcaseError(
             "The synthetic demonstration cannot be added to a workspace that holds real recordings."

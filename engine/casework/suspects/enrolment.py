@@ -164,7 +164,7 @@ def _already_enrolled(db: Database, known: KnownRecording, sha256: Callable[[], 
 
 
 def _suspect(db: Database, known: KnownRecording) -> Suspect:
-    """Whom the recording belongs to, with what it adds to their record."""
+    """Returns the suspect whom the recording belongs to, with what it adds to their record."""
     name, reference = required(known.name, "the suspect's name"), storable(known.reference).strip()
     if known.suspect_id:
         found = [suspects.get(db, known.suspect_id)]

@@ -126,7 +126,7 @@ def _is_its_target(choice: str, exhibit: Exhibit) -> bool:
 
 
 def _sha256(context: Context, known: KnownRecording) -> str:
-    """It is empty for a file that cannot be read, which enrolment goes on to name."""
+    """Returns no hash for a file that cannot be read, which enrolment goes on to name."""
     with suppress(BadInput):
         return file_source(known.path, context.store.files).sha256()
     return ""

@@ -57,7 +57,10 @@ def with_turns(voice: ExhibitVoice, turns: Turns) -> ExhibitVoice:
 
 
 def new_voice(exhibit: Exhibit, like: ExhibitVoice) -> ExhibitVoice:
-    """It has no turns yet. What is split from an other party stays one until the user says otherwise."""
+    """Returns a voice that has no turns yet.
+
+    What is split from an other party stays one until the user says otherwise.
+    """
     taken = {voice.label.casefold() for voice in exhibit.voices}
     label = next(f"V{number}" for number in count(1) if f"v{number}" not in taken)
     role = Role.OTHER_PARTY if like.role is Role.OTHER_PARTY or exhibit.suspect_id else Role.UNSET

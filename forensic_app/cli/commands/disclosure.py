@@ -22,7 +22,7 @@ _PDF_CHECKS = {
 
 
 def _passphrase(workspace: Workspace, path: Path) -> str:
-    """It is no option, since other users can read a command line."""
+    """The passphrase is never an option, since other users can read a command line."""
     if given := os.environ.get("VOXCASE_PASSPHRASE"):
         return given
     return click.prompt("Passphrase", hide_input=True, err=True) if workspace.disclosure.is_encrypted(path) else ""

@@ -79,7 +79,7 @@ def import_headerless(parent: QWidget, desk: Desk) -> None:
 def import_paths(
     parent: QWidget, desk: Desk, paths: Sequence[Path], call_records: Path | None = None, coding: Repair | None = None
 ) -> None:
-    """Into the open case, or else into a new one. Their voices are found straight away."""
+    """Imports into the open case, or else into a new one. Their voices are found straight away."""
     if not (case := desk.now.case):
         create(parent, desk, lambda: import_paths(parent, desk, paths, call_records, coding))
         return

@@ -107,7 +107,10 @@ class ExhibitsView(View):
         return {voice.label: known[voice.id] for voice in exhibit.questioned if voice.id in known}
 
     def _quality_rank(self, exhibit: Exhibit) -> int:
-        """That of the worst voice that would be searched. -1 if it is refused, and -2 if none is measured."""
+        """Ranks an exhibit by the worst voice that would be searched.
+
+        The rank is -1 if that is refused, and -2 if none is measured.
+        """
         order: list[Quality] = list(QUALITIES)
         measured = self._measured(exhibit).values()
         return min((-1 if isinstance(one, str) else order.index(one.quality) for one in measured), default=-2)

@@ -183,7 +183,7 @@ class IconArrayPicture(QWidget):
             painter.drawText(QRectF(0, 0, self.width(), 1.8 * line), Qt.AlignmentFlag.AlignCenter, crowd.title)
 
     def _draw_legend(self, painter: QPainter, crowd: Crowd) -> float:
-        """Along the bottom, or one above another where that is too wide. Returns its top."""
+        """Draws the legend along the bottom, or as a column where that is too wide. Returns its top."""
         line = self.fontMetrics().height()
         widths = [self.fontMetrics().horizontalAdvance(text) + 2.2 * line for text, _ in crowd.groups]
         fits = sum(widths) < self.width()

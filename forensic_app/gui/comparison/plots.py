@@ -28,7 +28,7 @@ class PlotRow(QWidget):
 
 
 def validation_figures(trials: Validation, case: float | None = None) -> tuple[Figure, ...]:
-    """Slow enough to belong in the background."""
+    """Making the figures is slow enough to belong in the background."""
     from engine.scoring import plots
     from engine.scoring.metrics import Tally
 

@@ -33,7 +33,7 @@ class CallerGraph(QWidget):
 
     @property
     def _height(self) -> int:
-        """Above the key."""
+        """Returns the height that is left above the key."""
         return self.height() - self.fontMetrics().height() - 8
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -74,7 +74,7 @@ class TimelinePlayer(QWidget):
         self.canvas.look_at(span[0] - length_s / 10, length_s * 1.2)
 
     def _step(self, direction: int) -> None:
-        """Through the ranges that are pointed out, if there are any, and otherwise through the voice's turns."""
+        """Steps through the ranges that are pointed out, if there are any, and otherwise through the voice's turns."""
         lanes = self.canvas.lanes
         stripes = [lanes.flagged] if lanes.flagged else lane.turns if (lane := lanes.chosen) else ()
         spans = sorted((start, end) for stripe in stripes for start, end in stripe.ranges.tolist())[::direction]

@@ -177,7 +177,7 @@ def _in_pixels(ranges: Floats, start_s: float, end_s: float, width: float) -> li
 
 
 def _name(painter: QPainter, rects: list[QRectF], text: str) -> None:
-    """Written on each range that has room for it."""
+    """Writes the name on each range that has room for it."""
     needed = painter.fontMetrics().horizontalAdvance(text) + 8
     for rect in (rect for rect in rects if rect.width() > needed):
         plate = QRectF(rect.center().x() - needed / 2, rect.top() + 2, needed, rect.height() - 4)

@@ -162,7 +162,7 @@ class Picture(pg.PlotWidget):
         self._settled.start()
 
     def _draw_pitch(self) -> None:
-        """It waits until the view is still."""
+        """The pitch is drawn only once the view is still."""
         self._name_bands()
         (start, end), wanted = self.span, self._shows_pitch()
         for track, samples in zip(self.tracks, self.sound.recording.channels if self.sound else (), strict=True):

@@ -73,7 +73,7 @@ def push(text: str, clicked: Callable[[], object], kind: str = "") -> QPushButto
 
 
 def button(action: QAction, kind: str = "") -> QPushButton:
-    """It follows the action's text and state."""
+    """Returns a button that follows the action's text and state."""
     made = push("", action.trigger, kind)
 
     def follow() -> None:

@@ -67,7 +67,7 @@ class Form(QDialog):
         return box
 
     def lines(self, name: str, lines: Sequence[str]) -> None:
-        """Text to read and copy."""
+        """Adds text to read and copy."""
         box = self.add("", QPlainTextEdit(readOnly=True, tabChangesFocus=True))
         box.setAccessibleName(name)
         box.setPlainText("\n\n".join(lines))

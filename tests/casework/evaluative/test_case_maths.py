@@ -1,4 +1,4 @@
-"""Imitation, adaptation and Cllr's interval, with no workspace."""
+"""Channel simulation, adaptation and Cllr's interval, with no workspace."""
 
 import numpy as np
 import pytest
@@ -30,10 +30,10 @@ def speeches(shared):
         (Conditions(6, 15, 3750, 0.08), ("alaw",), False),
     ],
 )
-def test_imitated_speech_measures_as_the_case_does(speeches, target, codecs, room):
+def test_simulated_speech_measures_as_the_case_does(speeches, target, codecs, room):
     band = (0, target.bandwidth_hz) if target.is_wideband else (300, min(target.bandwidth_hz, 3400))
-    imitation, rng = ChannelSimulation(target, band, codecs, room=room), np.random.default_rng(0)
-    rows = [measure_conditions(imitation.of(speech, rng)).as_row() for speech in speeches]
+    simulation, rng = ChannelSimulation(target, band, codecs, room=room), np.random.default_rng(0)
+    rows = [measure_conditions(simulation.of(speech, rng)).as_row() for speech in speeches]
     speech_s, snr_db, bandwidth_hz, clipped = np.median(rows, axis=0)
     assert speech_s == pytest.approx(target.net_speech_s, rel=0.1)
     assert snr_db == pytest.approx(target.snr_db, abs=2)

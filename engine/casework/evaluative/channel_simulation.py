@@ -1,4 +1,4 @@
-"""From one side of a case and the examiner's options to an imitation of it, and to the words that a report prints."""
+"""Turns one side of a case and the examiner's options into a channel simulation, and into words for a report."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -43,7 +43,7 @@ _MARGIN_S = 0.25
 _LONGEST_RESPONSE_S = 5
 
 
-def imitation_of(context: Context, heard: Heard, side: CaseSide, options: SideOptions) -> ChannelSimulation:
+def simulation_of(context: Context, heard: Heard, side: CaseSide, options: SideOptions) -> ChannelSimulation:
     wideband = side.conditions.is_wideband
     if unknown := [codec for codec in options.codecs or () if codec not in CODECS]:
         raise VoxcaseError(f"There is no codec “{unknown[0]}”. Choose among: {', '.join(CODECS)}.")
@@ -61,34 +61,34 @@ def imitation_of(context: Context, heard: Heard, side: CaseSide, options: SideOp
     )
 
 
-def described(name: str, imitation: ChannelSimulation, side: CaseSide, options: SideOptions, reached: Floats) -> str:
+def described(name: str, simulation: ChannelSimulation, side: CaseSide, options: SideOptions, reached: Floats) -> str:
     """`reached` has the measured conditions of the population after it."""
     speech_s, snr_db, bandwidth_hz, _ = np.median(reached, axis=0)
     case = side.conditions
     return (
-        f"{name} side: {'; '.join(_steps(imitation, side, options))}. "
+        f"{name} side: {'; '.join(_steps(simulation, side, options))}. "
         f"The population then measures {seconds(speech_s)}, {snr_db:.0f} dB and {bandwidth_hz:,.0f} Hz (medians), "
         f"and the case {seconds(case.net_speech_s)}, {case.snr_db:.0f} dB and {case.bandwidth_hz:,.0f} Hz."
     )
 
 
-def _steps(imitation: ChannelSimulation, side: CaseSide, options: SideOptions) -> Iterator[str]:
-    yield f"cut to at most {seconds(imitation.seconds)} of net speech"
+def _steps(simulation: ChannelSimulation, side: CaseSide, options: SideOptions) -> Iterator[str]:
+    yield f"cut to at most {seconds(simulation.seconds)} of net speech"
     if isinstance(options.room, Path):
         yield f"played in the room of {options.room.name} (SHA-256 {sha256_of(options.room)[:16]}…)"
     elif options.room:
         yield "played in generated rooms"
-    low_hz, high_hz = imitation.band_hz
+    low_hz, high_hz = simulation.band_hz
     yield f"limited to {low_hz:,.0f}–{high_hz:,.0f} Hz" + _CHOSEN * bool(options.band_hz)
     noise = (
         "generated noise"
-        if imitation.noise is None
-        else f"{seconds(len(imitation.noise) / RATE)} of the exhibit's noise"
+        if simulation.noise is None
+        else f"{seconds(len(simulation.noise) / RATE)} of the exhibit's noise"
     )
     yield f"mixed with {noise} wherever it was cleaner than the case"
-    if imitation.clipped_share:
-        yield f"clipped in {percent(imitation.clipped_share)} of samples"
-    if codecs := [codec for codec in imitation.codecs if codec != "none"]:
+    if simulation.clipped_share:
+        yield f"clipped in {percent(simulation.clipped_share)} of samples"
+    if codecs := [codec for codec in simulation.codecs if codec != "none"]:
         stands_in = options.codecs is None and _OWN_CODECS.get(side.codec, side.codec) not in CODECS
         yield f"coded with {', then '.join(codecs)}" + (
             f", in place of {side.codec}" if stands_in else _CHOSEN * bool(options.codecs)
