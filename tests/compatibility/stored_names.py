@@ -1,4 +1,4 @@
-"""Describes everything that is stored as JSON by paths of stored names, in which no class's name appears.
+"""Describes everything that is stored as JSON or as a row, by paths of stored names that name no class.
 
 `stored-names/` has that description for each release. `remake` writes this version's.
 """
@@ -19,23 +19,31 @@ from engine.domain.spans import Spans
 from engine.report.templates import Template
 from engine.store import edits
 from engine.store.case_validations import Roster
+from engine.store.drafts import IssuedReport
 from engine.store.formats import format_of
 
 RELEASES = Path(__file__).with_name("stored-names")
 
 DOCUMENTS = {  # The keys never change. A type that one of these holds needs no line of its own.
+    "audit entry": workspace.AuditEntry,
     "bundle": BundleRecords,
     "candidate": searches.Candidate,
     "comparison result": drafts.ComparisonResult,
+    "copy": workspace.Copy,
     "draft": drafts.Draft,
     "edit state": edits._STATE,
     "evaluative report": comparisons.EvaluativeReport,
     "exhibit": workspace.Exhibit,
+    "issued report": IssuedReport,
+    "lead review": workspace.Review,
     "linking": links.Linking,
     "member": populations.Member,
+    "population": populations.Population,
     "repair": Repair,
     "roster": Roster,
+    "search summary": workspace.SearchSummary,
     "search": searches.SearchResult,
+    "suspect": workspace.Suspect,
     "template": Template,
     "validation": evidence.Validation,
 }

@@ -24,10 +24,10 @@ def test_all_that_a_release_stored_can_be_read(release):
 def test_every_class_that_is_loaded_is_described():
     known = {kind for name, root in documents().items() for _, kind, _ in walk(name, root)}
     top, loaded = Path(engine.__file__).parent, set()
-    for path in (path for path in top.rglob("*.py") if "codec.load(" in path.read_text(encoding="utf-8")):
+    for path in (path for path in top.rglob("*.py") if "codec." in path.read_text(encoding="utf-8")):
         module = importlib.import_module(".".join(path.relative_to(top.parent).with_suffix("").parts))
         for call in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(call, ast.Call) and ast.unparse(call.func) == "codec.load":
+            if isinstance(call, ast.Call) and ast.unparse(call.func) in ("codec.load", "codec.record"):
                 names = (node.id for node in ast.walk(call.args[1]) if isinstance(node, ast.Name))
                 loaded |= set(filter(dataclasses.is_dataclass, (getattr(module, name, None) for name in names)))
     assert len(loaded) > 10
