@@ -66,9 +66,9 @@ class CaseFitting:
         if sex and plan.selection.sex not in (sex, Sex.UNKNOWN):
             raise VoxcaseError(f"The questioned voice is recorded as {sex.name.lower()}, so its population must be.")
         self._selection = replace(plan.selection, sex=sex or plan.selection.sex)
-        heard = pair.plainest_known, pair.questioned
+        voices = pair.plainest_known, pair.questioned
         self._simulations = [
-            simulation_of(context, *side) for side in zip(heard, self._sides, self._options, strict=True)
+            simulation_of(context, *side) for side in zip(voices, self._sides, self._options, strict=True)
         ]
         self._notices: list[str] = []
 
@@ -78,14 +78,14 @@ class CaseFitting:
             population, members = populations.get(db, plan.selection.population), labelled(db, self._selection)
             other = populations.get(db, plan.adapt_with) if plan.adapt_with else population
         self._check_members(members)
-        heard = self._simulated(members)
-        heard, aside = self._adapting(heard, population, other)
-        (views, names), as_known = assembled(heard), np.array([view.side == 0 for view in heard])
+        simulated = self._simulated(members)
+        simulated, aside = self._adapting(simulated, population, other)
+        (views, names), as_known = assembled(simulated), np.array([view.side == 0 for view in simulated])
         adapting, adapting_names = assembled(aside) if aside else (views[np.arange(0)], ())
         steps = [self._described(0, views.conditions[as_known]), self._described(1, views.conditions[~as_known])]
         data = CaseData(views, as_known, adapting, plan.adaptation.value, plan.calibration)
         fit = data.fitted(system.fit.backend, self._progress)
-        stratum, used = fit.stratum(), [view.member for view in (*heard, *aside)]
+        stratum, used = fit.stratum(), [view.member for view in (*simulated, *aside)]
         roster = Roster(
             speakers=names,
             adapting=adapting_names,
@@ -109,7 +109,7 @@ class CaseFitting:
             sha256="",
             system=system.card.name,
             fingerprint=system.fingerprint,
-            population=_in_words(population, self._selection, [view.member for view in heard]),
+            population=_in_words(population, self._selection, [view.member for view in simulated]),
             simulation=tuple(steps),
             known=self._sides[0],
             questioned=self._sides[1],
@@ -159,23 +159,23 @@ class CaseFitting:
         return views
 
     def _adapting(
-        self, heard: list[MemberEmbedding], population: Population, other: Population
+        self, simulated: list[MemberEmbedding], population: Population, other: Population
     ) -> tuple[list[MemberEmbedding], list[MemberEmbedding]]:
         """Returns the views for the trials, and those for the adaptation. No speaker is in both."""
         if self._plan.adaptation is Adaptation.NONE:
-            return heard, []
+            return simulated, []
         if other == population:
-            chosen = set(sorted({view.speaker for view in heard})[2::3])
-            aside = [view for view in heard if view.speaker in chosen]
-            heard = [view for view in heard if view.speaker not in chosen]
+            chosen = set(sorted({view.speaker for view in simulated})[2::3])
+            aside = [view for view in simulated if view.speaker in chosen]
+            simulated = [view for view in simulated if view.speaker not in chosen]
         else:
-            aside = self._strangers(self._views_of(other), heard)
+            aside = self._strangers(self._views_of(other), simulated)
         if (count := len({view.speaker for view in aside})) < FEWEST_SPEAKERS:
             raise VoxcaseError(
                 f"An adaptation needs at least {FEWEST_SPEAKERS} voices, and {count} are left. They must be neither "
                 "the case's own nor, by name, file or sound, those of the validation's trials."
             )
-        return heard, aside
+        return simulated, aside
 
     def _views_of(self, other: Population) -> list[MemberEmbedding]:
         """Unlabelled calls are taken to be like the case already."""
@@ -195,16 +195,16 @@ class CaseFitting:
             views += embedded(self._context, self._system, calls, as_recorded, self._progress)
         return views
 
-    def _strangers(self, views: list[MemberEmbedding], heard: list[MemberEmbedding]) -> list[MemberEmbedding]:
+    def _strangers(self, views: list[MemberEmbedding], simulated: list[MemberEmbedding]) -> list[MemberEmbedding]:
         if not views:
             return []
-        crowd, (known, questioned) = Crowd(self._system, *assembled(views)), self._pair.voiceprints()
-        others = [known, [questioned], *Crowd(self._system, *assembled(heard)).voices]
-        familiar = {name for voice in others for name in crowd.like(voice)} | {view.speaker for view in heard}
-        files = {view.member.sha256 for view in heard}
+        gallery, (known, questioned) = Crowd(self._system, *assembled(views)), self._pair.voiceprints()
+        others = [known, [questioned], *Crowd(self._system, *assembled(simulated)).voices]
+        familiar = {name for voice in others for name in gallery.like(voice)} | {view.speaker for view in simulated}
+        files = {view.member.sha256 for view in simulated}
         files |= {one.exhibit.facts.sha256 for one in (self._pair.questioned, *self._pair.known)}
         familiar |= {view.speaker for view in views if view.member.sha256 in files}
-        if count := len(familiar & set(crowd.names)):
+        if count := len(familiar & set(gallery.names)):
             self._notices.append(
                 f"{count} of the adaptation's voices may be in the trials or the case, and are left out."
             )
@@ -234,7 +234,7 @@ def like_suspect(system: System, fit: CaseFit, roster: Roster, pair: Pair) -> tu
     cleared = roster.cleared if roster.cleared_of == pair.suspect.id else ()
     groups = (data.views[data.as_known], roster.speakers), (data.adapting, roster.adapting)
     crowds = [Crowd(system, views, names) for views, names in groups if len(views)]
-    return tuple(name for crowd in crowds for name in crowd.like_suspect(pair.suspect.name, known, cleared))
+    return tuple(name for gallery in crowds for name in gallery.like_suspect(pair.suspect.name, known, cleared))
 
 
 def _occasions_in_words(members: Sequence[Member]) -> str:

@@ -43,20 +43,22 @@ _MARGIN_S = 0.25
 _LONGEST_RESPONSE_S = 5
 
 
-def simulation_of(context: Context, heard: Heard, side: CaseSide, options: SideOptions) -> ChannelSimulation:
+def simulation_of(context: Context, landmarked: Heard, side: CaseSide, options: SideOptions) -> ChannelSimulation:
     wideband = side.conditions.is_wideband
     if unknown := [codec for codec in options.codecs or () if codec not in CODECS]:
         raise VoxcaseError(f"There is no codec “{unknown[0]}”. Choose among: {', '.join(CODECS)}.")
     if wideband and set(options.codecs or ()) - {"none"}:
-        raise VoxcaseError(f"{heard.exhibit.facts.name} is wideband, so it has not passed through a telephone codec.")
+        raise VoxcaseError(
+            f"{landmarked.exhibit.facts.name} is wideband, so it has not passed through a telephone codec."
+        )
     if options.band_hz and not 20 <= options.band_hz[0] <= 1000 < options.band_hz[1] <= RATE / 2:
         raise VoxcaseError("A band must start between 20 and 1,000 Hz, and end between 1,000 and 8,000 Hz.")
-    recording = context.recording(heard.exhibit)
+    recording = context.recording(landmarked.exhibit)
     return ChannelSimulation(
         side.conditions,
-        options.band_hz or band_of(recording.cut(heard.exhibit.speech(heard.voice)), side.conditions),
+        options.band_hz or band_of(recording.cut(landmarked.exhibit.speech(landmarked.voice)), side.conditions),
         () if wideband else _file_codecs(side.codec) if options.codecs is None else options.codecs,
-        _noise(recording, heard) if options.exhibit_noise else None,
+        _noise(recording, landmarked) if options.exhibit_noise else None,
         _response(context, options.room) if isinstance(options.room, Path) else options.room,
     )
 
@@ -103,9 +105,9 @@ def _file_codecs(codec: str) -> tuple[str, ...]:
     return tuple(stand_in for start, stand_in in _STAND_INS.items() if codec.startswith(start))[:1]
 
 
-def _noise(recording: Recording, heard: Heard) -> Samples:
+def _noise(recording: Recording, landmarked: Heard) -> Samples:
     """Returns the stretches in which nobody speaks, on the channel where the voice is mostly heard."""
-    exhibit, turns = heard.exhibit, heard.voice.voice.turns
+    exhibit, turns = landmarked.exhibit, landmarked.voice.voice.turns
     channel = max(range(len(turns)), key=lambda place: turns[place].duration_s)
     busy = exhibit.excluded | exhibit.diarization.marks[channel].unusable
     for voice in exhibit.voices:

@@ -95,7 +95,7 @@ class Comparisons:
             compared_at=result.compared_at,
             suspect=suspect.name,
             questioned=_sample(pair.questioned, questioned, voice.sex),
-            known=tuple(_sample(heard, voiceprint, suspect.sex) for heard, voiceprint in pair.known.items()),
+            known=tuple(_sample(landmarked, voiceprint, suspect.sex) for landmarked, voiceprint in pair.known.items()),
             propositions=propositions or self.propositions(pair.case_id),
             system=system.card,
             validation=validation,
@@ -203,7 +203,7 @@ def _validated(system: System, pair: Pair, fitted: Fitted, relevance: str) -> tu
         opening = f"The validation “{saved.name}” does not suit this comparison. Validate again."
         raise VoxcaseError("\n- ".join([opening, *differences]))
     scores = fit.compare(*pair.voiceprints(), pair.sex)
-    same_file = any(heard.exhibit.facts.sha256 in roster.originals for heard in pair.known)
+    same_file = any(landmarked.exhibit.facts.sha256 in roster.originals for landmarked in pair.known)
     return scores.lr(0), CaseValidation(
         name=saved.name,
         sha256=saved.sha256,
@@ -228,8 +228,8 @@ def _settings(pair: Pair, fitted: Fitted | None) -> tuple[tuple[str, str], ...]:
     return tuple(settings)
 
 
-def _sample(heard: Heard, voiceprint: Voiceprint, sex: Sex) -> Sample:
-    exhibit, voice = heard.exhibit, heard.voice
+def _sample(landmarked: Heard, voiceprint: Voiceprint, sex: Sex) -> Sample:
+    exhibit, voice = landmarked.exhibit, landmarked.voice
     channels = list(zip(voice.voice.turns, exhibit.diarization.marks, strict=True))
     left_out = {
         kind.name: Spans.union(turns & getattr(marks, kind.name) for turns, marks in channels) for kind in fields(Marks)

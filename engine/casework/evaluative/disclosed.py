@@ -96,21 +96,23 @@ def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str,
         content: EvaluativeReport = codec.load(issued.report, EvaluativeReport)
         result = replace(comparisons.result(db, draft.comparison_id), outdated=False)
         voice_ids = tuple(one.voice_id for one in ledger.inputs(db, result.id))
-        heard: tuple[Exhibit, ...] = codec.load(issued.exhibits, tuple[Exhibit, ...])
-        for exhibit in heard:
+        compared: tuple[Exhibit, ...] = codec.load(issued.exhibits, tuple[Exhibit, ...])
+        for exhibit in compared:
             if not exhibits.of_original(db, exhibit.facts.sha256):
                 raise BadInput(exhibit.facts.name, "it was erased, so the report can no longer be disclosed.")
         fitted = Fitted(context, case_validations.get(db, result.validation_id or ""))
-        past = tuple(edit for one in heard for edit in edits.history(db, one.id) if edit.at <= report.issued_at)
-        files = derived_files(db, heard)
-        keys = [report.case_id, *(exhibit.id for exhibit in heard)]
+        past = tuple(edit for one in compared for edit in edits.history(db, one.id) if edit.at <= report.issued_at)
+        files = derived_files(db, compared)
+        keys = [report.case_id, *(exhibit.id for exhibit in compared)]
         log = {entry.seq: codec.columns(entry) for key in keys for entry in audit.entries(db, about=key)}
-    case = Case(report.case_id, content.case, result.compared_at, heard[0].facts.synthetic, draft.particulars.template)
+    case = Case(
+        report.case_id, content.case, result.compared_at, compared[0].facts.synthetic, draft.particulars.template
+    )
     roster, validation = _pseudonymised(fitted.roster, result.suspect_id), replace(fitted.validation, notices=())
     records = BundleRecords(
-        arrived(case, None), report, issued.renderer, validation, roster, heard, voice_ids, past, tuple(files)
+        arrived(case, None), report, issued.renderer, validation, roster, compared, voice_ids, past, tuple(files)
     )
-    audio = {_audio_name(place, exhibit): exhibit for place, exhibit in enumerate(heard)}
+    audio = {_audio_name(place, exhibit): exhibit for place, exhibit in enumerate(compared)}
     readme = _README.format(
         number=report.number,
         version=report.version,
@@ -214,18 +216,18 @@ class BundleContents:
         records, comparison, store = self.records, self.report.comparison, context.store
         case = replace(arrived(records.case, title), id=codec.new_id(), created_at=codec.now())
         suspect = Suspect(codec.new_id(), comparison.suspect, codec.now(), sex=comparison.known[0].sex)
-        heard = [
+        compared = [
             _renewed(one, None if place else case.id, suspect.id if place else None)
             for place, one in enumerate(records.exhibits)
         ]
         voices = [
             new.voices[[voice.id for voice in old.voices].index(key)]
-            for new, old, key in zip(heard, records.exhibits, records.voice_ids, strict=True)
+            for new, old, key in zip(compared, records.exhibits, records.voice_ids, strict=True)
         ]
-        audio = [self.entries[_audio_name(place, exhibit)] for place, exhibit in enumerate(heard)]
+        audio = [self.entries[_audio_name(place, exhibit)] for place, exhibit in enumerate(compared)]
         marks = [
             [landmarks(channel) for channel in context.recording(one, staged.path).channels]
-            for one, staged in zip(heard, audio, strict=True)
+            for one, staged in zip(compared, audio, strict=True)
         ]
         validation = replace(
             records.validation, id=codec.new_id(), case_id=case.id, notices=comparison.validation.warnings
@@ -237,7 +239,7 @@ class BundleContents:
             id=codec.new_id(),
             case_id=case.id,
             compared_at=comparison.compared_at,
-            exhibit=heard[0].facts.name,
+            exhibit=compared[0].facts.name,
             voice=voices[0].label,
             voice_id=voices[0].id,
             system=comparison.system.name,
@@ -246,30 +248,30 @@ class BundleContents:
             validation_id=validation.id,
             lr=comparison.lr,
         )
-        inputs = ledger.inputs_of(zip(heard, voices, strict=True))
+        inputs = ledger.inputs_of(zip(compared, voices, strict=True))
         questioned, known = Side(inputs[:1]), Side(inputs[1:], suspect.id, suspect.name, suspect.sex)
         report = replace(
             records.report, id=codec.new_id(), case_id=case.id, search_id=None, comparison_id=result.id, imported=True
         )
         with context.change("bundle opened", case=case.id, suspect=suspect.id, sha256=sha256) as change:
-            db, original = change.db, heard[0].facts.sha256
+            db, original = change.db, compared[0].facts.sha256
             check_title(db, case.title)
-            check_kind(db, heard[0].facts.synthetic)
+            check_kind(db, compared[0].facts.synthetic)
             cases.save(db, case)
             suspects.save(db, suspect)
-            for new, old, channels in zip(heard, records.exhibits, marks, strict=True):
+            for new, old, channels in zip(compared, records.exhibits, marks, strict=True):
                 exhibits.save(db, new)
                 save_landmarks(db, new, channels)
                 theirs = [edit for edit in records.edits if edit.exhibit_id == old.id]
                 edits.add_past(db, [replace(edit, id=codec.new_id(), exhibit_id=new.id) for edit in theirs])
-            for kind, record in read_derived(records.derived, self.entries, heard):
+            for kind, record in read_derived(records.derived, self.entries, compared):
                 derived.save(db, kind, record)
             roster = Roster(records.roster.speakers, records.roster.adapting, records.roster.cleared, suspect.id)
             hashes = {name: staged.sha256 for name, staged in fitted.items()}
             case_validations.add(db, validation, original, comparison.validation.trials, roster, hashes)
             comparisons.add(db, result, replace(comparison, id=result.id), questioned, known)
             add_history(db, self.report, result, questioned, known)
-            reports.add(db, report, [suspect.id, *(exhibit.id for exhibit in heard)])
+            reports.add(db, report, [suspect.id, *(exhibit.id for exhibit in compared)])
             for shelf, files in (
                 (Shelf.ORIGINALS, audio),
                 (Shelf.FITTED, fitted.values()),

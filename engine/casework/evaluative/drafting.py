@@ -221,8 +221,10 @@ class Drafts:
                 version=content.version,
             )
             reports.add(db, report, _held(db, draft.comparison_id))
-            heard = codec.dump(_as_disclosed(db, draft.comparison_id))
-            drafts.freeze(db, report, IssuedReport(codec.dump(content), codec.dump(template), renderer(), heard), draft)
+            compared = codec.dump(_as_disclosed(db, draft.comparison_id))
+            drafts.freeze(
+                db, report, IssuedReport(codec.dump(content), codec.dump(template), renderer(), compared), draft
+            )
             drafts.delete(db, draft.id)
             store.files.shelve(Shelf.REPORTS, staged)
             change.details.update(_about(draft), report=report.id, sha256=report.sha256, replaces=draft.replaces)
@@ -273,8 +275,8 @@ def _check_latest(db: Database, report_id: str) -> None:
 
 def _as_disclosed(db: Database, comparison_id: str) -> list[Exhibit]:
     """Leaves out remarks and call records, which the result does not rest on and which may name others."""
-    heard = (exhibits.get(db, one.exhibit_id) for one in ledger.inputs(db, comparison_id))
-    return [replace(exhibit, remark="", call=CallRecord()) for exhibit in heard]
+    compared = (exhibits.get(db, one.exhibit_id) for one in ledger.inputs(db, comparison_id))
+    return [replace(exhibit, remark="", call=CallRecord()) for exhibit in compared]
 
 
 def _held(db: Database, comparison_id: str) -> list[str]:

@@ -124,14 +124,14 @@ class Populations:
         analyse(context, system, [exhibit.id for exhibit in theirs], progress).all_done()
         if not (views := embedded(context, system, members, [Excerpt(_CHECKED_S)], progress)):
             raise VoxcaseError("None of the selected recordings has enough speech.")
-        crowd = Crowd(system, *assembled(views))
+        gallery = Crowd(system, *assembled(views))
         with self._store.reading() as db:
             known = list(known_voiceprints(db, system, suspect.id).values()) if suspect else []
         if suspect and not known:
             raise VoxcaseError(f"This system refused all of {suspect.name}'s recordings.")
-        like_suspect = crowd.like_suspect(suspect.name, known, selection.cleared) if suspect else ()
+        like_suspect = gallery.like_suspect(suspect.name, known, selection.cleared) if suspect else ()
         speakers = speakers_of(view.member for view in views)
-        found = findings(len(speakers), sum(one.occasions > 1 for one in speakers), crowd.duplicates(), like_suspect)
+        found = findings(len(speakers), sum(one.occasions > 1 for one in speakers), gallery.duplicates(), like_suspect)
         return replace(found, notices=(doubt, *found.notices)) if (doubt := occasions_in_doubt(members)) else found
 
     def erase(self, id_or_name: str, speakers: Sequence[str] = ()) -> Erasure:

@@ -46,20 +46,20 @@ def case_links(db: Database, case: Case) -> CaseLinks | None:
     reasons = _reasons(linking, voices)
     measured = {link.voice_ids: link.strength for link in linking.links}
     verdicts = [replace(link, strength=measured.get(link.voice_ids)) for link in links.verdicts(db, case.id)]
-    cast = Cast((one for key, one in voices.items() if key not in reasons), verdicts)
-    proposed = [link for link in cast.among(linking.links) if link.verdict is Verdict.PROPOSED]
-    groups = cast.groups()
-    standing = [link for link in cast.judged(Verdict.CONFIRMED) + proposed if groups.join(*cast.ends(link))]
-    trees = sorted(_trees(cast, standing), key=len, reverse=True)
+    numbered = Cast((one for key, one in voices.items() if key not in reasons), verdicts)
+    proposed = [link for link in numbered.among(linking.links) if link.verdict is Verdict.PROPOSED]
+    groups = numbered.groups()
+    standing = [link for link in numbered.judged(Verdict.CONFIRMED) + proposed if groups.join(*numbered.ends(link))]
+    trees = sorted(_trees(numbered, standing), key=len, reverse=True)
     return CaseLinks(
         case,
         linking,
         outdated,
         callers=tuple(_with_suspects(db, case.id, trees)),
-        alone=tuple(one for place, one in enumerate(cast.voices) if len(groups.members(place)) == 1),
+        alone=tuple(one for place, one in enumerate(numbered.voices) if len(groups.members(place)) == 1),
         left_out=tuple((voices[key], reason) for key, reason in reasons.items()),
         rejected=tuple(
-            (voices[link.voice_ids[0]], voices[link.voice_ids[1]], link) for link in cast.judged(Verdict.REJECTED)
+            (voices[link.voice_ids[0]], voices[link.voice_ids[1]], link) for link in numbered.judged(Verdict.REJECTED)
         ),
     )
 
@@ -73,11 +73,11 @@ def _reasons(linking: Linking, voices: Mapping[str, CallVoice]) -> dict[str, str
     return {key: reason for key, reason in (linking.refused | copies).items() if key in voices}
 
 
-def _trees(cast: Cast, standing: Sequence[Link]) -> Iterator[tuple[Member, ...]]:
+def _trees(numbered: Cast, standing: Sequence[Link]) -> Iterator[tuple[Member, ...]]:
     """Each caller's tree is walked depth first, from its earliest voice."""
     neighbours = defaultdict(list)
     for link in standing:
-        first, second = cast.ends(link)
+        first, second = numbered.ends(link)
         neighbours[first].append((second, link))
         neighbours[second].append((first, link))
     for root in sorted(neighbours):
@@ -85,7 +85,9 @@ def _trees(cast: Cast, standing: Sequence[Link]) -> Iterator[tuple[Member, ...]]
         waiting: list[tuple[int, int | None, Link | None]] = [(root, None, None)] if root in neighbours else []
         while waiting:
             place, parent, via = waiting.pop()
-            members.append(Member(cast.voices[place].exhibit, cast.voices[place].voice, len(members) + 1, parent, via))
+            members.append(
+                Member(numbered.voices[place].exhibit, numbered.voices[place].voice, len(members) + 1, parent, via)
+            )
             waiting += [(other, len(members), link) for other, link in neighbours.pop(place)[::-1] if link is not via]
         if members:
             yield tuple(members)

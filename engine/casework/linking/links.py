@@ -178,5 +178,5 @@ def _check_fits(db: Database, one: CallVoice, other: CallVoice, link: Link) -> N
         [Heard.stored(db, cast.voices[place].exhibit, cast.voices[place].voice) for place in groups.members(end)]
         for end in ends
     )
-    if any(heard.sharing_audio(theirs) for heard in ours):
+    if any(landmarked.sharing_audio(theirs) for landmarked in ours):
         raise SameAudio

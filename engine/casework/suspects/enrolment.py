@@ -122,8 +122,8 @@ def enrol(
                 return earlier
             suspect = _suspect(change.db, known)
             exhibit = replace(analysis.exhibit, suspect_id=suspect.id)
-            heard = Heard.of(exhibit, exhibit.targets[0], analysis.landmarks or ())
-            check_adds_evidence(change.db, suspect.id, heard, str(known.path))
+            landmarked = Heard.of(exhibit, exhibit.targets[0], analysis.landmarks or ())
+            check_adds_evidence(change.db, suspect.id, landmarked, str(known.path))
             suspects.save(change.db, suspect)
             replace(analysis, exhibit=exhibit).save(change.db, system)
             store.files.shelve(Shelf.ORIGINALS, staged)
@@ -142,10 +142,10 @@ def enrol(
     return Batch(batch.done, failures, file_notes(one.exhibit.facts for one in batch.done if one.is_new))
 
 
-def check_adds_evidence(db: Database, suspect_id: str, heard: Heard, shown: str) -> None:
+def check_adds_evidence(db: Database, suspect_id: str, landmarked: Heard, shown: str) -> None:
     """A suspect's recordings are scored jointly, so one piece of audio must not be there twice."""
     theirs = [Heard.stored(db, other, other.targets[0]) for other in exhibits.of_suspect(db, suspect_id)]
-    if same := heard.sharing_audio(theirs):
+    if same := landmarked.sharing_audio(theirs):
         raise BadInput(shown, f"it holds the same audio as {same[0].exhibit.facts.name}, which would count twice.")
 
 
