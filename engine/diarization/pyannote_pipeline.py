@@ -149,7 +149,8 @@ def _model(name: str, data: bytes) -> Any:
             checkpoint = torch.load(io.BytesIO(data), "cpu", weights_only=True)
         architecture = architectures[checkpoint["pyannote.audio"]["architecture"]["class"]]
         known = inspect.signature(architecture).parameters.keys() - {"task"}
-        model = architecture(**{key: value for key, value in checkpoint["hyper_parameters"].items() if key in known})
+        stated = checkpoint.get("hyper_parameters", {})  # pyannote's convert.py writes none, and means the defaults
+        model = architecture(**{key: value for key, value in stated.items() if key in known})
         model.on_load_checkpoint(checkpoint)
         model.load_state_dict({key: checkpoint["state_dict"][key] for key in model.state_dict()})
     except pickle.UnpicklingError as error:

@@ -12,8 +12,11 @@ from engine.domain.errors import BadInput, ModelUnavailable, VoxcaseError
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
 from engine.domain.voices import Diarization
-from engine.runtime.files import write_atomically
+from engine.runtime.download import AccessRefused, download
+from engine.runtime.files import remove, write_atomically
 from engine.runtime.folders import models_folder
+from engine.runtime.left_out import LeftOut, lacks
+from engine.runtime.mirror import chosen_mirror, mirrored
 
 if TYPE_CHECKING:
     from engine.diarization.pyannote_pipeline import PyannotePipeline
@@ -21,6 +24,14 @@ if TYPE_CHECKING:
 
 DIARIZERS = OWN, PYANNOTE = "voxcase", "pyannote"
 PIPELINE_URL = "https://huggingface.co/pyannote/speaker-diarization-community-1"
+_REVISION = "3533c8cf8e369892e6b79ff1bf80f7b0286a54ee"
+PUBLISHED_SHA256 = {
+    "config.yaml": "5ce2bfa9a938dc132cec1172592d65173cbb8f444ea1e4133f10f9391de155be",
+    "segmentation/pytorch_model.bin": "7ad24338d844fb95985486eb1a464e32d229f6d7a03c9abe60f978bacf3f816e",
+    "embedding/pytorch_model.bin": "6f10ff60898a1d185fa22e1d11e0bfa8a92efec811f11bca48cb8cafebefd929",
+    "plda/xvec_transform.npz": "325f1ce8e48f7e55e9c8aa47e05d2766b7c48c4b25b8de8dd751e7a4cc5fbe8f",
+    "plda/plda.npz": "9b77bcd840692710dd3496f62ecfeed8d8e5f002fd991b785079b244eab7d255",
+}
 _HASHES = "sha256.json"
 _HOW_TO_GET = "Run “voxcase diarizer install”, with your Hugging Face token or with --from FOLDER."
 
@@ -86,36 +97,44 @@ def install_pipeline(
     """From the folder `source`, or else from the hub. It replaces an earlier one only if it loads. Returns its name."""
     from engine.diarization.pyannote_pipeline import FILES, PyannotePipeline
 
-    files = {}
-    for done, file in enumerate(FILES):
-        progress("Fetching pyannote.audio's pipeline", done, len(FILES))
-        if source and not (source / file).is_file():
+    if lacks("pyannote"):
+        raise LeftOut("pyannote")
+    downloads = models_folder(models) / "work" / PYANNOTE
+    if source is None:
+        _download(source := downloads, models, token.strip(), progress)
+    for file in FILES:
+        if not (source / file).is_file():
             raise BadInput(source, f"it has no {file}. It should be laid out as {PIPELINE_URL} is.")
-        files[file] = (source / file).read_bytes() if source else _downloaded(file, token.strip())
+    progress("Loading pyannote.audio's pipeline", 0, 1)
+    files = {file: (source / file).read_bytes() for file in FILES}
     hashes = _hashes(files)
     pipeline = PyannotePipeline(files, hashlib.sha256(hashes).hexdigest())
     for file, data in (*files.items(), (_HASHES, hashes)):
         write_atomically(_folder(models) / file, data)
+    remove(downloads)
     return pipeline.name
 
 
-def _downloaded(file: str, token: str) -> bytes:
-    """The token is neither stored nor shown, and `requests` drops it on a redirect to another host."""
-    import requests
+def needs_token(models: Path | None = None) -> bool:
+    """The token is for the hub, or what `HF_ENDPOINT` names in its place. A mirror is never given it."""
+    return not chosen_mirror(models)
 
-    refusal = f"Accept the pipeline's conditions at {PIPELINE_URL}, and give a token of that account."
-    if not (token.isascii() and token.isidentifier()):
-        raise ModelUnavailable(f"That is not a Hugging Face token. {refusal}")
+
+def _download(folder: Path, models: Path | None, token: str, progress: Progress) -> None:
+    """The token is neither stored nor shown."""
+    advice = f"Accept the pipeline's conditions at {PIPELINE_URL}, and give a token of that account."
+    if not needs_token(models):
+        token, advice = "", "Check the mirror's address."
+    elif not (token.isascii() and token.isidentifier()):
+        raise ModelUnavailable(f"That is not a Hugging Face token. {advice}")
     try:
-        answer = requests.get(
-            f"{PIPELINE_URL}/resolve/main/{file}", headers={"Authorization": f"Bearer {token}"}, timeout=60
-        )
-        if answer.status_code in (401, 403):
-            raise ModelUnavailable(f"The hub refused the download. {refusal}")
-        answer.raise_for_status()
-    except requests.RequestException as error:
-        raise ModelUnavailable(f"{file} could not be downloaded ({error}). With no network, use a folder.") from error
-    return answer.content
+        for file, sha256 in PUBLISHED_SHA256.items():
+            url = mirrored(f"{PIPELINE_URL}/resolve/{_REVISION}/{file}", models)
+            download(url, folder / file, f"sha256:{sha256}", progress, f"Downloading pyannote.audio's {file}", token)
+    except AccessRefused as error:
+        raise ModelUnavailable(f"{error} {advice}") from error
+    except ModelUnavailable as error:
+        raise ModelUnavailable(f"{error} With no network, use “voxcase diarizer install --from FOLDER”.") from error
 
 
 def _hashes(files: dict[str, bytes]) -> bytes:

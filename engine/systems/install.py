@@ -11,10 +11,11 @@ from engine.domain.recording import RATE
 from engine.runtime.files import sha256_of
 from engine.runtime.folders import models_folder
 from engine.runtime.left_out import LeftOut, lacks
+from engine.runtime.mirror import mirrored
 from engine.scoring.calibration import Method
 from engine.systems.catalogue import BUILTIN, RECOMMENDED, own_system_folder
 from engine.systems.extractor_files import IVECTOR, ExtractorFile
-from engine.systems.librispeech import fetch_librispeech
+from engine.systems.librispeech import OPENSLR, fetch_librispeech
 from engine.systems.models import CAMPPLUS
 from engine.systems.recipe import Blueprint, build_system, usable_corpus
 from engine.systems.views import simulator_for
@@ -42,11 +43,11 @@ def install_system(
         raise LeftOut("torch")
     corpus = usable_corpus(speech) if speech else None
     if name == RECOMMENDED:
-        extractor = campplus_extractor(model or CAMPPLUS.fetch(work, progress), progress)
+        extractor = campplus_extractor(model or CAMPPLUS.fetch(work, models, progress), progress)
     else:
         assert model is not None
         extractor = ready_made(model, f"neural network ({model.name})", window)
-    corpus = corpus or usable_corpus(fetch_librispeech(work / "librispeech", progress))
+    corpus = corpus or usable_corpus(fetch_librispeech(work / "librispeech", progress, mirrored(OPENSLR, models)))
     return build_system(folder, Blueprint(extractor), corpus, simulator_for(corpus.train), work, progress, method)
 
 

@@ -9,6 +9,7 @@ from engine.domain.progress import Progress, silent
 from engine.runtime.download import download
 from engine.runtime.files import sha256_of, write_atomically
 from engine.runtime.folders import installed_file, models_folder
+from engine.runtime.mirror import mirrored
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,8 +19,9 @@ class PublishedModel:
     url: str
     sha256: str
 
-    def fetch(self, folder: Path, progress: Progress) -> Path:
-        download(self.url, folder / self.file, f"sha256:{self.sha256}", progress, f"Downloading the {self.title}")
+    def fetch(self, folder: Path, models: Path | None, progress: Progress) -> Path:
+        url = mirrored(self.url, models)
+        download(url, folder / self.file, f"sha256:{self.sha256}", progress, f"Downloading the {self.title}")
         return folder / self.file
 
 
@@ -37,6 +39,13 @@ CAMPPLUS = PublishedModel(
     "v1.0.0/campplus_cn_en_common.pt",
     "92f29b94e6948786a26778c9e302525d185bb08c8b9f5252ed98776902840199",
 )
+WESPEAKER = PublishedModel(
+    "WeSpeaker ResNet34 network",
+    "voxceleb_resnet34_LM.onnx",
+    "https://huggingface.co/Wespeaker/wespeaker-voxceleb-resnet34-LM/resolve/"
+    "f0c48c298fd835726c27956a5d617bad7115627e/voxceleb_resnet34_LM.onnx",
+    "7bb2f06e9df17cdf1ef14ee8a15ab08ed28e8d0ef5054ee135741560df2ec068",
+)
 _HOW_TO_GET = (
     "Run “voxcase model install” to download it (6 MB). With no network, copy it from another computer "
     f"({SEGMENTATION.url}) and run “voxcase model install --from FOLDER”."
@@ -50,7 +59,7 @@ def install_segmentation(models: Path | None = None, source: Path | None = None,
         return False
     if source is None:
         try:
-            SEGMENTATION.fetch(folder, progress)
+            SEGMENTATION.fetch(folder, folder, progress)
         except ModelUnavailable as error:
             raise ModelUnavailable(f"{error} With no network, use “voxcase model install --from FOLDER”.") from error
         return True

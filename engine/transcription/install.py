@@ -1,16 +1,15 @@
 """Which Whisper models there are, installing one, and loading the one in use."""
 
 import json
-import shutil
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from engine.domain.errors import ModelUnavailable, VoxcaseError
 from engine.domain.progress import Progress, silent
 from engine.runtime.download import download
-from engine.runtime.files import sha256_of, write_atomically
+from engine.runtime.files import remove, sha256_of, unused_name, write_atomically
 from engine.runtime.folders import models_folder
+from engine.runtime.mirror import mirrored
 from engine.transcription.conversion import CONVERTED, GENERATION, TOKENIZER, WEIGHTS, convert
 from engine.transcription.whisper import Whisper
 
@@ -73,11 +72,10 @@ def install_transcriber(
     model, files = _find_published(source, size) if source else (PUBLISHED[size or DEFAULT_SIZE], {})
     if not _is_intact(root / model.size):
         downloads = root / f"{model.size}-download"
-        files = files or _download(model, downloads, progress)
+        files = files or _download(model, downloads, models, progress)
         progress("Converting Whisper", 0, 1)
         _convert_into(root / model.size, files)
-        if downloads.is_dir():
-            shutil.rmtree(downloads)
+        remove(downloads)
     write_atomically(root / _IN_USE, model.size.encode())
     return model.size
 
@@ -97,10 +95,11 @@ def load_transcriber(models: Path | None = None) -> Whisper:
     return Whisper(model.name, {file: (folder / file).read_bytes() for file in CONVERTED})
 
 
-def _download(model: PublishedWhisper, folder: Path, progress: Progress) -> dict[str, Path]:
+def _download(model: PublishedWhisper, folder: Path, models: Path | None, progress: Progress) -> dict[str, Path]:
     try:
         for file, sha256 in model.sha256.items():
-            download(model.url(file), folder / file, f"sha256:{sha256}", progress, f"Downloading Whisper's {file}")
+            url = mirrored(model.url(file), models)
+            download(url, folder / file, f"sha256:{sha256}", progress, f"Downloading Whisper's {file}")
     except ModelUnavailable as error:
         raise ModelUnavailable(f"{error} With no network, use “voxcase transcriber install --from FOLDER”.") from error
     return {file: folder / file for file in model.sha256}
@@ -122,11 +121,14 @@ def _find_published(source: Path, size: str | None) -> tuple[PublishedWhisper, d
 
 def _convert_into(folder: Path, published: dict[str, Path]) -> None:
     """The hashes are written last, so a conversion that was interrupted is never taken for a model."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as draft:
-        convert(published, Path(draft))
+    draft = unused_name(folder, ".part-")
+    draft.mkdir(parents=True)
+    try:
+        convert(published, draft)
         for file in CONVERTED:
-            Path(draft, file).replace(folder / file)
+            (draft / file).replace(folder / file)
+    finally:
+        remove(draft)
     write_atomically(folder / _HASHES, _hashes(folder))
 
 

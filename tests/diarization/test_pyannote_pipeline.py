@@ -14,6 +14,7 @@ from engine.diarization.pyannote_pipeline import FILES
 from engine.domain.errors import BadInput, Cancelled, ModelUnavailable, VoxcaseError
 from engine.domain.recording import RATE, Recording, SourceFormat
 from engine.domain.spans import Spans
+from engine.runtime.files import sha256_of
 from engine.systems import diarizers
 from engine.systems.diarizers import chosen_diarizer, has_pipeline, install_pipeline, load_pipeline
 from forensic_app.cli.main import main
@@ -112,20 +113,43 @@ def test_an_exhibit_records_its_diarizer_through_an_edit_and_its_undoing(install
         assert workspace.exhibits.get(exhibit.id) == exhibit
 
 
-def test_the_hub_is_given_the_token_which_is_not_stored(source, pipeline, tmp_path, monkeypatch):
-    with serving({f"resolve/main/{file}": (source / file).read_bytes() for file in FILES}) as hub:
-        hub.token = "hf_right"
-        monkeypatch.setattr(diarizers, "PIPELINE_URL", hub.url)
-        for token in "hf_wrong", "hf_right\nand more":
-            with pytest.raises(ModelUnavailable, match="Accept the pipeline's conditions") as refusal:
-                install_pipeline(tmp_path, token=token)
-            assert "hf_" not in str(refusal.value)
-        assert not has_pipeline(tmp_path)
-        assert install_pipeline(tmp_path, token="hf_right") == pipeline.name
+@pytest.fixture
+def hub(source, monkeypatch):
+    """Serves the pipeline that was assembled here at the published one's address, and pins it in its place."""
+    folder = "pyannote/speaker-diarization-community-1/resolve/3533c8cf8e369892e6b79ff1bf80f7b0286a54ee"
+    assert list(diarizers.PUBLISHED_SHA256) == list(FILES)
+    monkeypatch.setattr(diarizers, "PUBLISHED_SHA256", {file: sha256_of(source / file) for file in FILES})
+    with serving({f"{folder}/{file}": (source / file).read_bytes() for file in FILES}) as hub:
+        monkeypatch.setenv("HF_ENDPOINT", hub.url)
+        yield hub
+
+
+def test_a_download_with_another_hash_is_not_loaded(hub, tmp_path):
+    hub.files[next(iter(hub.files))] += b"# changed"
+    with pytest.raises(ModelUnavailable, match=r"config\.yaml is not the published file"):
+        install_pipeline(tmp_path, token="hf_right")
+    assert not has_pipeline(tmp_path)
+
+
+def test_a_mirror_needs_no_token_and_is_given_none(hub, pipeline, monkeypatch):
+    monkeypatch.setenv("VOXCASE_MIRROR", hub.url)
+    monkeypatch.setenv("HF_TOKEN", "hf_right")
+    assert pipeline.name in CliRunner().invoke(main, ["diarizer", "install"]).output
+    assert set(hub.logins) == {None}
+
+
+def test_the_hub_is_given_the_token_which_is_not_stored(hub, pipeline, tmp_path):
+    hub.token = "hf_right"
+    for token in "hf_wrong", "hf_right\nand more":
+        with pytest.raises(ModelUnavailable, match="Accept the pipeline's conditions") as refusal:
+            install_pipeline(tmp_path, token=token)
+        assert "hf_" not in str(refusal.value)
+    assert not has_pipeline(tmp_path)
+    assert install_pipeline(tmp_path, token="hf_right") == pipeline.name
     assert not any(b"hf_right" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
 
 
-def test_the_published_pipelines_architecture_loads(changed, pipeline, tmp_path):
+def test_the_published_architecture_loads_as_pyannotes_converter_saves_it(changed, pipeline, tmp_path):
     from pyannote.audio.models.embedding import WeSpeakerResNet34
 
     save_embedding(WeSpeakerResNet34(), changed)

@@ -33,22 +33,20 @@ def assemble(folder, segmentation):
     (folder / "config.yaml").write_text(CONFIG)
     shutil.copy(segmentation, folder / "segmentation/pytorch_model.bin")
     torch.manual_seed(0)
-    save_embedding(XVectorSincNet(dimension=WIDTH), folder)
+    model = XVectorSincNet(dimension=WIDTH)
+    save_embedding(model, folder, hyper_parameters=dict(model.hparams))
     np.savez(folder / "plda/xvec_transform.npz", mean1=np.zeros(WIDTH), mean2=np.zeros(WIDTH), lda=np.eye(WIDTH))
     np.savez(folder / "plda/plda.npz", mu=np.zeros(WIDTH), tr=np.eye(WIDTH), psi=np.linspace(4, 1, WIDTH))
     return folder
 
 
-def save_embedding(model, folder):
+def save_embedding(model, folder, **more):
+    """With nothing `more`, the checkpoint has only the keys that pyannote's convert.py writes."""
     import lightning
     import torch
     from pyannote.audio.core.task import Problem, Resolution, Specifications
 
     model.specifications = Specifications(Problem.REPRESENTATION, Resolution.CHUNK, 5.0)
-    checkpoint = {
-        "state_dict": model.state_dict(),
-        "hyper_parameters": dict(model.hparams),
-        "pytorch-lightning_version": lightning.__version__,
-    }
+    checkpoint = {"state_dict": model.state_dict(), "pytorch-lightning_version": lightning.__version__, **more}
     model.on_save_checkpoint(checkpoint)
     torch.save(checkpoint, folder / "embedding/pytorch_model.bin")

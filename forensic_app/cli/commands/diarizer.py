@@ -20,11 +20,11 @@ def diarizer() -> None:
 @setting_options
 def install(settings: Settings, source: Path | None) -> None:
     """Download the pipeline with your Hugging Face token, which is read from HF_TOKEN or asked for."""
-    from engine.systems.diarizers import install_pipeline
+    from engine.systems.diarizers import install_pipeline, needs_token
 
-    token = (
-        "" if source else os.environ.get("HF_TOKEN") or click.prompt("Hugging Face token", hide_input=True, err=True)
-    )
+    token = ""
+    if not source and needs_token(settings.models):
+        token = os.environ.get("HF_TOKEN") or click.prompt("Hugging Face token", hide_input=True, err=True)
     with progress_bar() as progress:
         name = install_pipeline(settings.models, source, token, progress)
     say(f"Installed {name}. Choose it with --diarizer pyannote.")

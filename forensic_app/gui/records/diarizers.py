@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from engine.systems.diarizers import OWN, PIPELINE_URL, PYANNOTE, chosen_diarizer, install_pipeline
+from engine.systems.diarizers import OWN, PIPELINE_URL, PYANNOTE, chosen_diarizer, install_pipeline, needs_token
 from forensic_app.gui.desk import Desk, Tone
 from forensic_app.gui.jobs import Lane
 from forensic_app.gui.text import tr
@@ -23,6 +23,9 @@ def choose(parent: QWidget, desk: Desk) -> None:
 
 
 def install_from_hub(parent: QWidget, desk: Desk) -> None:
+    if not needs_token(desk.models):
+        _install(desk, None, "")
+        return
     about = tr(
         "Accept its conditions at {url}, and give a token of that account. The token is not stored, and nothing "
         "about your cases is sent.",
