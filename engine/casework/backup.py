@@ -9,7 +9,7 @@ from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent
 from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.files import naming, sha256_of
-from engine.runtime.outputs import check_place
+from engine.runtime.outputs import check_place, real_path
 from engine.runtime.unfinished import scratch_folder
 from engine.store import gallery, integrity
 from engine.store.files import DATABASE, Files, Shelf, wanted
@@ -20,8 +20,13 @@ _KIND = "backup"
 
 
 def back_up(context: Context, path: Path, progress: Progress, force: bool) -> None:
+    """Works with the workspace's disk full: the database is copied beside the backup, and the reserve takes the log."""
     store = context.store
-    with writing_archive(context, _KIND, path, None, force) as archive, store.files.staging() as staging:
+    with (
+        store.files.using_reserve(),
+        writing_archive(context, _KIND, path, None, force) as archive,
+        scratch_folder(real_path(path).parent) as staging,
+    ):
         with store.reading() as db:
             files = [(shelf, sha256) for shelf in Shelf for sha256 in wanted(db, shelf)]
             store.copy_database(staging / DATABASE)

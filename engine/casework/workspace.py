@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -57,7 +56,7 @@ class Workspace:
             raise WorkspaceUnavailable(f"There is no workspace in {self.folder}.")
         self._store = Store(self.folder)
         self._choosing = threading.Lock()
-        scratch = Scratch(self._store.folder if os.access(self.folder, os.W_OK) else None)
+        scratch = Scratch(self._store.folder if self._store.is_writable else None)
         self._work_in(Context(self._store, actor or logged_in_user(), scratch, system, models, diarizer))
 
     def _work_in(self, context: Context) -> None:

@@ -1,5 +1,6 @@
 """Hashing, writing and removing Voxcase's own files. What a user asked for is written through `outputs`."""
 
+import errno
 import hashlib
 import os
 import secrets
@@ -40,6 +41,16 @@ def nameless_file(folder: Path) -> BinaryIO:
     if not delete_on_close:
         path.unlink()
     return file
+
+
+def is_writable(folder: Path) -> bool:
+    """Says whether files may be made in the folder. On Windows `os.access` says so of every folder, so one is tried."""
+    if os.name == "nt":
+        try:
+            nameless_file(folder).close()
+        except OSError as error:
+            return error.errno == errno.ENOSPC
+    return os.access(folder, os.W_OK)
 
 
 @contextmanager

@@ -1,14 +1,18 @@
 """Connections to one database, for any number of threads and processes."""
 
+import errno
 import os
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
+
+from filelock import FileLock, Timeout
 
 from engine.domain.workspace import WorkspaceUnavailable
+from engine.runtime.files import is_writable
 from engine.store.library import Database
 from engine.store.schema import is_from_a_newer_version, migrations
 from engine.store.seals import ChangeWatcher
@@ -25,14 +29,30 @@ _ADVICE = {
     sqlite3.SQLITE_CORRUPT: "Its database is damaged. Restore a backup.",
     sqlite3.SQLITE_NOTADB: "Its database is damaged. Restore a backup.",
 }
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+_READ_AND_WRITE = "mode=rw"
+_FROZEN = "mode=ro&immutable=1"
+"""In a read-only folder SQLite cannot make the files beside the database that it would read it through."""
+_INDEX_IN_MEMORY = "mode=ro&readonly_shm=1"
+"""On a full disk it cannot write its index of the write-ahead log. This way it keeps one in memory, and still locks."""
+
+
+def database_uri(path: PurePath) -> str:
+    """Refuses a Windows network share, which is also what a mapped drive resolves to."""
+    if path.drive.startswith("\\\\"):
+        if not path.drive.endswith(":"):
+            raise WorkspaceUnavailable(
+                f"{path.parent} is on a network share, where a second computer would damage the database. "
+                "Keep the workspace on this computer's own disk, and put its backups on the share."
+            )
+        path = type(path)(str(path).removeprefix("\\\\?\\"))
+    return path.as_uri()
 
 
 class Connection:
-    def __init__(self, path: Path) -> None:
-        # In a read-only folder SQLite cannot make the files beside the database that it would read it through.
-        frozen = not os.access(path.parent, os.W_OK) and not path.with_name(f"{path.name}-wal").exists()
-        uri = f"{path.as_uri()}?{'mode=ro&immutable=1' if frozen else 'mode=rw'}"
-        raw = sqlite3.connect(uri, _WAIT_MS / 1000, isolation_level=None, check_same_thread=False, uri=True)
+    def __init__(self, uri: str, mode: str) -> None:
+        self.mode = mode
+        raw = sqlite3.connect(f"{uri}?{mode}", _WAIT_MS / 1000, isolation_level=None, check_same_thread=False, uri=True)
         self.db = Database(raw, execute_plugins=False)
         try:
             raw.executescript(
@@ -52,10 +72,15 @@ class Connections:
     """A thread borrows a connection for each block, and blocks inside it share that one."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path, self._uri = path, database_uri(path)
+        self._writer = FileLock(f"{path}.lock", _WAIT_MS / 1000, mode=0o600, poll_interval=0.005)
         self._idle: list[Connection] = []
         self._borrowed = threading.local()
         self._closed = False
+
+    @cached_property
+    def is_writable(self) -> bool:
+        return is_writable(self._path.parent)
 
     def needs_migration(self) -> bool:
         with self.reading() as db:
@@ -86,7 +111,7 @@ class Connections:
     @contextmanager
     def writing(self) -> Iterator[tuple[Database, ChangeWatcher]]:
         """Takes the one write lock. It cannot be taken inside another block."""
-        with self._borrow() as connection:
+        with self._sole_writer(), self._borrow(to_write=True) as connection:
             connection.watcher.forget()
             with _write_lock(connection.db):
                 yield connection.db, connection.watcher
@@ -104,19 +129,59 @@ class Connections:
             return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def copy_to(self, path: Path) -> None:
-        with self._borrow() as connection, closing(sqlite3.connect(path)) as copy:
-            connection.db.conn.backup(copy)
+        with self._borrow() as connection:
+            try:
+                with closing(sqlite3.connect(path)) as copy:
+                    connection.db.conn.backup(copy)
+            except sqlite3.OperationalError as error:
+                if _code(error) == sqlite3.SQLITE_FULL:  # it is the copy's disk, not the workspace's
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
+                raise
 
     @contextmanager
     def _rewriting(self) -> Iterator[Database]:
         """Gives a connection of its own, for work in which SQLite may keep a copy of the whole database."""
-        with self._explained(), closing(Connection(self._path).db) as db:
+        with self._sole_writer(), self._explained(), closing(self._connect(to_write=True).db) as db:
             if self._path.stat().st_size > _LARGEST_REWRITTEN_IN_MEMORY:
                 db.execute("PRAGMA temp_store = FILE")
             yield db
 
+    def _connect(self, to_write: bool) -> Connection:
+        log, index = (Path(f"{self._path}-{ending}") for ending in ("wal", "shm"))
+        try:
+            return Connection(self._uri, _READ_AND_WRITE if self.is_writable or log.exists() else _FROZEN)
+        except sqlite3.OperationalError as error:
+            if to_write or _code(error) not in _NO_ROOM:
+                raise
+        with suppress(OSError):
+            if not index.exists():  # opening one that exists would drop this process's locks on it
+                index.touch(0o600)
+        return Connection(self._uri, _INDEX_IN_MEMORY)
+
     @contextmanager
-    def _borrow(self) -> Iterator[Connection]:
+    def _sole_writer(self) -> Iterator[None]:
+        """Keeps writes and checkpoints apart, across threads and processes.
+
+        SQLite checkpoints at the end of a commit, once it has let go of its own write lock. Before 3.51.3 a commit
+        made during another connection's checkpoint could be lost ("the WAL-reset bug").
+        """
+        if not self.is_writable:  # on Windows the lock would take a refusal for another holder, and wait
+            raise self._unavailable(_ADVICE[sqlite3.SQLITE_READONLY])
+        try:
+            self._writer.acquire()
+        except Timeout as error:
+            raise self._unavailable(_ADVICE[sqlite3.SQLITE_BUSY]) from error
+        except OSError as error:
+            is_forbidden = error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
+            advice = _ADVICE[sqlite3.SQLITE_READONLY if is_forbidden else sqlite3.SQLITE_IOERR]
+            raise self._unavailable(advice) from error
+        try:
+            yield
+        finally:
+            self._writer.release()
+
+    @contextmanager
+    def _borrow(self, to_write: bool = False) -> Iterator[Connection]:
         if hasattr(self._borrowed, "connection"):
             yield self._borrowed.connection
             return
@@ -124,13 +189,16 @@ class Connections:
             try:
                 connection = self._idle.pop()
             except IndexError:
-                connection = Connection(self._path)
+                connection = self._connect(to_write)
             self._borrowed.connection = connection
             try:
                 yield connection
             finally:
                 del self._borrowed.connection
-                self._idle.append(connection)
+                if connection.mode == _INDEX_IN_MEMORY:  # while it is open, this process's others cannot write
+                    connection.db.close()
+                else:
+                    self._idle.append(connection)
                 if self._closed:
                     self.close()
 
@@ -139,8 +207,14 @@ class Connections:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"Its database says: {error}.")
-            raise WorkspaceUnavailable(f"The workspace {self._path.parent} cannot be used. {advice}") from error
+            raise self._unavailable(_ADVICE.get(_code(error), f"Its database says: {error}.")) from error
+
+    def _unavailable(self, advice: str) -> WorkspaceUnavailable:
+        return WorkspaceUnavailable(f"The workspace {self._path.parent} cannot be used. {advice}")
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 @contextmanager

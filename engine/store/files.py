@@ -14,13 +14,15 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from engine.domain.errors import VoxcaseError
 from engine.domain.workspace import WorkspaceUnavailable
-from engine.runtime.files import remove
+from engine.runtime.files import remove, sha256_of
 from engine.runtime.folders import DATABASE as DATABASE
 from engine.store.codec import new_id
 from engine.store.library import Database
 
 REWRITE = ".rewrite"
+_RESERVE_BYTES = 512 << 10
 
 
 class Shelf(StrEnum):
@@ -60,6 +62,7 @@ class Files:
         self._incoming = folder / "incoming"
         self._pending = folder / "pending"
         self._scrubs = folder / "scrubs"
+        self._reserve = folder / f"{DATABASE}.reserve"
 
     @property
     def _own_folders(self) -> list[Path]:
@@ -75,6 +78,22 @@ class Files:
                 folder.mkdir(0o700, exist_ok=True)
             if not (self.folder / DATABASE).exists():
                 (self.folder / DATABASE).touch(0o600)
+
+    def fill_reserve(self) -> None:
+        """Sets aside, as far as the disk allows, the room that logging a backup will need once the disk is full."""
+        with suppress(OSError):
+            if not self._reserve.exists() or self._reserve.stat().st_size < _RESERVE_BYTES:
+                self._reserve.touch(0o600)
+                self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # a file system may compress zeros away
+
+    @contextmanager
+    def using_reserve(self) -> Iterator[None]:
+        with suppress(OSError):
+            self._reserve.unlink()
+        try:
+            yield
+        finally:
+            self.fill_reserve()
 
     def path(self, shelf: Shelf, sha256: str) -> Path:
         return self.folder / shelf / (f"{sha256}.pdf" if shelf is Shelf.REPORTS else sha256)
@@ -143,14 +162,21 @@ class Files:
         return Staged(path, digest.hexdigest())
 
     def shelve(self, shelf: Shelf, staged: Staged) -> None:
-        """Call inside the change that records the file. It replaces a copy that may have gone bad."""
+        """Call inside the change that records the file. It replaces a copy that has gone bad.
+
+        A sound copy stays, since Windows replaces no file that a player or another thread has open.
+        """
         self.reconsider(shelf, staged.sha256)
         path = self.path(shelf, staged.sha256)
         with self.writing():
-            with suppress(FileNotFoundError):
-                path.chmod(0o600)  # Windows replaces no read-only file
-            staged.path.chmod(0o400)
-            staged.path.replace(path)
+            if _has_hash(path, staged.sha256):
+                path.chmod(0o400)
+                remove(staged.path)
+            elif remove(path):
+                staged.path.chmod(0o400)
+                staged.path.replace(path)
+            else:
+                raise VoxcaseError(f"The damaged copy {path} cannot be replaced. Close any program that has it open.")
             _sync(path.parent)
 
     def reconsider(self, shelf: Shelf, sha256: str) -> None:
@@ -180,16 +206,26 @@ class Files:
         return not any(self._pending.iterdir())
 
     def settle(self, db: Database) -> None:
-        """Call with the write lock, and with no change under way."""
+        """Call with the write lock, and with no change under way. A file that is held open keeps its note."""
         with self.writing():
             for note in self._pending.iterdir():
-                for shelf in Shelf:
-                    sha256 = note.name.removeprefix(f"{shelf}-")
-                    if not is_wanted(db, shelf, sha256) and (path := self.path(shelf, sha256)).exists():
-                        path.chmod(0o600)
-                        path.unlink()
-                        _sync(path.parent)
-                note.unlink()
+                if all(self._drop(db, shelf, note.name.removeprefix(f"{shelf}-")) for shelf in Shelf):
+                    note.unlink()
+
+    def _drop(self, db: Database, shelf: Shelf, sha256: str) -> bool:
+        """Removes the file if the database does not want it. Returns False if that is still to be done."""
+        if not is_wanted(db, shelf, sha256) and (path := self.path(shelf, sha256)).exists():
+            if not remove(path):
+                return False
+            _sync(path.parent)
+        return True
+
+
+def _has_hash(path: Path, sha256: str) -> bool:
+    try:
+        return sha256_of(path) == sha256
+    except OSError:
+        return False
 
 
 def _lock(folder: Path) -> FileLock:

@@ -1,6 +1,5 @@
 """One workspace on disk. Every change goes through `Store.change`, which commits it with its audit entry."""
 
-import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
@@ -37,11 +36,16 @@ class Store:
             self.files.create()
             with self.files.alone():
                 self._connections.migrate()
-        if os.access(self.folder, os.W_OK):
+        if self.is_writable:
             with suppress(WorkspaceUnavailable):  # a full disk still allows reading
                 self.files.create()
                 self.files.sweep()
+            self.files.fill_reserve()
             self._tidy()
+
+    @property
+    def is_writable(self) -> bool:
+        return self._connections.is_writable
 
     def close(self) -> None:
         self._connections.close()
