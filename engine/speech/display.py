@@ -1,23 +1,24 @@
 """What a timeline draws. The cost of each picture depends on its width, never on the recording's length."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.domain.arrays import Floats, Ints, Samples, in_blocks
 from engine.domain.recording import RATE
 
-LOWEST_PITCH_HZ, HIGHEST_PITCH_HZ = 60.0, 500.0
 _FIRST_BLOCK, _BRANCHING = 256, 8
-_WINDOW = 512
-_RANGE_DB = 70.0
-_PITCH_WINDOW, _PITCH_FRAME = 896, 1280
-_PITCH_BAND_HZ = 3500
-_FLATTENING = 1.3
-"""The power to which magnitudes are raised, where plain autocorrelation has 2."""
-_LEAST_PERIODIC = 0.45
-_OCTAVE_COST = 0.04
-_QUIETEST_RMS = 10 ** (-55 / 20)
+_LEAST_FFT = 512
+
+
+@dataclass(frozen=True, slots=True)
+class SpectrogramSettings:
+    window_s: float = 0.032
+    top_hz: float = RATE / 2
+    range_db: float = 70.0
+    pre_emphasis: bool = False
+    """Raises the spectrum by 6 dB an octave, and leaves 1 kHz as it is."""
 
 
 class Outline:
@@ -55,34 +56,21 @@ def grid(start_s: float, end_s: float, columns: int) -> Floats:
     return np.arange(math.floor(start_s / step_s), math.ceil(end_s / step_s) + 1) * step_s
 
 
-def spectrogram(samples: Samples, times_s: Floats, top_hz: float, peak: float) -> Floats:
-    """Moments by frequencies, from 0 Hz to `top_hz`. 1 is a tone as loud as `peak`, and 0 is 70 dB less."""
-    taper = np.hanning(_WINDOW).astype(np.float32)
-    bins = round(top_hz * _WINDOW / RATE) + 1
-    amplitude = np.abs(np.fft.rfft(frames_at(samples, times_s, _WINDOW) * taper)[:, :bins]) * (2 / taper.sum())
-    return np.clip(1 + 20 / _RANGE_DB * np.log10(amplitude / max(peak, 1e-6) + 1e-9), 0, 1)
+def spectra_db(samples: Samples, times_s: Floats, settings: SpectrogramSettings) -> Floats:
+    """Returns moments by frequencies, from 0 Hz to the top. A tone at full scale has 0 dB."""
+    taper = np.hanning(round(settings.window_s * RATE)).astype(np.float32)
+    size = max(_LEAST_FFT, len(taper))
+    spectra = np.fft.rfft(frames_at(samples, times_s, len(taper)) * taper, size)
+    amplitude = np.abs(spectra[:, : round(settings.top_hz * size / RATE) + 1]) * (2 / taper.sum())
+    return 20 * np.log10(amplitude + 1e-9)
 
 
-def pitch_hz(samples: Samples, times_s: Floats) -> tuple[Floats, Floats]:
-    """Returns the moments that are voiced, and the pitch at each, from the autocorrelation of a flattened spectrum.
-
-    A telephone line removes the fundamental, so without flattening the harmonic at the first formant is taken for it.
-    """
-    lags = np.arange(int(RATE / HIGHEST_PITCH_HZ), int(RATE / LOWEST_PITCH_HZ) + 1)
-    frames, taper = frames_at(samples, times_s, _PITCH_WINDOW), np.hanning(_PITCH_WINDOW).astype(np.float32)
-    strength = _autocorrelation(frames * taper) / _autocorrelation(taper)
-    before, here, after = (strength[:, lags + shift] for shift in (-1, 0, 1))
-    best = np.where((here > before) & (here >= after), here - _OCTAVE_COST * np.log2(lags), -np.inf).argmax(axis=1)
-    left, middle, right = (values[np.arange(len(best)), best] for values in (before, here, after))
-    voiced = (middle > _LEAST_PERIODIC) & (middle > left) & (middle >= right) & (frames.std(axis=1) > _QUIETEST_RMS)
-    left, middle, right = left[voiced], middle[voiced], right[voiced]
-    return times_s[voiced], RATE / (lags[best[voiced]] + (left - right) / (2 * (left - 2 * middle + right)))
-
-
-def _autocorrelation(tapered: Floats) -> Floats:
-    band = np.fft.rfft(tapered, _PITCH_FRAME)[..., : _PITCH_BAND_HZ * _PITCH_FRAME // RATE]
-    correlation = np.fft.irfft(np.abs(band) ** _FLATTENING, _PITCH_FRAME)[..., : _PITCH_FRAME - _PITCH_WINDOW]
-    return correlation / (correlation[..., :1] + 1e-12)
+def spectrogram(samples: Samples, times_s: Floats, settings: SpectrogramSettings, peak: float) -> Floats:
+    """Returns the spectra as darkness. 1 is a tone as loud as `peak`, and 0 is quieter by the settings' range."""
+    levels_db = spectra_db(samples, times_s, settings) - 20 * math.log10(max(peak, 1e-6))
+    if settings.pre_emphasis:
+        levels_db += 20 * np.log10(np.linspace(0, settings.top_hz, levels_db.shape[1]).clip(50) / 1000)
+    return np.clip(1 + levels_db / settings.range_db, 0, 1)
 
 
 def _extremes(lows: Floats, highs: Floats, factor: int) -> tuple[Samples, Samples]:

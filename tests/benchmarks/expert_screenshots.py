@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from engine.casework.workspace import Workspace
 from forensic_app.gui.theme import apply_theme
 from tests.benchmarks.screenshots import photograph
-from tests.support.expert import compare_nora, complete_draft, open_tab, state_and_validate
+from tests.support.expert import compare_nora, complete_draft, state_and_validate
 from tests.support.laboratory import REASON, furnish
 from tests.support.window import User
 
@@ -25,10 +25,6 @@ def tour(user):
     photograph(user, "case-validation")
     user.click("Compare")
     photograph(user, "result")
-    apply_theme("dark")
-    open_tab(user, 1)
-    photograph(user, "voices")
-    apply_theme("light")
     user.click("Next: the report")
     user.click("Start the draft")
     complete_draft(user, lambda sight: sight == "draft" and photograph(user, "draft"))

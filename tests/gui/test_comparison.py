@@ -7,7 +7,7 @@ from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Selection, SideOptions, ValidationPlan
 from engine.domain.voices import Sex
 from engine.domain.wording import lr_text
-from tests.support.expert import compare_nora, open_tab
+from tests.support.expert import compare_nora
 from tests.support.laboratory import PROPOSITIONS, REASON, complete
 
 
@@ -52,8 +52,6 @@ def test_an_edit_outdates_the_result_and_unsuits_the_validation(laboratory, vali
     user.click("4  Result")
     assert "Outdated" in user.text
     assert "No strength of support" in user.text
-    open_tab(user, 1)
-    assert "they are not described" in user.text
     user.click("3  Validation")
     assert "It does not suit this comparison." in user.text
     assert not user.button("Compare").isEnabled()

@@ -39,7 +39,7 @@ def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):
     assert list(figures()) == ["Score distributions", "DET curve", "Tippett plot"]
     assert figures()["Tippett plot"].mark.x == result.lr.log10
     open_tab(user, 1)
-    assert list(figures()) == ["Pitch distribution (descriptive)", "Long-term spectrum (descriptive)"]
+    assert PROPOSITIONS.population in user.text
 
     user.click("Next: the report")
     user.click("Start the draft")

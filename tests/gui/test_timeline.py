@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 import soundfile
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from engine.domain.errors import VoxcaseError
 from engine.domain.voices import Role
@@ -195,3 +198,29 @@ def test_a_silent_recording_opens_and_an_erased_one_closes(user, workspace, call
     workspace.custody.erase_exhibits([call.id])
     user.wait(lambda: "call.wav" not in user.text)
     assert not user.problems
+
+
+def test_the_spectrogram_has_scales_a_readout_and_settings_and_a_selection_does_not_tint_it(user):
+    canvas = user.view.canvas
+    user.menu("View", "Formants")
+    user.menu("View", "Spectrogram settings…")
+    user.type("Highest frequency (Hz)", "2000")
+    user.type("Window (ms)", "5")
+    user.click("Apply")
+    (track,) = canvas.tracks
+    user.wait(lambda: len(track.formants.data))
+    ticks = {text: y for y, text in canvas.plotItem.getAxis("left")._tickLevels[0]}
+    assert ticks["1,000 Hz"] == pytest.approx(track.spectrum.middle)
+    QTest.mouseMove(canvas.viewport(), canvas.point_at(5, ticks["1,000 Hz"]).toPoint())
+    hz, pitch_hz = re.search(r"([\d,]+) Hz · -\d+ dB · F0 (\d+) Hz · F1 ", user.text).groups()
+    assert int(hz.replace(",", "")) == pytest.approx(1000, abs=15)
+    assert int(pitch_hz) == pytest.approx(BEN, rel=0.25)  # his pitch wanders
+
+    def pixels():
+        picture = canvas.grab().toImage()
+        return [picture.pixel(canvas.point_at(5, y).toPoint()) for y in (track.wave.top + 2, track.spectrum.middle)]
+
+    wave, spectrum = pixels()
+    user.drag(4, 6)
+    assert pixels()[0] != wave
+    assert pixels()[1] == spectrum

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.speech.display import Outline, grid, pitch_hz, spectrogram
+from engine.speech.display import Outline, SpectrogramSettings, grid, spectra_db, spectrogram
 
 TIME = np.arange(32_000) / 16_000
 
@@ -18,21 +18,16 @@ def test_one_loud_sample_is_drawn_in_its_place_at_every_zoom(start_s, end_s):
 
 def test_a_tone_is_at_its_frequency_and_35_db_less_is_half_as_dark():
     samples = (np.sin(2 * np.pi * 1000 * TIME) + 10 ** (-35 / 20) * np.sin(2 * np.pi * 3000 * TIME)).astype(np.float32)
-    levels = spectrogram(samples, grid(0, 2, 10), 4000, peak=1.0)
+    levels = spectrogram(samples, grid(0, 2, 10), SpectrogramSettings(top_hz=4000), peak=1.0)
     assert levels.shape[1] == 129
     assert levels[5, [32, 64, 96]] == pytest.approx([1, 0, 0.5], abs=0.01)
 
 
-@pytest.mark.parametrize("hz", [75, 110, 163, 240, 410])
-def test_pitch_is_found_where_the_line_has_removed_the_fundamental(hz):
-    partials = [k * hz for k in range(1, 60) if 300 < k * hz < 3400]
-    samples = sum(np.sin(2 * np.pi * partial * TIME) * 30 / partial for partial in partials).astype(np.float32)
-    times, pitches = pitch_hz(samples, np.linspace(0.1, 1.9, 20))
-    assert len(times) == 20
-    assert pitches == pytest.approx(hz, rel=0.01)
-
-
-@pytest.mark.parametrize("level", [0, 0.1])
-def test_silence_and_noise_have_no_pitch(level):
-    samples = np.random.default_rng(0).normal(0, level, 32_000).astype(np.float32)
-    assert len(pitch_hz(samples, grid(0, 2, 100))[0]) == 0
+def test_the_settings_give_the_range_the_emphasis_and_the_resolution():
+    tones = (np.sin(2 * np.pi * 1000 * TIME) + 0.1 * np.sin(2 * np.pi * 2000 * TIME)).astype(np.float32)
+    raised = spectrogram(tones, grid(0, 2, 10), SpectrogramSettings(range_db=40, pre_emphasis=True), peak=1.0)
+    assert raised[5, [32, 64]] == pytest.approx([1, 1 - 14 / 40], abs=0.01)
+    pulses = (np.arange(32_000) % 128 == 0).astype(np.float32)  # harmonics of 125 Hz
+    narrow, wide = (spectra_db(pulses, np.array([1.024]), SpectrogramSettings(span))[0] for span in (0.032, 0.005))
+    assert narrow[32] - narrow[34] > 30
+    assert wide[32] == pytest.approx(wide[34], abs=0.1)

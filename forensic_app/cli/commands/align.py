@@ -32,7 +32,7 @@ def align(
 ) -> None:
     """Align one phrase in two recordings, to describe its timing and pitch. It gives no LR."""
     from engine.audio.decode import decode
-    from engine.embedding.alignment import CAUTION, Alignment, Phrase
+    from engine.phonetics.alignment import CAUTION, Alignment, Phrase
     from engine.tables.writing import write_table
 
     sides = (questioned, questioned_at, questioned_channel), (known, known_at, known_channel)

@@ -61,7 +61,7 @@ class PhraseDialog(Form):
         marks = [(one.name, one.sound.recording, one.span, one.channel) for one in self.markers if one.sound]
 
         def align(_: object) -> _AlignmentDisplay:
-            from engine.embedding.alignment import TOP_HZ, Alignment, Phrase
+            from engine.phonetics.alignment import TOP_HZ, Alignment, Phrase
 
             made = Alignment.of(*(Phrase.marked(*mark) for mark in marks))
             return _AlignmentDisplay(

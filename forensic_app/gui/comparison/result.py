@@ -1,4 +1,4 @@
-"""The fourth step: the likelihood ratio, its place among the validation's trials, and the two voices described."""
+"""The fourth step: the likelihood ratio, and its place among the validation's trials."""
 
 from __future__ import annotations
 
@@ -10,15 +10,11 @@ from PySide6.QtWidgets import QFormLayout, QTabWidget
 
 from engine.domain.comparisons import Comparison
 from engine.domain.drafts import ComparisonResult
-from engine.domain.errors import VoxcaseError
 from engine.domain.figures import Figure
 from engine.domain.wording import lr_interval, lr_sentence, lr_text
-from engine.speech.description import Description, describe, pitch_figure, spectrum_figure
 from forensic_app.gui.comparison.plots import PlotRow, performance_text, validation_figures
-from forensic_app.gui.comparison.sides import compared_voices
 from forensic_app.gui.comparison.steps import DIFFERENT, SAME, Stage, Step, pair_text
-from forensic_app.gui.desk import Desk, sentence
-from forensic_app.gui.jobs import Lane
+from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.controls import Line, button, column, frame, label, row, show_text
 from forensic_app.gui.widgets.prose import scrolling
@@ -39,18 +35,15 @@ class ResultStep(Step):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._shown: ComparisonResult | None = None
-        self._described: ComparisonResult | None = None
         self._lr, self._interval, self._who = label(kind="title", wrap=False), Line(), Line(kind="muted")
         self._meaning, self._support, self._caution = label(), label(kind="heading"), label(kind="warning")
-        self._trials, self._voices, self._basis = PlotRow(3), PlotRow(2), QFormLayout()
+        self._trials, self._basis = PlotRow(3), QFormLayout()
         self._basis.setSpacing(12)
         self._tabs = QTabWidget(documentMode=True)
         self._tabs.tabBar().setDrawBase(False)
         self._tabs.tabBar().setAccessibleName(tr("Details of the result"))
         self._tabs.addTab(self._trials, tr("Among the trials"))
-        self._tabs.addTab(self._voices, tr("The two voices"))
         self._tabs.addTab(scrolling(column(self._basis, None), "card", 12), tr("What it rests on"))
-        self._tabs.currentChanged.connect(self._describe)
         top = row(self._lr, self._interval, None, self._who)
         top.setSpacing(16)
         card = column(top, self._meaning, self._support, self._caution)
@@ -67,8 +60,7 @@ class ResultStep(Step):
 
     def clear(self) -> None:
         self.desk.jobs.drop(self)
-        self.desk.jobs.drop(self._voices)
-        self._shown = self._described = None
+        self._shown = None
         for text in (self._lr, self._interval, self._who, self._meaning, self._support):
             text.setText("")
         self._caution.hide()
@@ -103,19 +95,6 @@ class ResultStep(Step):
             for name, text in _basis(whole).items():
                 self._basis.addRow(heading := label(name, "heading", wrap=False), label(text))
                 heading.setAlignment(Qt.AlignmentFlag.AlignTop)
-            self._describe()
-
-    def _describe(self) -> None:
-        if self._tabs.currentWidget() is self._voices and (result := self._shown) and result != self._described:
-            self._described = result
-            self._voices.show_figures((), tr("Measuring the voices…"))
-            self.desk.read(
-                self._voices,
-                lambda workspace: _descriptions(workspace, result),
-                lambda made: self._voices.show_figures(*made),
-                Lane.AUDIO,
-                lambda error: self._voices.show_figures((), sentence(error)),
-            )
 
 
 def _outcome(workspace: Workspace, result: ComparisonResult) -> _Outcome:
@@ -139,24 +118,3 @@ def _basis(whole: Comparison) -> dict[str, str]:
         **dict(whole.settings),
     }
     return {name: text for name, text in facts.items() if text}
-
-
-def _descriptions(workspace: Workspace, result: ComparisonResult) -> tuple[tuple[Figure, ...], str]:
-    if result.outdated:
-        raise VoxcaseError(tr("The voices have changed since this comparison, so they are not described."))
-    sides = zip((tr("Questioned"), tr("Known")), compared_voices(workspace, result), strict=True)
-    voices = {
-        name: describe((workspace.exhibits.recording(exhibit.id), exhibit.speech(voice)) for exhibit, voice in heard)
-        for name, heard in sides
-    }
-    caution = tr(
-        "Descriptive only: a likeness here adds nothing to the likelihood ratio, and is no evidence of identity. "
-        "The line, the microphone and vocal effort change both."
-    )
-    pitches = (f"{name}: {_pitch_text(voice)}" for name, voice in voices.items())
-    return (pitch_figure(voices), spectrum_figure(voices)), f"{' '.join(pitches)}\n{caution}"
-
-
-def _pitch_text(voice: Description) -> str:
-    median = voice.pitch_quantile_hz(0.5)
-    return tr("no pitch was found.") if median is None else tr("median pitch {hz:.0f} Hz.", hz=median)

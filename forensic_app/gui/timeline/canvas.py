@@ -11,7 +11,7 @@ from engine.domain.spans import Span
 from forensic_app.gui.text import tooltip, tr
 from forensic_app.gui.timeline.lanes import Stripe, VoiceLane
 from forensic_app.gui.timeline.picture import Picture
-from forensic_app.gui.timeline.time_axis import range_text
+from forensic_app.gui.timeline.time_axis import range_text, time_text
 
 _GRIP_PIXELS = 4
 _ZOOM_PER_NOTCH = 0.75
@@ -36,6 +36,8 @@ class _Drag:
 class Canvas(Picture):
     selected = Signal()
     """The selection or the cursor was moved by the user."""
+    pointed = Signal(str)
+    """What lies under the pointer, in words. It is empty once the pointer has left."""
     voice_clicked = Signal(str)
     turn_dragged = Signal(Turn, float, float)
 
@@ -101,6 +103,9 @@ class Canvas(Picture):
             self.voice_clicked.emit(voice.voice.id)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
+        found = self.reading(point.x(), point.y()) if self.span[0] <= point.x() <= self.span[1] else []
+        self.pointed.emit(" · ".join([time_text(point.x()), *found]) if found else "")
         if not (drag := self._drag):
             self.viewport().setCursor(
                 Qt.CursorShape.SizeHorCursor if self._grip(event.position()) else Qt.CursorShape.ArrowCursor
@@ -111,6 +116,9 @@ class Canvas(Picture):
             self.look_at(start + drag.anchor_s - time_s, end - start)
         elif self._has_moved(drag, event):
             self.place(min(drag.anchor_s, time_s), _ordered(drag.anchor_s, time_s))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit("")
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None

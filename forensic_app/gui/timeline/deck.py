@@ -11,6 +11,7 @@ from engine.audio.playback import Playlist
 from engine.domain.spans import Span, Spans
 from engine.domain.wording import seconds
 from forensic_app.gui.text import tr
+from forensic_app.gui.timeline.analysis import ask_settings
 from forensic_app.gui.timeline.canvas import Canvas
 from forensic_app.gui.timeline.time_axis import range_text, time_text
 from forensic_app.gui.views import View
@@ -26,6 +27,8 @@ class TimelinePlayer(QWidget):
         self._scroll.setAccessibleName(tr("Place in the recording"))
         self._scroll.valueChanged.connect(lambda ms: canvas.look_at(ms / 1000, canvas.span[1] - canvas.span[0]))
         self._place = Line(kind="muted")
+        self._reading = Line()
+        canvas.pointed.connect(self._reading.setText)
         canvas.moved.connect(self._show_range)
         canvas.selected.connect(self._show_place)
         canvas.selected.connect(self._stop)
@@ -43,15 +46,18 @@ class TimelinePlayer(QWidget):
         ]
         layers = (tr("Spectrogram"), "S"), (tr("Pitch"), "Shift+S")
         self._layers = [self._switch(text, keys, self._show_layers, True) for text, keys in layers]
+        self._layers.append(self._switch(tr("Formants"), "Shift+F", self._show_layers))
+        settings = view.command(tr("Spectrogram settings…"), self._ask_settings)
         more = [
             view.command_on(lambda: canvas.lanes.selection, tr("Zoom to the selection"), self._zoom_to, "Z"),
             view.command(tr("Next turn"), partial(self._step, 1), "N", hint=tr("Or the next range pointed out.")),
             view.command(tr("Previous turn"), partial(self._step, -1), "P"),
         ]
         left = map(button, [self._play, self._loop, self._alone])
-        tools = row(*left, self._place, *map(button, zooms), menu_button(tr("View"), *self._layers, None, *more))
+        menu = menu_button(tr("View"), *self._layers, settings, None, *more)
+        tools = row(*left, self._place, *map(button, zooms), menu)
         tools.setStretchFactor(self._place, 1)
-        picture = column(canvas, self._scroll)
+        picture = column(self._reading, canvas, self._scroll)
         picture.setSpacing(0)
         self.setLayout(column(picture, tools))
 
@@ -62,8 +68,12 @@ class TimelinePlayer(QWidget):
         return action
 
     def _show_layers(self) -> None:
-        self.canvas.with_spectrogram, self.canvas.with_pitch = (action.isChecked() for action in self._layers)
-        self.canvas.arrange()
+        canvas = self.canvas
+        canvas.with_spectrogram, canvas.with_pitch, canvas.with_formants = (one.isChecked() for one in self._layers)
+        canvas.arrange()
+
+    def _ask_settings(self) -> None:
+        ask_settings(self, self.canvas.settings, self.canvas.formant_settings, self.canvas.use_settings)
 
     def _zoom(self, factor: float) -> None:
         start, end = self.canvas.span

@@ -100,6 +100,7 @@ class Lanes(pg.GraphicsObject):
         """Ranges that are pointed out for listening."""
         self.bands: list[Band] = []
         self.waves: list[Band] = []
+        self.spectra: list[Band] = []
         self.chosen_id = ""
         self.selection: Span | None = None
         self.cursor_s = 0.0
@@ -160,7 +161,9 @@ class Lanes(pg.GraphicsObject):
         for band in self.bands:
             fill(everything, Band(band.top, 1), tint(theme.line, 160))
         if self.selection:
-            fill(np.array([self.selection]), whole, tint(theme.accent, 50))
+            edges = [0, *(edge for band in self.spectra for edge in (band.top, band.bottom)), height]
+            for top, bottom in zip(edges[::2], edges[1::2], strict=True):  # on a spectrogram, a tint reads as energy
+                fill(np.array([self.selection]), Band(top, bottom - top), tint(theme.accent, 50))
             fill(np.repeat(self.selection, 2).reshape(2, 2), whole, QColor(theme.accent))
         fill(np.full((1, 2), self.cursor_s), whole, QColor(theme.text))
 

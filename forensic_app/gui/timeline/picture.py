@@ -1,25 +1,30 @@
 """The timeline's picture, drawn by pyqtgraph. Its x is in seconds, and its y in pixels from the top."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor
 
 from engine.domain.recording import RATE, Recording
 from engine.domain.spans import Span
-from engine.speech.display import HIGHEST_PITCH_HZ, Outline, grid, pitch_hz, spectrogram
+from engine.phonetics.description import Analysis
+from engine.phonetics.formants import FormantSettings, formants_hz
+from engine.phonetics.pitch import HIGHEST_PITCH_HZ, pitch_hz
+from engine.speech.display import Outline, SpectrogramSettings, grid, spectra_db, spectrogram
 from forensic_app.gui.text import tr
 from forensic_app.gui.theme import colours
 from forensic_app.gui.timeline.lanes import Band, Lanes
 from forensic_app.gui.timeline.time_axis import TimeAxis
+from forensic_app.gui.timeline.track import Track
 
 _SHORTEST_VIEW_S = 0.005
-_LONGEST_VIEW_WITH_PITCH_S = 30.0
-_MOST_COLUMNS, _PITCH_COLUMNS = 1200, 900
+_LONGEST_TRACKED_VIEW_S = 30.0
+_MOST_COLUMNS, _MOST_TRACKED = 1200, 900
+_FINEST_TRACKING_S = 0.005
 _LANE_HEIGHT, _GAP = 28, 6
-_LABEL_WIDTH = 112
+_LABEL_WIDTH, _PITCH_LABEL_WIDTH = 112, 78
+_TICK_STEPS_HZ = (100, 200, 500, 1000, 2000, 4000)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,25 +42,6 @@ class Sound:
         return min(self.recording.source.rate, RATE) / 2
 
 
-class Track:
-    """One channel's waveform, spectrogram and pitch."""
-
-    def __init__(self, plot: pg.PlotItem) -> None:
-        self.wave, self.spectrum = Band(0, 0), Band(0, 0)
-        self.curve = pg.PlotCurveItem(skipFiniteCheck=True)
-        self.image = pg.ImageItem(axisOrder="col-major")
-        self.pitch = pg.ScatterPlotItem(size=3.5, pen=None)
-        self.items = self.image, self.curve, self.pitch
-        for item in self.items:
-            plot.addItem(item)
-
-    def colour(self) -> None:
-        theme = colours()
-        self.curve.setPen(pg.mkPen(theme.muted))
-        self.pitch.setBrush(theme.contrast)
-        self.image.setLookupTable(pg.ColorMap(None, [QColor(theme.panel), QColor(theme.text)]).getLookupTable(nPts=256))
-
-
 class Picture(pg.PlotWidget):
     moved = Signal()
     """Another range of time is in view."""
@@ -66,6 +52,9 @@ class Picture(pg.PlotWidget):
         self.sound: Sound | None = None
         self.duration_s = 1.0
         self.with_spectrogram = self.with_pitch = True
+        self.with_formants = False
+        self._settings = SpectrogramSettings()
+        self._formant_settings: FormantSettings | None = None
         self.box = self.plotItem.getViewBox()
         self.box.setMouseEnabled(False, False)
         self.box.invertY()
@@ -73,12 +62,15 @@ class Picture(pg.PlotWidget):
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(0, 6, 8, 2)
         self.plotItem.getAxis("left").setWidth(_LABEL_WIDTH)
-        self.plotItem.getAxis("left").setStyle(tickLength=0)
+        self.plotItem.getAxis("right").setWidth(_PITCH_LABEL_WIDTH)
+        self.plotItem.showAxis("right")
+        for side in ("left", "right"):
+            self.plotItem.getAxis(side).setStyle(tickLength=0)
         self.lanes = Lanes()
         self.lanes.setZValue(5)
         self.plotItem.addItem(self.lanes)
         self._settled = QTimer(self, singleShot=True, interval=120)
-        self._settled.timeout.connect(self._draw_pitch)
+        self._settled.timeout.connect(self._draw_tracks)
         self.box.sigResized.connect(self.arrange)
         self._colour()
 
@@ -86,6 +78,35 @@ class Picture(pg.PlotWidget):
     def span(self) -> Span:
         start, end = self.box.viewRange()[0]
         return start, end
+
+    @property
+    def settings(self) -> SpectrogramSettings:
+        """Returns the chosen settings, with no frequency that the recording cannot hold."""
+        return replace(self._settings, top_hz=min(self._settings.top_hz, self.sound.top_hz if self.sound else RATE))
+
+    @property
+    def formant_settings(self) -> FormantSettings:
+        """Returns the chosen settings or, until there are some, those that suit the recording's rate."""
+        return self._formant_settings or Analysis(bool(self.sound and self.sound.top_hz <= 4000)).formant_settings
+
+    def use_settings(self, shown: SpectrogramSettings, tracked: FormantSettings) -> None:
+        """What is left as it suits this recording goes on following each recording."""
+        self._settings = replace(shown, top_hz=self._settings.top_hz) if shown.top_hz == self.settings.top_hz else shown
+        if tracked != self.formant_settings:
+            self._formant_settings = tracked
+        self.arrange()
+
+    def reading(self, time_s: float, y: float) -> list[str]:
+        """Returns the frequency and level under a point in a spectrogram, and the tracks at its moment."""
+        for track, samples in zip(self.tracks, self.sound.recording.channels if self.sound else (), strict=True):
+            if track.wave.top <= y <= track.spectrum.bottom:
+                share = (track.spectrum.bottom - y) / max(track.spectrum.height, 1)
+                if share > 1 or not self.with_spectrogram:
+                    return track.tracked_at(time_s)
+                (levels_db,) = spectra_db(samples, np.array([time_s]), self.settings)
+                level_db = levels_db[round(share * (len(levels_db) - 1))]
+                return [f"{share * self.settings.top_hz:,.0f} Hz", f"{level_db:.0f} dB", *track.tracked_at(time_s)]
+        return []
 
     def show_sound(self, sound: Sound | None) -> None:
         for item in (item for track in self.tracks for item in track.items):
@@ -112,33 +133,43 @@ class Picture(pg.PlotWidget):
         height, names = max(self.box.height(), 1), self.lanes.names
         self.box.setYRange(0, height, padding=0)
         lane = min(_LANE_HEIGHT, height / 2 / max(len(names), 1))
-        top, below = height - lane * len(names), self.with_spectrogram or self.with_pitch
+        top, below = height - lane * len(names), self.with_spectrogram or self.with_pitch or self.with_formants
         self.lanes.bands = [Band(top + place * lane, lane) for place in range(len(names))]
         for place, track in enumerate(self.tracks):
             share = top / len(self.tracks)
-            track.wave = Band(place * share, share * (0.4 if below else 1) - _GAP)
+            track.wave = Band(place * share, share * (0.3 if below else 1) - _GAP)
             track.spectrum = Band(track.wave.bottom + _GAP, share - track.wave.height - 2 * _GAP)
         self.lanes.waves = [track.wave for track in self.tracks]
+        self.lanes.spectra = [track.spectrum for track in self.tracks if below]
         self.lanes.update()
         self._name_bands()
         self._draw()
 
     def _name_bands(self) -> None:
+        """The spectrogram's scale is on the left, under the names, and the pitch's is on the right."""
         names = [(band.middle, name) for band, name in zip(self.lanes.bands, self.lanes.names, strict=False)]
-        pitch = tr("Pitch 0–{top:g} Hz", top=HIGHEST_PITCH_HZ) if self._shows_pitch() else tr("Pitch: zoom in")
-        scales = [f"0–{self.sound.top_hz / 1000:g} kHz"] if self.sound and self.with_spectrogram else []
-        scales += [pitch] * self.with_pitch
+        pitches: list[tuple[float, str]] = []
         metrics = self.fontMetrics()
         for place, track in enumerate(self.tracks, 1):
             names.append((track.wave.middle, tr("Channel {n}", n=place) if len(self.tracks) > 1 else tr("Waveform")))
-            first = track.spectrum.middle - (len(scales) - 1) / 2 * metrics.height()
-            names += [(first + line * metrics.height(), text) for line, text in enumerate(scales)]
+            if self.with_spectrogram or self.with_formants:
+                names += self._scale(track, self.settings.top_hz, "{:,} Hz")
+            if not self._is_tracked() and (self.with_pitch or self.with_formants):
+                pitches.append((track.spectrum.middle, tr("Zoom in\nfor tracks")))
+            elif self.with_pitch:
+                pitches += self._scale(track, HIGHEST_PITCH_HZ, "F0 {} Hz")
         ticks = [(y, metrics.elidedText(text, Qt.TextElideMode.ElideRight, _LABEL_WIDTH - 8)) for y, text in names]
         self.plotItem.getAxis("left").setTicks([ticks])
+        self.plotItem.getAxis("right").setTicks([pitches])
 
-    def _shows_pitch(self) -> bool:
-        """The pitch is hidden where a syllable would be narrower than its dots."""
-        return self.with_pitch and self.span[1] - self.span[0] <= _LONGEST_VIEW_WITH_PITCH_S
+    def _scale(self, track: Track, top_hz: float, form: str) -> list[tuple[float, str]]:
+        least_hz = top_hz * 1.3 * self.fontMetrics().height() / max(track.spectrum.height, 1)
+        step = next((step for step in _TICK_STEPS_HZ if step >= least_hz), _TICK_STEPS_HZ[-1])
+        return [(float(track.height_of(hz, top_hz)), form.format(hz)) for hz in range(step, round(top_hz) + 1, step)]
+
+    def _is_tracked(self) -> bool:
+        """The tracks are hidden where a syllable would be narrower than their dots."""
+        return self.span[1] - self.span[0] <= _LONGEST_TRACKED_VIEW_S
 
     def _draw(self) -> None:
         if not self.sound:
@@ -154,25 +185,31 @@ class Picture(pg.PlotWidget):
             track.curve.setData(np.repeat(at, 2), track.wave.middle - heights)
             track.image.setVisible(self.with_spectrogram)
             if self.with_spectrogram:
-                levels = spectrogram(samples, times, self.sound.top_hz, outline.peak)
+                levels = spectrogram(samples, times, self.settings, outline.peak)
                 track.image.setImage((levels[:, ::-1] * 255).astype(np.uint8), autoLevels=False, levels=(0, 255))
                 track.image.setRect(
                     QRectF(times[0] - step / 2, track.spectrum.top, len(times) * step, track.spectrum.height)
                 )
         self._settled.start()
 
-    def _draw_pitch(self) -> None:
-        """The pitch is drawn only once the view is still."""
+    def _draw_tracks(self) -> None:
+        """Draws the pitch and the formants, which waits until the view is still."""
         self._name_bands()
-        (start, end), wanted = self.span, self._shows_pitch()
+        start, end = self.span
+        moments = grid(start, end, min(round((end - start) / _FINEST_TRACKING_S) + 1, _MOST_TRACKED))
+        moments = moments if self._is_tracked() and (self.with_pitch or self.with_formants) else moments[:0]
         for track, samples in zip(self.tracks, self.sound.recording.channels if self.sound else (), strict=True):
-            times, pitches = pitch_hz(samples, grid(start, end, _PITCH_COLUMNS)) if wanted else (np.zeros(0),) * 2
-            track.pitch.setData(times, track.spectrum.bottom - pitches / HIGHEST_PITCH_HZ * track.spectrum.height)
+            pitches = pitch_hz(samples, moments)
+            voiced, formants = moments[pitches > 0], np.zeros((np.count_nonzero(pitches), 0))
+            if self.with_formants:
+                formants = formants_hz(samples, voiced, self.formant_settings)
+            track.show_tracks(voiced, pitches[pitches > 0], formants, self.settings.top_hz)
+            track.pitch.setVisible(self.with_pitch)
 
     def _colour(self) -> None:
         theme = colours()
         self.setBackground(theme.panel)
-        for side in ("left", "bottom"):
+        for side in ("left", "right", "bottom"):
             self.plotItem.getAxis(side).setPen(theme.line)
             self.plotItem.getAxis(side).setTextPen(theme.muted)
         for track in self.tracks:

@@ -15,14 +15,16 @@ from engine.domain.spans import Span, Spans
 from engine.domain.wording import clock, seconds
 from engine.embedding.cepstra import cepstra
 from engine.embedding.features import FRAME, HOP
-from engine.scoring.plots import round_step
-from engine.speech.display import pitch_hz, spectrogram
+from engine.phonetics.figures import round_axis
+from engine.phonetics.pitch import pitch_hz
+from engine.speech.display import SpectrogramSettings, spectrogram
 
 SHORTEST_S, LONGEST_S = 0.3, 20.0
 TOP_HZ = 4000.0
 CAUTION = "Description only. Any two sounds can be aligned, so this shows neither the same words nor the same speaker."
 _SPECTRAL = slice(0, 48)
 """The MFCCs with their slopes and curvatures. Pitch is left out, so that it can be compared afterwards."""
+_SPECTROGRAM = SpectrogramSettings(top_hz=TOP_HZ)
 _QUIETEST = 1e-4
 
 
@@ -64,14 +66,11 @@ class Phrase:
 
     def pitches_hz(self) -> Floats:
         """Returns each frame's pitch, and 0 where it is not voiced."""
-        voiced_s, found_hz = pitch_hz(self.samples, self.moments_s)
-        pitches = np.zeros(len(self.moments_s))
-        pitches[np.searchsorted(self.moments_s, voiced_s)] = found_hz
-        return pitches
+        return pitch_hz(self.samples, self.moments_s)
 
     def spectrogram(self) -> Floats:
         """Frames by frequencies up to `TOP_HZ`, from 0 to 1."""
-        return spectrogram(self.samples, self.moments_s, TOP_HZ, float(np.abs(self.samples).max()))
+        return spectrogram(self.samples, self.moments_s, _SPECTROGRAM, float(np.abs(self.samples).max()))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -134,15 +133,9 @@ class Alignment:
         times_s, pitches = self.questioned.start_s + self.questioned.moments_s, self.pitches_hz()
         named = zip(("Questioned", "Known, aligned"), pitches, (Ink.SYSTEM, Ink.BEST), strict=True)
         series = tuple(Series(name, times_s[hz > 0], hz[hz > 0], ink, Shape.POINTS) for name, hz, ink in named)
-        y = _axis("Pitch (Hz)", 0, 100 * (np.max(pitches) // 100 + 1))
+        y = round_axis("Pitch (Hz)", 0, 100 * (np.max(pitches) // 100 + 1))
         return Figure("Pitch (descriptive)", _time_axis("Questioned (s)", self.questioned), y, series)
 
 
 def _time_axis(label: str, phrase: Phrase) -> Axis:
-    return _axis(label, phrase.start_s, phrase.start_s + phrase.duration_s)
-
-
-def _axis(label: str, low: float, high: float) -> Axis:
-    step = round_step((high - low) / 6)
-    ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
-    return Axis(label, low, high, tuple((tick, f"{tick:.7g}") for tick in ticks.tolist()))
+    return round_axis(label, phrase.start_s, phrase.start_s + phrase.duration_s)

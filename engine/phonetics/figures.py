@@ -1,0 +1,137 @@
+"""Plots and a table of two voices against a population. `say` is an evaluative template's wording."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine.domain.figures import Axis, Figure, Ink, Series, Shape
+from engine.domain.phonetics import Measure, Measurements, VoiceDescription
+from engine.domain.wording import Wording, seconds
+from engine.phonetics.description import FORMANT_EDGES_HZ, SEMITONE_EDGES, SPECTRUM_HZ, semitones
+from engine.scoring.plots import round_step
+
+FEWEST_SPEAKERS = 10
+"""With fewer, a population's spread is not stated."""
+_DECIMALS = {Measure.F0_RANGE: 1, Measure.ARTICULATION_RATE: 1}
+
+
+def figures(measured: Measurements, say: Wording) -> dict[str, Figure]:
+    """Returns each plot that there are values for, by the name of its caption."""
+    made = {
+        "f0": _pitch_distributions(measured, say),
+        "formants": _formant_distributions(measured, say),
+        "spectrum": _spectra(measured, say),
+        "f0_and_rate": _among_speakers(measured, Measure.F0, Measure.ARTICULATION_RATE, say),
+        "formant_pair": _among_speakers(measured, *_formant_pair(measured), say),
+    }
+    return {name: figure for name, figure in made.items() if figure}
+
+
+def table(measured: Measurements, say: Wording) -> tuple[list[str], list[list[str]]]:
+    """Returns the header and the rows. A voice's place among the speakers is a count, never a probability."""
+    header = [say("measured.measure"), *(name for name, _, _ in _voices(measured, say))]
+    rows = [[say("measured.speech"), seconds(measured.questioned.speech_s), seconds(measured.known.speech_s), ""]]
+    for measure in Measure:
+        others = measured.in_population(measure)
+        cells = [_value_text(voice, measure, others, say) for voice in (measured.questioned, measured.known)]
+        rows.append([say(f"measure.{measure}"), *cells, _spread_text(measure, others, say)])
+    if not measured.speakers:
+        return header, [row[:3] for row in rows]
+    return [*header, say("measured.population")], rows
+
+
+def _number(measure: Measure, value: float) -> str:
+    return f"{value:,.{_DECIMALS.get(measure, 0)}f}"
+
+
+def _value_text(voice: VoiceDescription, measure: Measure, others: Sequence[float], say: Wording) -> str:
+    if (value := voice.values.get(measure)) is None:
+        return say("measured.absent")
+    if len(others) < FEWEST_SPEAKERS:
+        return _number(measure, value)
+    below = sum(other < value for other in others)
+    return say("measured.place", value=_number(measure, value), below=below, speakers=len(others))
+
+
+def _spread_text(measure: Measure, others: Sequence[float], say: Wording) -> str:
+    if len(others) < FEWEST_SPEAKERS:
+        return say("measured.too_few" if others else "measured.absent")
+    low, median, high = (_number(measure, value) for value in np.quantile(others, [0.1, 0.5, 0.9]))
+    return say("measured.spread", median=median, low=low, high=high)
+
+
+def _voices(measured: Measurements, say: Wording) -> Iterator[tuple[str, VoiceDescription, Ink]]:
+    yield say("notes.questioned"), measured.questioned, Ink.SYSTEM
+    yield say("notes.known"), measured.known, Ink.BEST
+
+
+def _pitch_distributions(measured: Measurements, say: Wording) -> Figure | None:
+    series = tuple(
+        Series(name, np.repeat(SEMITONE_EDGES, 2).astype(float), np.pad(np.repeat(voice.pitch_shares, 2), 1) * 100, ink)
+        for name, voice, ink in _voices(measured, say)
+        if voice.pitch_shares
+    )
+    if not series:
+        return None
+    ticks = tuple((float(semitones(np.array(hz))), str(hz)) for hz in (60, 80, 100, 150, 200, 300, 400, 500))
+    x = Axis(say("figure.f0_axis"), 0, float(SEMITONE_EDGES[-1]), ticks)
+    return Figure(say("figure.f0"), x, _share_axis(series, say), series)
+
+
+def _formant_distributions(measured: Measurements, say: Wording) -> Figure | None:
+    middles = (FORMANT_EDGES_HZ[1:] + FORMANT_EDGES_HZ[:-1]) / 2
+    series = tuple(
+        Series("" if number else name, middles, np.convolve(shares, [25, 50, 25], "same"), ink)
+        for name, voice, ink in _voices(measured, say)
+        for number, shares in enumerate(voice.formant_shares)
+    )
+    if not series:
+        return None
+    x = round_axis(say("figure.frequency"), 0, float(FORMANT_EDGES_HZ[-1]))
+    return Figure(say("figure.formants"), x, _share_axis(series, say), series)
+
+
+def _spectra(measured: Measurements, say: Wording) -> Figure:
+    x, y = round_axis(say("figure.frequency"), 0, float(SPECTRUM_HZ[-1])), round_axis(say("figure.level"), -60, 20)
+    series = tuple(
+        Series(name, SPECTRUM_HZ, np.clip(voice.spectrum_db, y.low, y.high), ink)
+        for name, voice, ink in _voices(measured, say)
+    )
+    return Figure(say("figure.spectrum"), x, y, series)
+
+
+def _formant_pair(measured: Measurements) -> tuple[Measure, Measure]:
+    """F2 and F3 are taken where there is an F3, since a line changes F1 most."""
+    return (Measure.F2, Measure.F3) if Measure.F3 in measured.questioned.values else (Measure.F2, Measure.F1)
+
+
+def _among_speakers(measured: Measurements, across: Measure, up: Measure, say: Wording) -> Figure | None:
+    groups = [(say("figure.speakers"), measured.speakers, Ink.REFERENCE)]
+    groups += [(name, (voice.values,), ink) for name, voice, ink in _voices(measured, say)]
+    series = []
+    for name, members, ink in groups:
+        if points := [(values[across], values[up]) for values in members if {across, up} <= values.keys()]:
+            x, y = np.transpose(points)
+            series.append(Series(name, x, y, ink, Shape.POINTS, bold=ink is not Ink.REFERENCE))
+    if not series or series[0].ink is not Ink.REFERENCE:
+        return None
+    x_axis = _axis_round(say(f"measure.{across}"), [value for one in series for value in one.x])
+    y_axis = _axis_round(say(f"measure.{up}"), [value for one in series for value in one.y])
+    title = say("figure.f0_and_rate" if across is Measure.F0 else "figure.formant_pair")
+    return Figure(title, x_axis, y_axis, tuple(series))
+
+
+def _axis_round(label: str, values: Sequence[float]) -> Axis:
+    margin = 0.1 * (max(values) - min(values)) + 0.01 * max(values) + 0.01
+    return round_axis(label, min(values) - margin, max(values) + margin)
+
+
+def _share_axis(series: Sequence[Series], say: Wording) -> Axis:
+    return round_axis(say("figure.share"), 0, 5 * (max(one.y.max() for one in series) // 5 + 1))
+
+
+def round_axis(label: str, low: float, high: float) -> Axis:
+    """Returns an axis with ticks at round numbers."""
+    step = round_step((high - low) / 6)
+    ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+    return Axis(label, low, high, tuple((tick, f"{tick:.7g}") for tick in ticks.tolist()))
