@@ -13,7 +13,7 @@ from engine.casework.workspace import Workspace
 from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent
 from engine.domain.repairs import Reading
-from engine.domain.searches import MAX_CHANCE_HITS, SearchResult, VoiceResult
+from engine.domain.searches import SearchResult, VoiceResult
 from engine.domain.workspace import Exhibit, Failure
 
 UNFILED = "Unfiled"
@@ -39,7 +39,8 @@ def search_files(
     voice: str = "",
     coding: Reading = None,
     jointly: bool = False,
-    max_chance_hits: float = MAX_CHANCE_HITS,
+    chance_share: float | None = None,
+    max_chance_hits: float | None = None,
     listed: int = 10,
     progress: Progress = silent,
 ) -> FileSearch:
@@ -67,6 +68,7 @@ def search_files(
         [exhibit.id for _, exhibit in usable],
         voice_ids=voice_ids or None,
         jointly=jointly,
+        chance_share=chance_share,
         max_chance_hits=max_chance_hits,
         listed=listed,
         progress=progress,

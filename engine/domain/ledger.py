@@ -60,8 +60,6 @@ class Entry:
     scores: tuple[Score, ...] = ()
     among: int = 0
     """The number of suspects or voices that the ranks are out of."""
-    cohort: tuple[str, ...] = ()
-    """The ids of the voices or suspects that normalised these scores. A change to them outdates nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,3 +76,5 @@ class ScoringRun:
     validation_id: str | None = None
     scope: str | None = None
     """A linking rests on the whole case, so it records the hash of all the case's voices."""
+    cohort: tuple[str, ...] = ()
+    """The ids of the voices and suspects that normalised these scores. A change to them outdates nothing."""

@@ -5,10 +5,10 @@ from datetime import datetime
 from enum import StrEnum
 
 from engine.domain.evidence import ChanceHits, LikelihoodRatio, SystemCard
-from engine.domain.wording import chance_hits_text, lr_text
+from engine.domain.wording import ENGLISH, Wording, chance_hits_text, cohort_sentence, lr_text
 from engine.domain.workspace import Case, Exhibit, ExhibitVoice, Suspect
 
-CHANCE_SHARE = 0.06
+CHANCE_SHARE = 0.05
 """The chance pairs expected in the whole case may be this share of the links made."""
 
 
@@ -62,7 +62,7 @@ class Linking:
     chance_pairs: ChanceHits | None
     """At the threshold. None if no pair reached it."""
     pulled_back: int
-    """The voices whose LRs were lowered, because they resemble the mass of the case."""
+    """The voices whose LRs version 0.1 lowered, because they resembled the mass of the case."""
     links: tuple[Link, ...]
     """Those that were confirmed at the time, and then the rest, strongest first."""
     refused: dict[str, str]
@@ -71,6 +71,11 @@ class Linking:
     """By voice, the earlier one that holds the same audio and stands for it."""
     chance_scale: float = 1.0
     """The factor on validation's rate of chance pairs, from how often the case's unlinked voices score high."""
+    cohort: int | None = None
+    """The number of other people whom each voice was measured against. Version 0.1 had no cohort."""
+
+    def cohort_sentence(self, say: Wording = ENGLISH) -> str:
+        return "" if self.cohort is None else cohort_sentence(self.cohort, "links", say, people=self.cohort)
 
 
 @dataclass(frozen=True, slots=True)

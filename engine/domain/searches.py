@@ -1,16 +1,59 @@
 """The frozen result of a search, and all that a lead report prints about it."""
 
+import math
 from dataclasses import dataclass
 from datetime import datetime
 
+from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import ChanceHits, LikelihoodRatio, SystemCard, Validation
 from engine.domain.recording import Layout, SourceFormat
 from engine.domain.spans import Spans
 from engine.domain.voiceprints import Conditions
 from engine.domain.voices import Sex
+from engine.domain.wording import ENGLISH, Wording, cohort_sentence
 
 LEAD_LOG10_LR = 1.0
+LEAD_CHANCE_SHARE = 0.05
+POSSIBLE_CHANCE_HITS = 0.5
+"""A candidate who is no lead is a possible if a search of that voice alone expects fewer chance hits than this."""
 MAX_CHANCE_HITS = 0.1
+"""The limit for the checks at enrolment and on a population, which look for one person and not for many leads."""
+
+
+@dataclass(frozen=True, slots=True)
+class LeadRule:
+    """One of the two is set."""
+
+    chance_share: float | None = LEAD_CHANCE_SHARE
+    """The share of a search's leads that may be expected to be chance."""
+    max_chance_hits: float | None = None
+    """A lead expects fewer chance hits than this in the whole search, which makes a large search strict."""
+
+    @classmethod
+    def of(cls, chance_share: float | None = None, max_chance_hits: float | None = None) -> "LeadRule":
+        if max_chance_hits is None:
+            if not 0 < (share := LEAD_CHANCE_SHARE if chance_share is None else chance_share) <= 1:
+                raise VoxcaseError("The share of leads that may be chance must be above 0, and at most 1.")
+            return cls(share)
+        if chance_share is not None:
+            raise VoxcaseError("Limit either the share of leads that are chance or the number of chance hits.")
+        if not 0 < max_chance_hits < math.inf:
+            raise VoxcaseError("Allow more than 0 chance hits.")
+        return cls(None, max_chance_hits)
+
+
+@dataclass(frozen=True, slots=True)
+class CohortFacts:
+    """What a search's LRs were measured against. The ledger names the members."""
+
+    suspects: int
+    voices: int
+    """The workspace's questioned voices, the searched ones among them."""
+    smaller_side: int
+    """The number of other people on the side that had fewer. With none, each LR is a pair's alone."""
+
+    def sentence(self, say: Wording = ENGLISH) -> str:
+        return cohort_sentence(self.smaller_side, "search", say, suspects=self.suspects, voices=self.voices)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +83,8 @@ class Candidate:
     sex: Sex = Sex.UNKNOWN
     languages: tuple[str, ...] = ()
     """Those recorded for the known recordings."""
+    possible: bool = False
+    """It is no lead, but is strong enough to be worth a listen."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +110,7 @@ class VoiceResult:
     """Best first, by the unbounded LR."""
     reason: str | None = None
     log10_pull_back: float = 0.0
-    """Taken off every LR because this voice scored higher against the mass of suspects than validation expects."""
+    """Version 0.1 took this off every LR of a voice that resembled the mass of suspects. A cohort does that now."""
     notes: tuple[str, ...] = ()
     """Sentences, such as a suspect left out because their recording holds the same audio."""
     exhibit_id: str = ""
@@ -89,8 +134,12 @@ class SearchResult:
     searched_at: datetime
     system: SystemCard
     suspects: int
-    max_chance_hits: float
+    max_chance_hits: float | None
+    """It is set only where leads were judged by it, and not by `chance_share`."""
     voices: tuple[VoiceResult, ...]
+    chance_share: float | None = None
+    cohort: CohortFacts | None = None
+    """Version 0.1 had none."""
 
 
 @dataclass(frozen=True, slots=True)

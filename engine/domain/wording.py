@@ -27,6 +27,12 @@ PHRASES = {
     "different people.",
     "lr.bound_applied": "A bound applied: the validation data cannot support a stronger figure.",
     "lr.at_bound": "at the bound",
+    "cohort.none": "Too few other voices were at hand to show how typical these are, so each ratio is as cautious as "
+    "for a pair alone.",
+    "cohort.small": "With so few on one side, the ratios are more cautious than in a larger case.",
+    "cohort.search": "Typicality was measured against the most similar among $suspects suspects and $voices "
+    "questioned voices.",
+    "cohort.links": "Each voice's typicality was measured against the most similar among $people other callers.",
     "hits.few": "under $count",
     "hits.modelled": "$count (modelled)",
     "plot.same": "Same speaker",
@@ -60,6 +66,9 @@ PHRASES = {
     "plot.zoo_different": "Typical different-speaker LR",
     "plot.speakers": "One speaker",
 }
+
+
+_SMALL_COHORT = 10
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -107,6 +116,14 @@ def lr_sentence(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
     times = lr_number(abs(lr.log10))
     key = "lr.for_neither" if times == "1" else "lr.for_same" if lr.log10 > 0 else "lr.for_different"
     return " ".join([say(key, times=times), *([say("lr.bound_applied")] if lr.is_bounded else [])])
+
+
+def cohort_sentence(smaller_side: int, key: str, say: Wording = ENGLISH, **counts: int) -> str:
+    """Says what LRs were measured against. `key` is "search" or "links"."""
+    if not smaller_side:
+        return say("cohort.none")
+    against = say(f"cohort.{key}", **{name: f"{count:,}" for name, count in counts.items()})
+    return f"{against} {say('cohort.small')}" if smaller_side < _SMALL_COHORT else against
 
 
 def chance_hits_text(hits: ChanceHits, say: Wording = ENGLISH) -> str:

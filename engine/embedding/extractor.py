@@ -9,6 +9,8 @@ import numpy as np
 from engine.domain.arrays import Floats, Samples, in_blocks
 from engine.domain.recording import RATE
 
+EMBEDDING_VERSION = 1
+"""It is part of every system's fingerprint. Raise it when a change of code gives the same audio another embedding."""
 _LONGEST_CLIP = 60 * RATE
 
 

@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from engine.domain.figures import Axis, Crowd, Figure, Ink, Mark, Series
-from engine.domain.searches import LEAD_LOG10_LR, MAX_CHANCE_HITS
+from engine.domain.searches import LEAD_CHANCE_SHARE, LEAD_LOG10_LR
 from engine.domain.wording import percent
 from engine.lessons.charts import counted
 from engine.lessons.room import Room
 from engine.lessons.scene import Panel, Scene
 from engine.lessons.speakers import Speakers, stratum_of
+from engine.scoring.chance import ChanceEstimate
 
 _SIZES = (*(step * 10**power for power in range(1, 6) for step in (1, 2, 5)), 1_000_000)
 _HIT_LRS = (10, 30, 100, 300, 1000, 3000, 10_000)
@@ -23,7 +24,7 @@ def scene(room: Room, panel: Panel) -> Scene:
     stratum = room.once(stratum_of, Speakers.chosen(room, panel))
     stated = [lr for lr in _HIT_LRS if math.log10(lr) <= max(stratum.log10_bounds[1], LEAD_LOG10_LR)]
     least = math.log10(panel.choice("hit", {lr: say("hit", lr=f"{lr:,}") for lr in stated}, _HIT_LRS[0]))
-    hits = stratum.chance_hits(least, size)
+    hits = ChanceEstimate(stratum.null, size, voices=1).hits(least)
     rate = hits.expected / size
     panel.state(
         lr=f"{10**least:,.0f}",
@@ -32,7 +33,7 @@ def scene(room: Room, panel: Panel) -> Scene:
         one_in=counted(1 / rate),
         any=percent(min(-math.expm1(size * math.log1p(-rate)), 0.999)),
         found=percent(float(np.mean(stratum.validation.same_log10_lr >= least))),
-        limit=f"{MAX_CHANCE_HITS:g}",
+        limit=f"{LEAD_CHANCE_SHARE:g}",
     )
     if hits.expected > 7:
         panel.state(any=panel.wording("amount.over", amount=panel.facts["any"]))
@@ -41,7 +42,7 @@ def scene(room: Room, panel: Panel) -> Scene:
     groups = (say("caller"), Ink.SAME), (say("innocent"), Ink.DIFFERENT)
     crowd = Crowd(say("list" if drawn < _MOST_DRAWN else "part_of_list", drawn=f"{drawn:,}"), groups, people)
     readouts = {"hits": Ink.DIFFERENT, "any": Ink.DIFFERENT, "found": Ink.SAME}
-    headline = "few" if hits.expected < MAX_CHANCE_HITS else "many"
+    headline = "few" if hits.expected < LEAD_CHANCE_SHARE else "many"
     return panel.scene(headline, readouts, [_growth(panel, rate, size), crowd])
 
 
@@ -52,6 +53,6 @@ def _growth(panel: Panel, rate: float, size: int) -> Figure:
     hits = np.clip(np.append(sizes, math.log10(size)) + math.log10(rate), y.low, y.high)
     series = (
         Series(panel.say("curve"), sizes, hits[:-1], Ink.DIFFERENT),
-        Series(panel.say("limit"), np.array([x.low, x.high]), np.full(2, math.log10(MAX_CHANCE_HITS)), Ink.REFERENCE),
+        Series(panel.say("limit"), np.array([x.low, x.high]), np.full(2, math.log10(LEAD_CHANCE_SHARE)), Ink.REFERENCE),
     )
     return Figure(panel.say("figure"), x, y, series, Mark(panel.say("mark"), math.log10(size), float(hits[-1])))

@@ -11,9 +11,9 @@ from engine.domain.wording import Wording, cost, percent
 from engine.lessons.charts import counted
 from engine.lessons.room import Room
 from engine.lessons.scene import Grid, Panel, Scene
+from engine.methods.method_scores import load_method_scores
 from engine.scoring.metrics import Costs, Tally, cllr
 from engine.scoring.plots import det_figure
-from engine.systems.method_scores import load_method_scores
 
 _PEOPLE = ("both", "male", "female")
 

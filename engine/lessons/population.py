@@ -1,6 +1,6 @@
 """Lesson 6. The wrong population, and uncalibrated scores: the same scores, turned into LRs in four ways."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -53,8 +53,7 @@ def taught(room: Room, speakers: Speakers, way: str) -> Trials:
         return trials_between(fit, studio, studio)
     if way == "other_sex":
         strangers = trials_between(fit, ~alike & good, alike & speakers.calls(fit.views), across_sexes=True)
-        parts = like_the_case[like_the_case.same], strangers
-        return Trials(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Trials)))
+        return Trials.joined([like_the_case[like_the_case.same], strangers])
     return like_the_case
 
 

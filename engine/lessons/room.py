@@ -12,7 +12,7 @@ from engine.domain.voices import Sex
 from engine.lessons.material import Entry, Heard, Material, hear
 from engine.lessons.scene import Settings
 from engine.runtime.parallel import each
-from engine.scoring.index import Scores
+from engine.scoring.likelihood_ratios import LikelihoodRatios
 from engine.speech.recurrence import RecurrenceIndex, landmarks
 from engine.systems.system import System
 
@@ -46,11 +46,11 @@ class Room:
             for other in sorted(index.matches(marks[place]).keys() & range(place)):
                 raise BadInput(entry.path, f"it holds the same audio as {entries[other].path.name}. Keep one of them.")
 
-    def compare(self, known: Voiceprint, questioned: Voiceprint, sex: Sex) -> Scores:
+    def compare(self, known: Voiceprint, questioned: Voiceprint, sex: Sex) -> LikelihoodRatios:
         """Exactly as casework compares them. The known speaker is person 0."""
         return self.system.index(Gallery.of([[known]], [sex])).compare([questioned])
 
-    def case(self, settings: Settings) -> Scores:
+    def case(self, settings: Settings) -> LikelihoodRatios:
         suspect, caller = self.material.pair(settings)
         return self.compare(self.heard(suspect).voiceprint, self.heard(caller).voiceprint, suspect.sex)
 

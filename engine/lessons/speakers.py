@@ -16,7 +16,7 @@ from engine.scoring.calibration import Calibration, Method
 from engine.scoring.fitting import Fit
 from engine.scoring.quality import BANDWIDTH, SNR, SPEECH
 from engine.scoring.strata import Stratum
-from engine.scoring.trials import Trials
+from engine.scoring.trials import Trials, fair_pairs
 
 CALLS_S = {"long": (15, np.inf), "medium": (5, 15), "short": (0, 5)}
 """Telephone calls by their net speech."""
@@ -59,7 +59,7 @@ def good_recordings(views: Views) -> Bools:
 def trials_between(fit: Fit, known: Bools, questioned: Bools, across_sexes: bool = False) -> Trials:
     views = replace(fit.views, female=np.zeros(len(fit.views), bool)) if across_sexes else fit.views
     if known.any() and questioned.any():
-        trials = Trials.between(views, np.flatnonzero(known), np.flatnonzero(questioned), fit.backend)
+        trials = fit.trials(fair_pairs(views, np.flatnonzero(known), np.flatnonzero(questioned)))
         if across_sexes or (len(np.unique(fit.folds[trials.speakers[trials.same]])) > 2 and not trials.same.all()):
             return trials
     raise VoxcaseError("This system was validated on too few such speakers or recordings. Choose others.")

@@ -15,7 +15,7 @@ from engine.lessons import charts
 from engine.lessons.material import LONGEST_S, Entry, voiceprint_of
 from engine.lessons.room import Room
 from engine.lessons.scene import Panel, Scene
-from engine.scoring.index import Scores
+from engine.scoring.likelihood_ratios import LikelihoodRatios
 from engine.scoring.metrics import Tally
 
 _LENGTHS_S = (1.5, 2.5, 3, 4, 6, 8, 12, 16)
@@ -74,11 +74,11 @@ def _noise(_: Room) -> Samples:
     return coloured_noise(LONGEST_S * RATE, np.random.default_rng(1))
 
 
-def _at_best(room: Room, suspect: Entry, caller: Entry, whole_s: float) -> Scores:
+def _at_best(room: Room, suspect: Entry, caller: Entry, whole_s: float) -> LikelihoodRatios:
     questioned = voiceprint_of(room.system, degraded(room, caller, whole_s, None, _CODECS[0]))
     return room.compare(room.heard(suspect).voiceprint, questioned, suspect.sex)
 
 
-def _tally(scores: Scores) -> Tally:
+def _tally(scores: LikelihoodRatios) -> Tally:
     validation = scores.validation(0)
     return Tally.of(validation.same_log10_lr, validation.different_log10_lr)

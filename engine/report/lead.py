@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine.domain.searches import LEAD_LOG10_LR, Candidate, LeadReport, VoiceResult
-from engine.domain.wording import chance_hits_text, lr_interval, lr_number, lr_sentence, lr_text
+from engine.domain.wording import chance_hits_text, lr_interval, lr_number, lr_sentence, lr_text, percent
 from engine.report import parts
 from engine.report.document import Identity, render
 from engine.report.layout import SMALL, Cell, Flow
@@ -104,7 +104,9 @@ class _Lead:
                 figures = lr_text(lead.lr, say), chance_hits_text(lead.chance_hits, say)
                 rows.append([name, say("results.lead", name=lead.name), *figures])
             if not self.leads(voice):
-                outcome = say("results.no_lead") if voice.candidates else (say("results.refused"), voice.reason or "")
+                possibles = ", ".join(one.name for one in voice.candidates if one.possible)
+                outcome = say("results.no_lead"), say("results.possible_names", names=possibles) if possibles else ""
+                outcome = outcome if voice.candidates else (say("results.refused"), voice.reason or "")
                 rows.append([name, outcome, "", ""])
         if rows:
             flow.table(columns(say, "voice", "outcome", "lr", "chance_hits"), rows, (27, 31, 19, 23), bold)
@@ -112,7 +114,13 @@ class _Lead:
     def results(self, flow: Flow) -> None:
         say = self.say
         plotted = self.strongest_first[: self.template.plotted_voices]
-        flow.paragraph(say("results.rule", lr=lr_number(LEAD_LOG10_LR), hits=f"{self.search.max_chance_hits:g}"))
+        least, search = lr_number(LEAD_LOG10_LR), self.search
+        if search.chance_share:
+            flow.paragraph(say("results.rule_by_share", lr=least, share=percent(search.chance_share)))
+        else:
+            flow.paragraph(say("results.rule", lr=least, hits=f"{search.max_chance_hits:g}"))
+        if search.cohort:
+            flow.paragraph(f"{say('results.possibles', lr=least)} {search.cohort.sentence(say)}")
         flow.paragraph(say("results.listed"))
         flow.paragraph(say("results.plots", count=len(plotted)) if len(plotted) < len(self.strongest_first) else "")
         if len(self.voices) > _VOICES_ON_FIRST_PAGE:
@@ -144,7 +152,7 @@ class _Lead:
             rows = [self.candidate(rank, candidate) for rank, candidate in enumerate(voice.candidates, 1)]
             bold = {index for index, candidate in enumerate(voice.candidates) if candidate in self.leads(voice)}
             header = columns(say, "rank", "suspect", "lr", "interval", "chance_hits", "lead")
-            flow.table(header, rows, (7, 28, 19, 18, 22, 7), bold)
+            flow.table(header, rows, (7, 26, 18, 18, 20, 11), bold)
         if voice.log10_pull_back > 0:
             flow.paragraph(say("results.pulled_back", times=lr_number(voice.log10_pull_back)))
         for note in voice.notes:
@@ -162,7 +170,7 @@ class _Lead:
             lr_text(candidate.lr, say),
             lr_interval(candidate.lr, say),
             chance_hits_text(candidate.chance_hits, say),
-            say("word.yes" if candidate.lead else "word.no"),
+            say("word.yes" if candidate.lead else "results.possible" if candidate.possible else "word.no"),
         ]
 
     def speech(self, flow: Flow, voice: VoiceResult) -> None:

@@ -84,6 +84,7 @@ def _summary(flow: Flow, say: Wording, found: CaseLinks) -> None:
         chance = chance_hits_text(linking.chance_pairs, say)
         flow.paragraph(say("summary.threshold", chance=chance, share=percent(linking.chance_share)))
         flow.paragraph(say("summary.chance_scale", scale=f"{linking.chance_scale:.2f}"))
+    flow.paragraph(linking.cohort_sentence(say))
     flow.paragraph(say("summary.pulled_back", count=f"{linking.pulled_back:,}") if linking.pulled_back else "")
     if found.callers:
         rows = [

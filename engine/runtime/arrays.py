@@ -1,14 +1,15 @@
 """Dataclasses of arrays, saved as NumPy archives. Nothing is pickled, so loading a file runs no code."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
-from types import UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, TypeAlias, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 Record = TypeVar("Record")
+Protocols: TypeAlias = Mapping[Any, Callable[[str], type]]
+"""For each protocol that a field may have as its type, the class that a stored name stands for."""
 
 
 def to_archive(record: Any) -> bytes:
@@ -19,19 +20,27 @@ def to_archive(record: Any) -> bytes:
 
 
 def from_archive(kind: type[Record], archive: bytes) -> Record:
+    return from_arrays(kind, read_arrays(archive), {})
+
+
+def read_arrays(archive: bytes) -> dict[str, Any]:
     with np.load(io.BytesIO(archive)) as arrays:
-        record: Record = _built(kind, arrays, "")
+        return dict(arrays)
+
+
+def from_arrays(kind: type[Record], arrays: Mapping[str, Any], protocols: Protocols) -> Record:
+    record: Record = _built(kind, arrays, "", protocols)
     return record
 
 
 def _flattened(kind: Any, value: Any, name: str) -> Iterator[tuple[str, Any]]:
-    """A tuple is saved with its length, and a union of dataclasses with its class's name unless that is the first."""
+    """A tuple is saved with its length, and a dataclass that stands for a protocol with its class's name."""
     if get_origin(kind) is tuple:
         yield name, len(value)
         for place, item in enumerate(value):
             yield from _flattened(get_args(kind)[0], item, f"{name}.{place}")
     elif is_dataclass(value):
-        if isinstance(kind, UnionType) and type(value) is not get_args(kind)[0]:
+        if type(value) is not kind:
             yield name, type(value).__name__
         for field, hint, inner in _fields(type(value), name):
             yield from _flattened(hint, getattr(value, field), inner)
@@ -39,16 +48,15 @@ def _flattened(kind: Any, value: Any, name: str) -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
-def _built(kind: Any, arrays: Mapping[str, Any], name: str) -> Any:
+def _built(kind: Any, arrays: Mapping[str, Any], name: str, protocols: Protocols) -> Any:
     if get_origin(kind) is tuple:
-        return tuple(_built(get_args(kind)[0], arrays, f"{name}.{place}") for place in range(arrays[name]))
-    if isinstance(kind, UnionType):
-        members = get_args(kind)
-        kind = {member.__name__: member for member in members}[arrays[name].item()] if name in arrays else members[0]
+        return tuple(_built(get_args(kind)[0], arrays, f"{name}.{place}", protocols) for place in range(arrays[name]))
+    if kind in protocols:
+        kind = protocols[kind](arrays[name].item())
     if not is_dataclass(kind):
         return arrays[name].item() if kind in (int, float, str, bool) else arrays[name]
     assert isinstance(kind, type)
-    return kind(*(_built(hint, arrays, inner) for _, hint, inner in _fields(kind, name)))
+    return kind(*(_built(hint, arrays, inner, protocols) for _, hint, inner in _fields(kind, name)))
 
 
 def _fields(kind: Any, name: str) -> list[tuple[str, Any, str]]:

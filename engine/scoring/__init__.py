@@ -1,1 +1,1 @@
-"""PLDA, calibration, bounds and metrics: arrays in, arrays out."""
+"""From embeddings to likelihood ratios, and how good they are: arrays in, arrays out."""

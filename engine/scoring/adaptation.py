@@ -9,16 +9,16 @@ from engine.domain.corpus import Views
 from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Adaptation
 from engine.scoring.backend import Backend, uncertainties
-from engine.scoring.fusion import AnyScorer
 from engine.scoring.plda import Plda
+from engine.scoring.scorer import Scorer
 
 
-def check_adaptable(backend: AnyScorer, adaptation: Adaptation) -> None:
+def check_adaptable(backend: Scorer, adaptation: Adaptation) -> None:
     if adaptation is not Adaptation.NONE and not isinstance(backend, Backend):
         raise VoxcaseError("Adaptation moves a PLDA, and this system scores in another way. Validate with none.")
 
 
-def adapted(backend: AnyScorer, views: Views, adaptation: Adaptation) -> AnyScorer:
+def adapted(backend: Scorer, views: Views, adaptation: Adaptation) -> Scorer:
     check_adaptable(backend, adaptation)
     if adaptation is Adaptation.NONE:
         return backend

@@ -1,31 +1,39 @@
-"""From embeddings to raw scores: remove what the conditions add, normalise, and compare with PLDA."""
+"""The PLDA back end (Garcia-Romero and Espy-Wilson, 2011): centre, whiten, normalise length, and score.
+
+Each embedding's within-speaker covariance is scaled by its own uncertainty, which grows as its speech gets shorter.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from engine.domain.arrays import Floats, Ints, in_blocks
 from engine.domain.corpus import Views
 from engine.runtime.parallel import each
+from engine.scoring.nuisance import NuisanceProjection
 from engine.scoring.plda import Plda, sums_by, unit
 from engine.scoring.quality import BANDWIDTH, SPEECH, quality_terms
 from engine.scoring.scorer import Merging, averaged
 
-_STEPS_S = 2 ** (np.arange(2, 13) / 2)
+_DURATIONS_S = 2 ** (np.arange(2, 13) / 2)
 """Net speech is rounded to these for its uncertainty, so that a large database is a few matrix products."""
-_UNCERTAINTIES = (1 + 4 / _STEPS_S) / 1.5
-_BETWEEN_SHRINKAGE = 0.2
+_UNCERTAINTIES = (1 + 4 / _DURATIONS_S) / 1.5
+_BETWEEN_SHRINKAGE = 0.5
+"""The between-speaker covariance is that of English readers. More shrinkage is better abroad, and less at home."""
 _BLOCK = 16_384
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Backend:
-    drift: Floats
+    condition_means: Floats
     """The mean embedding, as a linear function of the quality terms."""
-    whitening: Floats
-    """Within-class covariance normalisation (WCCN)."""
+    wccn: Floats
+    """Within-class covariance normalisation (Hatch et al., 2006)."""
+    nuisance: NuisanceProjection
     plda: Plda
     merged = staticmethod(averaged)
 
@@ -33,64 +41,81 @@ class Backend:
     def fit(cls, views: Views, shrinkage: float) -> Backend:
         """`shrinkage` is how far the within-speaker covariance moves toward a sphere."""
         terms, embeddings = quality_terms(views.conditions).astype(float), unit(views.embeddings.astype(float))
-        drift = np.linalg.solve(terms.T @ terms + np.diag([0, 1, 1, 1, 1, 1]), terms.T @ embeddings)
-        centred = embeddings - terms @ drift
-        whitening = Plda.fit(centred, views.speakers, np.ones(len(views))).shrunk(0, shrinkage).basis
-        vectors = _normalised(centred @ whitening, views.conditions)
-        plda = Plda.fit(vectors, views.speakers, uncertainties(views.conditions))
-        return cls(drift.astype(np.float32), whitening.astype(np.float32), plda.shrunk(_BETWEEN_SHRINKAGE, shrinkage))
+        means = np.linalg.solve(terms.T @ terms + np.diag([0, 1, 1, 1, 1, 1]), terms.T @ embeddings)
+        centred = embeddings - terms @ means
+        wccn = Plda.fit(centred, views.speakers, np.ones(len(views))).shrunk(0, shrinkage).basis
+        vectors = _length_normalised(centred @ wccn, views.conditions)
+        plda = Plda.fit(vectors, views.speakers, uncertainties(views.conditions)).shrunk(_BETWEEN_SHRINKAGE, shrinkage)
+        return cls(means.astype(np.float32), wccn.astype(np.float32), NuisanceProjection.none(len(wccn)), plda)
 
-    def bank(self, embeddings: Floats, conditions: Floats) -> Bank:
-        return Bank(self, embeddings, conditions)
+    def guarded_against(self, mishaps: Sequence[Views], ordinary: Views) -> Backend:
+        """Adds the projection of the offsets by which each of the `mishaps` differs from `ordinary` speech."""
+        usual = self._whitened(ordinary.embeddings, ordinary.conditions)
+        offsets = [
+            self._whitened(part.embeddings, part.conditions).mean(axis=0)
+            - usual[ordinary.female == female].mean(axis=0)
+            for views in mishaps
+            for female in np.unique(ordinary.female)
+            if len(part := views[views.female == female])
+        ]
+        return replace(self, nuisance=NuisanceProjection.fit(usual, np.array(offsets)))
+
+    @property
+    def variances(self) -> Floats:
+        return self.plda.between + 1
 
     def vectors(self, embeddings: Floats, conditions: Floats) -> Floats:
-        """What the PLDA models."""
-        centred = unit(embeddings.astype(np.float32, copy=False)) - quality_terms(conditions) @ self.drift
-        return _normalised(centred @ self.whitening, conditions)
+        """These are what the PLDA models."""
+        return _length_normalised(self.nuisance.removed_from(self._whitened(embeddings, conditions)), conditions)
 
     def projected(self, embeddings: Floats, conditions: Floats) -> Floats:
-        return self.plda.project(self.vectors(embeddings, conditions))
+        projected = np.empty(embeddings.shape, np.float32)
+        for start in range(0, len(embeddings), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            projected[rows] = self.plda.project(self.vectors(embeddings[rows], conditions[rows]))
+        return projected
 
+    def bank(self, vectors: Floats, conditions: Floats) -> Bank:
+        return Bank(self, vectors, conditions)
+
+    @cached_property
     def terms(self) -> tuple[Floats, ...]:
-        """The PLDA's, for each known side's step of net speech and each questioned side's."""
+        """The PLDA's terms for each duration of the known side and each of the questioned side."""
         return tuple(term.astype(np.float32) for term in self.plda.terms(_UNCERTAINTIES[:, None], _UNCERTAINTIES[None]))
 
-    def prepared(self, embeddings: Floats, conditions: Floats) -> Floats:
-        """All that a known side needs: its projection, then its own part of the score against each questioned step."""
-        (own, _, _, constant), steps, width = self.terms(), _steps(conditions), len(self.plda.between)
-        prepared = np.empty((len(steps), width + len(_STEPS_S)), np.float32)
-        for step in range(len(_STEPS_S)):
-            for rows in in_blocks(np.flatnonzero(steps == step), _BLOCK):
-                prepared[rows, :width] = known = self.projected(embeddings[rows], conditions[rows])
-                prepared[rows, width:] = np.square(known) @ own[step].T + constant[step]
-        return prepared
+    def _whitened(self, embeddings: Floats, conditions: Floats) -> Floats:
+        centred = unit(embeddings.astype(np.float32, copy=False)) - quality_terms(conditions) @ self.condition_means
+        return unit(centred @ self.wccn)
 
 
 class Bank:
-    """Known embeddings, made ready to be scored many times. Prepared rows in order of net speech are not copied."""
+    """Known vectors, made ready to be scored many times. Rows that come in order of net speech are not copied."""
 
-    def __init__(self, backend: Backend, embeddings: Floats, conditions: Floats, *, prepared: bool = False) -> None:
-        self._backend, self._size = backend, len(embeddings)
-        _, self._other, self._cross, _ = backend.terms()
-        known, steps = embeddings if prepared else backend.prepared(embeddings, conditions), _steps(conditions)
-        self._blocks: list[tuple[int, slice | Ints, Floats]] = []
-        for step in range(len(_STEPS_S)):
-            for members in in_blocks(np.flatnonzero(steps == step), _BLOCK):
-                rows = slice(members[0], members[-1] + 1) if members[-1] - members[0] < len(members) else members
-                self._blocks.append((step, rows, known[rows]))
+    def __init__(self, backend: Backend, vectors: Floats, conditions: Floats) -> None:
+        own, self._other, self._cross, constant = backend.terms
+        durations, self._size = _durations(conditions), len(vectors)
+        self._threads = None if self._size > _BLOCK else 1
 
-    def scores(self, embeddings: Floats, conditions: Floats) -> Floats:
+        def block(members: Ints) -> tuple[int, slice | Ints, Floats, Floats]:
+            duration = int(durations[members[0]])
+            rows = slice(members[0], members[-1] + 1) if members[-1] - members[0] < len(members) else members
+            known = vectors[rows]
+            return duration, rows, known, own[duration] @ np.square(known).T + constant[duration][:, None]
+
+        groups = [rows for one in np.unique(durations) for rows in in_blocks(np.flatnonzero(durations == one), _BLOCK)]
+        self._blocks = list(each(block, groups, threads=self._threads))
+
+    def scores(self, vectors: Floats, conditions: Floats) -> Floats:
         """(questioned, known) natural-log PLDA ratios. They are scores, not yet LRs."""
-        questioned, steps = self._backend.projected(embeddings, conditions), _steps(conditions)
-        chosen = np.eye(len(_STEPS_S), dtype=np.float32)[steps]
-        scores = np.empty((len(questioned), self._size), np.float32)
+        theirs, scores = _durations(conditions), np.empty((len(vectors), self._size), np.float32)
+        squares = np.square(vectors)
 
-        def score(block: tuple[int, slice | Ints, Floats]) -> None:
-            step, rows, known = block
-            other_part = (self._other[step, steps] * np.square(questioned)).sum(axis=1, keepdims=True)
-            scores[:, rows] = np.hstack([self._cross[step, steps] * questioned, chosen]) @ known.T + other_part
+        def score(block: tuple[int, slice | Ints, Floats, Floats]) -> None:
+            ours, rows, known, known_parts = block
+            questioned_parts = (self._other[ours, theirs] * squares).sum(axis=1, keepdims=True)
+            scores[:, rows] = (self._cross[ours, theirs] * vectors) @ known.T + known_parts[theirs] + questioned_parts
 
-        list(each(score, self._blocks, threads=None if self._size > _BLOCK else 1))
+        list(each(score, self._blocks, threads=self._threads))
         return scores
 
 
@@ -112,14 +137,14 @@ def pooled(embeddings: Floats, conditions: Floats, owners: Ints, merged: Merging
 
 def uncertainties(conditions: Floats) -> Floats:
     """The factor on the within-speaker covariance: 1 at 8 s of net speech, 2 at 2 s."""
-    return _UNCERTAINTIES[_steps(conditions)]
+    return _UNCERTAINTIES[_durations(conditions)]
 
 
-def _steps(conditions: Floats) -> Ints:
-    return np.searchsorted(np.sqrt(_STEPS_S[:-1] * _STEPS_S[1:]), conditions[:, SPEECH])
+def _durations(conditions: Floats) -> Ints:
+    return np.searchsorted(np.sqrt(_DURATIONS_S[:-1] * _DURATIONS_S[1:]), conditions[:, SPEECH])
 
 
-def _normalised(vectors: Floats, conditions: Floats) -> Floats:
-    """To the length that the PLDA expects, which is greater for a less certain vector."""
+def _length_normalised(vectors: Floats, conditions: Floats) -> Floats:
+    """The PLDA expects a less certain vector to be longer."""
     lengths = np.sqrt((1 + uncertainties(conditions)) / 2).astype(vectors.dtype)
     return unit(vectors) * lengths[:, None]

@@ -16,10 +16,9 @@ from engine.domain.voices import Sex
 from engine.scoring.adaptation import adapted
 from engine.scoring.backend import pooled
 from engine.scoring.calibration import Method
-from engine.scoring.fitting import Fit, calibrate
-from engine.scoring.fusion import AnyScorer
-from engine.scoring.index import Scores, SuspectIndex
-from engine.scoring.scorer import Merging, averaged
+from engine.scoring.fitting import Fit, calibrate_for_case
+from engine.scoring.likelihood_ratios import LikelihoodRatios, LrModel
+from engine.scoring.scorer import Merging, Scorer, averaged
 from engine.scoring.strata import Strata, Stratum
 
 LONGEST_IMITATED_S = 40.0
@@ -38,10 +37,12 @@ class CaseData:
     """Of other speakers than `views`, so no trial's own speakers shape the PLDA."""
     adaptation: str
     method: str
+    normalising: bool = True
+    """Whether the population is the cohort too. Version 0.1 had no cohort, and its results must still reproduce."""
 
-    def fitted(self, backend: AnyScorer, progress: Progress = silent) -> CaseFit:
-        backend = adapted(backend, self.adapting, Adaptation(self.adaptation))
-        fit = calibrate(backend, self.views, self.as_known, ~self.as_known, Method(self.method), progress)
+    def fitted(self, backend: Scorer, progress: Progress = silent) -> CaseFit:
+        backend, method = adapted(backend, self.adapting, Adaptation(self.adaptation)), Method(self.method)
+        fit = calibrate_for_case(backend, self.views, self.as_known, method, progress, normalising=self.normalising)
         return CaseFit(self, fit)
 
 
@@ -51,7 +52,8 @@ class CaseFit:
     fit: Fit
 
     def stratum(self) -> Stratum:
-        return Stratum(self.fit, self.fit.trials())
+        fit = self.fit
+        return Stratum(fit, fit.trial_maker.trials_in_population(fit.pairs(), fit.as_known, fit.as_questioned))
 
     @property
     def sex(self) -> Sex:
@@ -59,13 +61,15 @@ class CaseFit:
         female = self.data.views.female
         return Sex.FEMALE if female.all() else Sex.UNKNOWN if female.any() else Sex.MALE
 
-    def compare(self, known: Sequence[Voiceprint], questioned: Voiceprint, sex: Sex) -> Scores:
+    def compare(self, known: Sequence[Voiceprint], questioned: Voiceprint, sex: Sex) -> LikelihoodRatios:
         """For person 0. The calibration has seen a narrow range of conditions, and is never carried beyond it."""
-        gallery = Gallery.of(
-            [[self._within(as_one(known, self.fit.backend.merged), self.fit.as_known)]], [self.sex or sex]
-        )
-        index = SuspectIndex(self.fit, _OneStratum(self.stratum()), gallery)
-        return index.compare([self._within(questioned, self.fit.as_questioned)])
+        fit, model = self.fit, LrModel(self.fit, _OneStratum(self.stratum()))
+        return model.likelihood_ratios(
+            known=model.voice([self._within(as_one(known, fit.backend.merged), fit.as_known)], self.sex or sex),
+            questioned=model.voice([self._within(questioned, fit.as_questioned)]),
+            known_cohort=fit.trial_maker.population(fit.as_known),
+            questioned_cohort=fit.trial_maker.population(fit.as_questioned),
+        )[0]
 
     def _within(self, voiceprint: Voiceprint, side: Bools) -> Voiceprint:
         low, high = np.quantile(self.fit.views.conditions[side], _USUAL_RANGE, axis=0)
@@ -79,7 +83,7 @@ class _OneStratum(Strata):
     def __init__(self, stratum: Stratum) -> None:
         self._stratum = stratum
 
-    def __getitem__(self, classes: tuple[int, int]) -> Stratum:
+    def __getitem__(self, key: tuple[int, int, int]) -> Stratum:
         return self._stratum
 
 

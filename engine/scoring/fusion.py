@@ -4,19 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
 
 from engine.domain.arrays import Bools, Floats, Ints
-from engine.scoring.backend import Backend
-from engine.scoring.gmm import TopN
-from engine.scoring.linear import Cosine, Mahalanobis
 from engine.scoring.scorer import Scorer
-from engine.scoring.svm import Svm
-from engine.scoring.vq import Distortion
 
-_FREEDOM = 1000.0
+_INVERSE_REGULARISATION = 1000.0
 """The inverse of a ridge that only keeps the weights finite where the scores part the trials perfectly."""
 
 
@@ -24,14 +18,14 @@ _FREEDOM = 1000.0
 class Fusion:
     """An embedding is the parts' embeddings end to end."""
 
-    parts: tuple[AnyScorer, ...]
+    parts: tuple[Scorer, ...]
     widths: Ints
     weights: Floats
     held_out: Floats
     """The weights again for each pair of folds, fitted without the speakers of both."""
 
     @classmethod
-    def of(cls, parts: Sequence[AnyScorer], widths: Sequence[int]) -> Fusion:
+    def of(cls, parts: Sequence[Scorer], widths: Sequence[int]) -> Fusion:
         """A plain sum, until it is `weighed`."""
         return cls(tuple(parts), np.array(widths), np.ones(len(parts)), np.empty((0, len(parts))))
 
@@ -39,6 +33,14 @@ class Fusion:
         """On (trials, parts) scores: first with all trials, and then with those that each pair of folds leaves."""
         whole, *held_out = (_regression(scores, same, weights) for weights in trial_weights)
         return replace(self, weights=whole, held_out=np.array(held_out))
+
+    @property
+    def variances(self) -> Floats:
+        parts = [part.variances for part in self.parts]
+        return np.concatenate(parts) if all(map(len, parts)) else np.empty(0, np.float32)
+
+    def projected(self, embeddings: Floats, conditions: Floats) -> Floats:
+        return np.hstack([part.projected(own, conditions) for part, own in self.split(embeddings)])
 
     def bank(self, embeddings: Floats, conditions: Floats) -> FusionBank:
         return FusionBank(self, embeddings, conditions)
@@ -48,10 +50,6 @@ class Fusion:
 
     def split(self, embeddings: Floats) -> Iterator[tuple[Scorer, Floats]]:
         return zip(self.parts, np.split(embeddings, np.cumsum(self.widths)[:-1], axis=1), strict=True)
-
-
-AnyScorer: TypeAlias = Backend | Cosine | Mahalanobis | Distortion | TopN | Svm | Fusion
-"""Every scorer that a system's files can hold."""
 
 
 class FusionBank:
@@ -75,6 +73,8 @@ def _regression(scores: Floats, same: Bools, weights: Floats) -> Floats:
     scores, same, weights = scores[weights > 0].astype(float), same[weights > 0], weights[weights > 0]
     balanced = weights / np.where(same, weights[same].sum(), weights[~same].sum())
     spreads = scores.std(axis=0)
-    regression = LogisticRegression(C=_FREEDOM, solver="newton-cholesky").fit(scores / spreads, same, balanced)
+    regression = LogisticRegression(C=_INVERSE_REGULARISATION, solver="newton-cholesky").fit(
+        scores / spreads, same, balanced
+    )
     fitted: Floats = regression.coef_[0] / spreads
     return fitted

@@ -32,7 +32,7 @@ class Groups:
         return self._tokens[one].isdisjoint(self._tokens[other])
 
     def join(self, first: int, second: int) -> bool:
-        """Whether it could."""
+        """Joins the two voices' groups unless they must stay apart, and returns whether it did."""
         if not self.can_join(first, second):
             return False
         smaller, larger = sorted((self.labels[first], self.labels[second]), key=lambda label: len(self._members[label]))

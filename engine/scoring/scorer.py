@@ -1,29 +1,35 @@
-"""What every scorer offers, and what the classic ones share."""
+"""What every scorer offers."""
 
 from collections.abc import Callable
 from typing import Protocol, TypeAlias
-
-import numpy as np
 
 from engine.domain.arrays import Floats, Ints
 from engine.scoring.plda import sums_by
 
 Merging: TypeAlias = Callable[[Floats, Floats, Ints], Floats]
 """A scorer's `merged`."""
-_GOLDEN = (5**0.5 - 1) / 2
 
 
 class ScoreBank(Protocol):
-    def scores(self, embeddings: Floats, conditions: Floats) -> Floats:
+    def scores(self, vectors: Floats, conditions: Floats, /) -> Floats:
         """(questioned, known) raw scores, higher for one speaker. Swapping a pair's sides changes nothing."""
         ...
 
 
 class Scorer(Protocol):
-    """It takes no account of an embedding's length. Where size matters, the embedding is `with_scale`."""
+    """It takes no account of an embedding's length."""
 
-    def bank(self, embeddings: Floats, conditions: Floats) -> ScoreBank:
-        """Known embeddings, made ready to be scored many times."""
+    @property
+    def variances(self) -> Floats:
+        """The total variance along each axis of `projected` vectors. It is empty if a cohort cannot centre them."""
+        ...
+
+    def projected(self, embeddings: Floats, conditions: Floats) -> Floats:
+        """The vectors that are scored, as wide as the embeddings. Each depends on its own row alone."""
+        ...
+
+    def bank(self, vectors: Floats, conditions: Floats, /) -> ScoreBank:
+        """Known vectors, made ready to be scored many times."""
         ...
 
     def merged(self, embeddings: Floats, shares: Floats, owners: Ints) -> Floats:
@@ -33,46 +39,3 @@ class Scorer(Protocol):
 
 def averaged(embeddings: Floats, shares: Floats, owners: Ints) -> Floats:
     return sums_by(owners, embeddings * shares)
-
-
-def with_scale(*parts: Floats) -> Floats:
-    """Each row's parts end to end after a 1, from which the true size is known whatever is done to the length."""
-    count = len(parts[0])
-    return np.hstack([np.ones((count, 1)), *(part.reshape(count, -1) for part in parts)], dtype=np.float32)
-
-
-def to_scale(embeddings: Floats) -> Floats:
-    """Undoes `with_scale`."""
-    return embeddings[:, 1:] / embeddings[:, :1]
-
-
-def averaged_to_scale(embeddings: Floats, shares: Floats, owners: Ints) -> Floats:
-    return with_scale(averaged(to_scale(embeddings), shares, owners))
-
-
-def interleaved(frames: Floats, shares: Floats, owners: Ints) -> Floats:
-    """From (recordings, frames, features), as many frames for each owner, each recording giving its share."""
-    places = np.arange(frames.shape[1])
-    scattered = (np.argsort(places * _GOLDEN % 1) + 0.5) / len(places)
-    merged = []
-    for rows in np.split(np.arange(len(owners)), np.flatnonzero(np.diff(owners)) + 1):
-        sources = np.searchsorted(np.cumsum(shares[rows[:-1], 0]), scattered)
-        merged.append(frames[rows[sources], places])
-    return np.array(merged)
-
-
-class TwoWayBank:
-    """For a method that makes a model of one side and tests the other on it. The score is the mean of both ways."""
-
-    def __init__(
-        self, modelled: Callable[[Floats], Floats], tested: Callable[[Floats, Floats], Floats], known: Floats
-    ) -> None:
-        """`modelled(embeddings)` gives models, and `tested(embeddings, models)` a row of scores for each embedding."""
-        self._modelled, self._tested = modelled, tested
-        self._known, self._models = known, modelled(known)
-
-    def scores(self, embeddings: Floats, conditions: Floats) -> Floats:
-        forward = self._tested(embeddings, self._models)
-        is_own = np.array_equal(embeddings, self._known)  # as in validation, where this halves the work
-        backward = forward if is_own else self._tested(self._known, self._modelled(embeddings))
-        return ((forward + backward.T) / 2).astype(np.float32)

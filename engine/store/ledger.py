@@ -1,7 +1,7 @@
 """The ledger of scores and their inputs, and the one rule that says when a score is outdated.
 
-A run has numbered sides, its entries first. Scores and cohorts refer to sides and ids by number, so a suspect is in
-one row of a run however often they were listed, and a cohort costs a few bytes for each member.
+A run has numbered sides, its entries first. Scores refer to sides by number, so a suspect is in one row of a run
+however often they were listed.
 """
 
 import hashlib
@@ -73,7 +73,6 @@ def is_outdated(db: Database, run_id: str, entry: int | None = None, score: int 
 def add(db: Database, run: ScoringRun) -> None:
     sides = [entry.scored for entry in run.entries]
     positions = {side: position for position, side in enumerate(sides)}
-    members: dict[str, int] = {}
 
     def position_of(side: Side) -> int:
         if side not in positions:
@@ -85,12 +84,11 @@ def add(db: Database, run: ScoringRun) -> None:
         {
             "scores": codec.dump([_packed(score, position_of(score.against)) for score in entry.scores]),
             "among": entry.among,
-            "cohort": codec.dump([members.setdefault(key, len(members)) for key in entry.cohort]),
         }
         for entry in run.entries
     ]
     row = {name: getattr(run, name) for name in ("id", "system", "case_id", "validation_id", "scope")}
-    codec.upsert(db, "runs", row | {"kind": run.kind.value, "at": run.at.isoformat(), "cohort": codec.dump([*members])})
+    codec.upsert(db, "runs", row | {"kind": run.kind.value, "at": run.at.isoformat(), "cohort": codec.dump(run.cohort)})
     for position, side in enumerate(sides):
         _add_side(db, run.id, position, side, entries[position] if position < len(entries) else {})
 
@@ -121,19 +119,20 @@ def get(db: Database, run_id: str) -> ScoringRun:
         inputs[position].append(Input(*columns))
     rows = list(db.query("SELECT * FROM run_sides WHERE run_id = ? ORDER BY position", [run_id]))
     sides = [Side(tuple(inputs[row["position"]]), row["suspect_id"], row["name"], Sex(row["sex"])) for row in rows]
-    members = json.loads(db.execute("SELECT cohort FROM runs WHERE id = ?", [run_id]).fetchone()[0])
+    cohort = json.loads(db.execute("SELECT cohort FROM runs WHERE id = ?", [run_id]).fetchone()[0])
     entries = tuple(
         Entry(
             scored=side,
             scores=tuple(_unpacked(packed, sides) for packed in json.loads(row["scores"])),
             among=row["among"],
-            cohort=tuple(members[number] for number in json.loads(row["cohort"])),
         )
         for side, row in zip(sides, rows, strict=True)
         if row["scores"] is not None
     )
     kind, at = Run(run["kind"]), datetime.fromisoformat(run["at"])
-    return ScoringRun(run_id, kind, at, run["system"], run["case_id"], entries, run["validation_id"], run["scope"])
+    return ScoringRun(
+        run_id, kind, at, run["system"], run["case_id"], entries, run["validation_id"], run["scope"], tuple(cohort)
+    )
 
 
 def _row(db: Database, run_id: str) -> dict[str, Any]:

@@ -51,7 +51,7 @@ class _Run:
 
     def scores(self, position: int, scores: list[list[Any]], among: int) -> None:
         self._db.execute(
-            "UPDATE run_sides SET scores = ?, among = ?, cohort = '[]' WHERE run_id = ? AND position = ?",
+            "UPDATE run_sides SET scores = ?, among = ? WHERE run_id = ? AND position = ?",
             [codec.dump(scores), among, self._id, position],
         )
 

@@ -60,13 +60,23 @@ def kept_as(db: Database, case_id: str) -> dict[str, list[str]]:
     return found
 
 
+_QUESTIONED = f"""
+    FROM cases CROSS JOIN exhibits ON case_id = cases.id JOIN voices ON voices.exhibit_id = exhibits.id
+    WHERE (role = '{Role.TARGET}' OR role = '{Role.UNSET}' AND NOT EXISTS (
+        SELECT 1 FROM voices AS other WHERE other.exhibit_id = exhibits.id AND other.role = '{Role.TARGET}'
+    ))
+"""
+
+
+def questioned_voice_ids(db: Database) -> list[str]:
+    """Of every case."""
+    return [voice_id for (voice_id,) in db.execute(f"SELECT voices.id {_QUESTIONED}")]
+
+
 def unsolved_voices(db: Database) -> list[tuple[str, str]]:
     """The id and recorded sex of every case's questioned voices, but for those with a lead that is followed up."""
     rows = db.execute(
-        f"""SELECT voices.id, voices.sex FROM cases CROSS JOIN exhibits ON case_id = cases.id
-            JOIN voices ON voices.exhibit_id = exhibits.id
-            WHERE (role = '{Role.TARGET}' OR role = '{Role.UNSET}' AND NOT EXISTS (
-                SELECT 1 FROM voices AS other WHERE other.exhibit_id = exhibits.id AND other.role = '{Role.TARGET}'
-            )) AND NOT EXISTS (SELECT 1 FROM reviews WHERE voice_id = voices.id AND review = '{Review.FOLLOW_UP}')"""
+        f"""SELECT voices.id, voices.sex {_QUESTIONED}
+            AND NOT EXISTS (SELECT 1 FROM reviews WHERE voice_id = voices.id AND review = '{Review.FOLLOW_UP}')"""
     )
     return list(rows)

@@ -10,6 +10,7 @@ from engine.domain.evidence import SystemCard
 from engine.runtime.folders import RESOURCES, SHIPPED_MODELS, installed_file, models_folder
 from engine.systems.storage import CARD, read_card, read_system
 from engine.systems.system import System
+from engine.systems.upgrading import upgrade_system
 
 BUILTIN = "builtin"
 RECOMMENDED = "campplus"
@@ -21,12 +22,14 @@ def load_system(name: str | None = None, models: Path | None = None) -> System:
 
 
 def installed_folder(name: str, models: Path | None = None) -> Path:
+    """A system that an earlier version installed is upgraded first."""
     folder = system_folder(name, models)
     if name != BUILTIN and not (folder / CARD).is_file():
         raise ModelUnavailable(
             f"The system “{name}” is not installed in {folder.parent}. “voxcase system list” shows those that are. "
             f"“voxcase system install {name}” installs one, by download or from --model FILE and --speech MANIFEST."
         )
+    upgrade_system(folder)
     return folder
 
 

@@ -6,8 +6,8 @@ import io
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 
-from engine.embedding.classic import AdaptedMixtures, Codebooks, Spectrum, Supervectors
 from engine.embedding.extractor import Extractor
 from engine.embedding.features import WINDOWS
 from engine.embedding.ivector import IVectorExtractor, TotalVariability
@@ -17,12 +17,13 @@ from engine.runtime.arrays import from_archive, to_archive
 from engine.runtime.parallel import keep_blas_to_one_thread
 
 IVECTOR, NETWORK, JOINED = "ivector", "network", "joined"
-_CLASSIC: dict[str, type[Extractor]] = {
-    "spectrum": Spectrum,
-    "codebooks": Codebooks,
-    "mixtures": AdaptedMixtures,
-    "supervectors": Supervectors,
+_CLASSIC = {
+    "spectrum": "Spectrum",
+    "codebooks": "Codebooks",
+    "mixtures": "AdaptedMixtures",
+    "supervectors": "Supervectors",
 }
+"""By kind, the classes of `engine.methods.extractors`, which is imported only if a system has one of them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +35,8 @@ class ExtractorFile:
 
     @classmethod
     def of_classic(cls, title: str, extractor: Extractor) -> ExtractorFile:
-        kinds = {kind: name for name, kind in _CLASSIC.items()}
-        return cls(title, kinds[type(extractor)], to_archive(extractor))
+        kinds = {name: kind for kind, name in _CLASSIC.items()}
+        return cls(title, kinds[type(extractor).__name__], to_archive(extractor))
 
     @classmethod
     def joining(cls, title: str, parts: Sequence[ExtractorFile]) -> ExtractorFile:
@@ -67,7 +68,8 @@ class ExtractorFile:
         if self.kind == IVECTOR:
             return IVectorExtractor(from_archive(TotalVariability, self.data))
         if self.kind in _CLASSIC:
-            return from_archive(_CLASSIC[self.kind], self.data)
+            classic: type[Extractor] = getattr(import_module("engine.methods.extractors"), _CLASSIC[self.kind])
+            return from_archive(classic, self.data)
         return NeuralExtractor(self.data, "povey" if self.kind == NETWORK else self.kind)
 
 

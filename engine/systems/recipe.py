@@ -1,14 +1,14 @@
 """The one recipe: simulate telephone conditions, embed, fit the scorer, calibrate, validate and save."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from engine.diarization.likeness import Likeness
-from engine.domain.arrays import Bools
-from engine.domain.corpus import Corpus, Views
+from engine.domain.corpus import Corpus, Session, Views
 from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress
@@ -16,19 +16,23 @@ from engine.domain.voiceprints import MIN_SPEECH_S
 from engine.scoring.backend import Backend
 from engine.scoring.calibration import Method
 from engine.scoring.fitting import FEWEST_SPEAKERS, Fit, calibrate
-from engine.scoring.fusion import AnyScorer
 from engine.scoring.quality import SPEECH
+from engine.scoring.scorer import Scorer
+from engine.scoring.shifts import ShiftPrior
 from engine.scoring.strata import whole_validation
 from engine.systems.corpus import read_manifest
-from engine.systems.extractor_files import IVECTOR, ExtractorFile
+from engine.systems.extractor_files import IVECTOR, JOINED, NETWORK, ExtractorFile
 from engine.systems.models import SEGMENTATION
 from engine.systems.simulation import Simulator
 from engine.systems.storage import Diarizing, save_system
 from engine.systems.views import ViewMaker
 
-_IVECTOR_SHRINKAGE = 0.2
-_NETWORK_SHRINKAGE = 0.65
-"""A network's own training has already made its space nearly right, so its PLDA is held back further."""
+_SHRINKAGE = {IVECTOR: 0.2, JOINED: 0.3, NETWORK: 0.65}
+_PUBLISHED_SHRINKAGE = 0.8
+"""The better an extractor's own training has made its space, the further its PLDA is held back."""
+_NETWORK_SEGMENT_SHRINKAGE = 0.65
+_RAISED_WEIGHT = 15
+"""An extractor that was trained here has heard only calm reading, and leans on pitch unless its PLDA is told not to."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +40,7 @@ class Blueprint:
     """Where one method's recipe differs from another's."""
 
     extractor: ExtractorFile
-    scorer: AnyScorer | Callable[[Views], AnyScorer] | None = None
+    scorer: Scorer | Callable[[Views], Scorer] | None = None
     """Ready, or how to fit it on the training speech. By default it is a PLDA."""
     diarizing: Diarizing | None = None
     """Another system's, where this extractor is too weak to tell short pieces apart."""
@@ -66,22 +70,34 @@ def build_system(
     method: Method = Method.LOGISTIC,
 ) -> SystemCard:
     """Saves the system in `folder`."""
-    extractor, scorer, speakers = blueprint.extractor, blueprint.scorer, len({each.speaker for each in corpus.train})
-    maker = ViewMaker(extractor, work, progress)
-    shrinkage = _IVECTOR_SHRINKAGE if extractor.kind == IVECTOR else _NETWORK_SHRINKAGE
-    if scorer is None or callable(scorer):
-        training, validation = maker.training(corpus, simulator), maker.validation(corpus, simulator)
-        if not extractor.is_trained_here:
-            lent = _spare_speakers(training)
-            training, validation = training[~lent], validation.joined(training[lent])
-            speakers = training.speaker_count // len(simulator.speeds)
-        scorer = scorer(usable(training)) if scorer else Backend.fit(usable(training), shrinkage)
-    else:
-        validation = maker.validation(corpus, simulator)
+    extractor, maker = blueprint.extractor, ViewMaker(blueprint.extractor, work, progress)
+    lent = set() if extractor.is_trained_here else _spare_speakers(corpus.train)
+    training = [session for session in corpus.train if session.speaker not in lent]
+    scorer = _fitted_scorer(blueprint, training, simulator, maker)
+    validation = maker.validation(corpus, simulator)
+    if lent:
+        validation = validation.joined(maker.training([one for one in corpus.train if one.speaker in lent], simulator))
+    shrinkage = _SHRINKAGE[IVECTOR] if extractor.kind == IVECTOR else _NETWORK_SEGMENT_SHRINKAGE
     diarizing = blueprint.diarizing or Diarizing(Likeness.fit(*maker.pieces(corpus, simulator), shrinkage))
-    fit = calibrate(scorer, usable(validation), method=method, progress=progress)
-    card = validated_card(folder.name, extractor, fit, corpus.description, speakers)
+    fit = calibrate(scorer, usable(validation), method, progress, shift_prior(extractor))
+    card = validated_card(folder.name, extractor, fit, corpus.description, len({one.speaker for one in training}))
     return save_system(folder, card, extractor, fit, diarizing)
+
+
+def _fitted_scorer(blueprint: Blueprint, sessions: Sequence[Session], simulator: Simulator, maker: ViewMaker) -> Scorer:
+    if callable(blueprint.scorer):
+        return blueprint.scorer(usable(maker.training(sessions, simulator)))
+    if blueprint.scorer:
+        return blueprint.scorer
+    extractor = blueprint.extractor
+    views = maker.training_with_mishaps(sessions, simulator, _RAISED_WEIGHT if extractor.is_trained_here else 1)
+    backend = Backend.fit(usable(views.speakers), _SHRINKAGE.get(extractor.kind, _PUBLISHED_SHRINKAGE))
+    return backend.guarded_against([usable(one) for one in views.mishaps], usable(views.ordinary))
+
+
+def shift_prior(extractor: ExtractorFile) -> ShiftPrior:
+    """A weak extractor hears less of a language, and loses more of a speaker who shouts."""
+    return ShiftPrior(shared=0.3, one_sided=0.8) if extractor.is_trained_here else ShiftPrior()
 
 
 def validated_card(name: str, extractor: ExtractorFile, fit: Fit, speech: str, training_speakers: int) -> SystemCard:
@@ -104,10 +120,10 @@ def usable(views: Views) -> Views:
     return views[views.conditions[:, SPEECH] >= MIN_SPEECH_S]
 
 
-def _spare_speakers(training: Views) -> Bools:
-    """The views of training speakers who are worth more in validation: those recorded on two occasions.
+def _spare_speakers(sessions: Sequence[Session]) -> set[str]:
+    """The training speakers who are worth more in validation are those recorded on two occasions.
 
     Their number limits the bounds. The PLDA gives up a fifth of its speakers at most.
     """
-    occasions = np.bincount(np.unique(np.column_stack([training.speakers, training.occasions]), axis=0)[:, 0])
-    return np.isin(training.speakers, np.flatnonzero(occasions > 1)[: len(occasions) // 5])
+    occasions = Counter(speaker for speaker, _ in {(session.speaker, session.occasion) for session in sessions})
+    return set(sorted(speaker for speaker, count in occasions.items() if count > 1)[: len(occasions) // 5])

@@ -1,11 +1,11 @@
 """Views of a session: its speech cut to some length and put through some telephone condition."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import soxr
 
+from engine.audio.effects import at_speed, breathy, denoised, raised, through_loudspeaker, warped
 from engine.audio.noise import babble, room_response
 from engine.audio.telephone import Line, reverberate, transmit
 from engine.domain.arrays import Samples
@@ -15,6 +15,19 @@ from engine.speech.pauses import without_pauses
 # G.723.1, Opus and AMR are left out, so that they can show how calibration holds on codecs it has not met.
 _CODECS = ("gsm", "gsm", "gsm", "alaw", "ulaw", "g726", "adpcm", "mp3")
 _PIECES_S = (0.5, 0.8, 1.2, 1.6, 2.0)
+MISHAPS: tuple[Callable[[Samples, np.random.Generator], Samples], ...] = (
+    raised,
+    lambda speech, rng: at_speed(speech, rng.uniform(1.12, 1.4)),
+    lambda speech, rng: at_speed(speech, rng.uniform(0.74, 0.89)),
+    lambda speech, rng: warped(speech, rng.uniform(1, 1.2), rng.uniform(1.12, 1.3)),
+    lambda speech, rng: warped(speech, rng.uniform(0.77, 1), rng.uniform(0.8, 0.95)),
+    breathy,
+    denoised,
+    through_loudspeaker,
+    lambda speech, rng: speech[::-1],
+)
+"""Speech played backwards stands for a language whose sounds the extractor has not met."""
+RAISED_VOICE = MISHAPS.index(raised)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +44,12 @@ class Simulator:
             changed = at_speed(speech, speed)
             for seconds in spread_durations(2, 20, 8, rng):
                 yield number, self._view(changed, seconds, rng)
+
+    def mishap_views(self, speech: Samples, rng: np.random.Generator) -> Iterator[tuple[int, Samples]]:
+        """Each comes with its place in `MISHAPS`. Every session has a raised voice, which is the commonest."""
+        for place in (RAISED_VOICE, *(1 + rng.choice(len(MISHAPS) - 1, 3, replace=False))):
+            changed = MISHAPS[place](excerpt(speech, rng.uniform(4, 8), rng), rng)
+            yield place, without_pauses(self._degrade(changed, rng))
 
     def extractor_clips(self, speech: Samples, rng: np.random.Generator) -> Iterator[Samples]:
         """All of the speech at each speed, in clips of about ten seconds."""
@@ -98,9 +117,3 @@ def excerpt(speech: Samples, seconds: float, rng: np.random.Generator) -> Sample
 def spread_durations(shortest_s: float, longest_s: float, count: int, rng: np.random.Generator) -> list[float]:
     """One duration from each of `count` equal steps on a logarithmic scale."""
     return list(shortest_s * (longest_s / shortest_s) ** ((np.arange(count) + rng.random(count)) / count))
-
-
-def at_speed(speech: Samples, speed: float) -> Samples:
-    """Faster speech is higher in pitch and formants too, so it can stand for another speaker."""
-    changed: Samples = speech if speed == 1 else soxr.resample(speech, RATE * speed, RATE)
-    return changed

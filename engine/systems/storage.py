@@ -8,8 +8,10 @@ from pathlib import Path
 from engine.diarization.likeness import Likeness
 from engine.domain.errors import ModelUnavailable
 from engine.domain.evidence import Metrics, SystemCard
+from engine.embedding.extractor import EMBEDDING_VERSION
 from engine.runtime.arrays import from_archive, to_archive
 from engine.runtime.files import write_atomically
+from engine.scoring.archives import read_fit
 from engine.scoring.fitting import Fit
 from engine.speech.segmentation import Segmenter
 from engine.systems.extractor_files import JOINED, ExtractorFile, file_name
@@ -17,8 +19,10 @@ from engine.systems.models import read_segmentation
 from engine.systems.system import System
 
 CARD = "system.json"
-_FORMAT = 1
-_SCORING, _LIKENESS, _BORROWED = "scoring.npz", "diarization.npz", "diarizer.zip"
+FORMAT = 2
+_SCORING = {1: "scoring.npz", 2: "scoring-2.npz"}
+"""Each format has its own name for the file, so that an upgrade that is cut short leaves the old system whole."""
+_LIKENESS, _BORROWED = "diarization.npz", "diarizer.zip"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +38,7 @@ class StoredSystem:
     extractor: ExtractorFile
     fit: Fit
     diarizing: Diarizing
+    format: int
 
     def lent(self) -> Diarizing:
         """For another system that is to diarize as this one does."""
@@ -44,17 +49,17 @@ def save_system(folder: Path, card: SystemCard, extractor: ExtractorFile, fit: F
     """Fills in the card's hashes and fingerprint. The card is written last, so half a system never loads."""
     files = {
         file_name(extractor.kind): extractor.data,
-        _SCORING: to_archive(fit),
+        _SCORING[FORMAT]: to_archive(fit),
         _LIKENESS: to_archive(diarizing.likeness),
     }
     if diarizing.borrowed:
         files[_BORROWED] = ExtractorFile.joining("", [diarizing.borrowed]).data
     hashes = tuple((name, _sha256(data)) for name, data in files.items())
     card = replace(card, model_hashes=(*hashes, *card.model_hashes))
-    card = replace(card, fingerprint=_fingerprint(card, extractor.kind))
+    card = replace(card, fingerprint=_fingerprint(card, extractor.kind, EMBEDDING_VERSION))
     for name, data in files.items():
         write_atomically(folder / name, data)
-    stored = {"format": _FORMAT, "kind": extractor.kind, "card": asdict(card)}
+    stored = {"format": FORMAT, "kind": extractor.kind, "embedding": EMBEDDING_VERSION, "card": asdict(card)}
     write_atomically(folder / CARD, json.dumps(stored, indent=1).encode() + b"\n")
     for path in (*folder.glob("extractor.*"), folder / _BORROWED):  # what an earlier system of this name left
         if path.name not in files:
@@ -62,22 +67,27 @@ def save_system(folder: Path, card: SystemCard, extractor: ExtractorFile, fit: F
     return card
 
 
-def read_card(folder: Path) -> tuple[SystemCard, str]:
-    """With the extractor's kind."""
+def read_card(folder: Path) -> tuple[SystemCard, str, int]:
+    """Returns the card, the extractor's kind and the format."""
     try:
         stored = json.loads((folder / CARD).read_bytes())
-        if stored["format"] != _FORMAT:
+        if stored["format"] not in _SCORING:
             raise ModelUnavailable(f"The system in {folder} was made by a newer Voxcase. Update Voxcase.")
         fields = stored["card"]
         fields["model_hashes"] = tuple(map(tuple, fields["model_hashes"]))
         fields["metrics"] = Metrics(**fields["metrics"])
         fields["metrics_by_duration"] = tuple((text, Metrics(**each)) for text, each in fields["metrics_by_duration"])
         card, kind = SystemCard(**fields), stored["kind"]
+        embedding = stored["embedding"] if stored["format"] > 1 else None
     except (ValueError, KeyError, TypeError) as error:
         raise _altered(folder / CARD) from error
-    if card.fingerprint != _fingerprint(card, kind):
+    if card.fingerprint != _fingerprint(card, kind, embedding):
         raise _altered(folder / CARD)
-    return card, kind
+    if (embedding or 1) != EMBEDDING_VERSION:
+        raise ModelUnavailable(
+            f"The system in {folder} was fitted on another version's embeddings. Install or train it again."
+        )
+    return card, kind, stored["format"]
 
 
 def read_system(folder: Path, models: Path) -> System:
@@ -90,11 +100,12 @@ def read_system(folder: Path, models: Path) -> System:
         stored.extractor.load,
         lambda: Segmenter(read_segmentation(models)),
         borrowed.load if borrowed else None,
+        refuses_mishaps=stored.format > 1,
     )
 
 
 def read_stored(folder: Path) -> StoredSystem:
-    card, kind = read_card(folder)
+    card, kind, version = read_card(folder)
 
     def checked(name: str) -> bytes:
         path = folder / name
@@ -105,12 +116,13 @@ def read_stored(folder: Path) -> StoredSystem:
     extractor = ExtractorFile(card.extractor, kind, checked(file_name(kind)))
     borrowed = ExtractorFile("", JOINED, checked(_BORROWED)).parts[0] if _BORROWED in dict(card.model_hashes) else None
     diarizing = Diarizing(from_archive(Likeness, checked(_LIKENESS)), borrowed)
-    return StoredSystem(card, extractor, from_archive(Fit, checked(_SCORING)), diarizing)
+    return StoredSystem(card, extractor, read_fit(Fit, checked(_SCORING[version])), diarizing, version)
 
 
-def _fingerprint(card: SystemCard, kind: str) -> str:
-    """Of all that the card says, so its figures cannot be edited either."""
-    return _sha256(json.dumps([kind, asdict(replace(card, fingerprint=""))], sort_keys=True).encode())
+def _fingerprint(card: SystemCard, kind: str, embedding_version: int | None) -> str:
+    """It covers all that the card says, so its figures cannot be edited either. Format 1 had no embedding version."""
+    covered = [kind, asdict(replace(card, fingerprint="")), *([embedding_version] if embedding_version else [])]
+    return _sha256(json.dumps(covered, sort_keys=True).encode())
 
 
 def _sha256(data: bytes) -> str:

@@ -18,10 +18,11 @@ from engine.domain.voiceprints import MIN_SPEECH_S, Gallery, Voiceprint
 from engine.domain.voices import Diarization
 from engine.embedding.extractor import Extractor, embed_parts
 from engine.scoring.fitting import Fit
-from engine.scoring.index import SuspectIndex, prepared
+from engine.scoring.index import SuspectIndex
+from engine.scoring.likelihood_ratios import LrModel
 from engine.scoring.quality import check_covered
-from engine.scoring.strata import Strata
 from engine.speech.conditions import measure_conditions
+from engine.speech.mishaps import check_for_mishaps
 from engine.speech.pauses import without_pauses
 from engine.speech.segmentation import Segmenter, frame_spans
 
@@ -37,9 +38,12 @@ class System:
         extractor: Callable[[], Extractor],
         segmenter: Callable[[], Segmenter],
         piece_extractor: Callable[[], Extractor] | None = None,
+        *,
+        refuses_mishaps: bool = True,
     ) -> None:
+        """A system of format 1 refuses no mishap, so that the results that it gave still reproduce."""
         self.card, self.fit, self.likeness = card, fit, likeness
-        self._strata = Strata(fit)
+        self.model, self._refuses_mishaps = LrModel(fit), refuses_mishaps
         self._load_extractor, self._load_segmenter = extractor, segmenter
         self._load_piece_extractor = piece_extractor
 
@@ -73,10 +77,12 @@ class System:
         return tuple(frame_spans(each.silence < 0.5) - each.marks.not_speech - each.marks.damaged for each in channels)
 
     def voiceprint(self, recording: Recording, speech: tuple[Spans, ...]) -> Voiceprint:
-        """From each channel's `speech`. Raises a `Refusal` if it is too short, or worse than any that was validated."""
+        """From each channel's `speech`. Raises a `Refusal` if it is too short, distorted or unvalidated."""
         samples = without_pauses(recording.cut(speech))
         if len(samples) < MIN_SPEECH_S * RATE:
             raise TooLittleSpeech(len(samples) / RATE, MIN_SPEECH_S)
+        if self._refuses_mishaps:
+            check_for_mishaps(samples)
         conditions = measure_conditions(samples)
         check_covered(conditions, self.fit.views.conditions)
         parts = embed_parts(self.extractor, samples)
@@ -86,9 +92,9 @@ class System:
         return Voiceprint(parts[0], conditions, self.fingerprint)
 
     def prepared(self, gallery: Gallery) -> Gallery:
-        return prepared(self.fit, gallery)
+        return self.model.prepared(gallery)
 
     def index(self, gallery: Gallery) -> SuspectIndex:
         if gallery.system != self.fingerprint:
             raise SystemMismatch
-        return SuspectIndex(self.fit, self._strata, gallery)
+        return SuspectIndex(self.model, gallery)

@@ -21,6 +21,7 @@ from engine.runtime.unfinished import scratch_folder
 from engine.systems.catalogue import BUILTIN, load_system, own_system_folder, system_folder
 from engine.systems.models import SEGMENTATION, install_segmentation, read_segmentation
 from engine.systems.storage import CARD, read_card, read_system
+from engine.systems.upgrading import upgrade_system
 
 _MOST_ENTRIES = 100
 _LARGEST_UNPACKED = 2 * 10**9
@@ -72,7 +73,9 @@ def import_system(
     with scratch_folder(home) as staging:
         (draft := Path(staging, "new")).mkdir()
         _unpack(path, draft)
-        card = _checked(path, draft)
+        _check(path, draft)
+        upgrade_system(draft)
+        card = read_card(draft)[0]
         is_new = not _is_installed(card, models)
         if is_new and not replace and (system_folder(card.name, models) / CARD).exists():
             raise VoxcaseError(
@@ -111,7 +114,7 @@ def _check_entries(path: Path, entries: list[ZipInfo]) -> None:
             raise BadInput(path, f"{entry.filename} in it was altered.")
 
 
-def _checked(path: Path, folder: Path) -> SystemCard:
+def _check(path: Path, folder: Path) -> None:
     try:
         card = read_card(folder)[0]
         hashes = {**dict(card.model_hashes), SEGMENTATION.file: SEGMENTATION.sha256}
@@ -129,7 +132,6 @@ def _checked(path: Path, folder: Path) -> SystemCard:
         raise BadInput(path, "it lacks a file that its system needs. Export it again.") from error
     except Exception as error:  # NumPy's and ONNX Runtime's errors share no other base
         raise BadInput(path, "this version of Voxcase cannot load its system.") from error
-    return card
 
 
 def _is_installed(card: SystemCard, models: Path | None) -> bool:

@@ -11,6 +11,7 @@ from engine.domain.progress import Progress, silent
 from engine.domain.voiceprints import Gallery, Voiceprint
 from engine.domain.voices import Sex
 from engine.runtime.parallel import each
+from engine.scoring.normalisation import normalised
 from engine.speech.recurrence import Landmarks, RecurrenceIndex, landmarks
 from engine.systems.system import System
 from engine.tables.reading import Table, read_table
@@ -27,7 +28,7 @@ class Trial:
 
 
 @dataclass(frozen=True, slots=True)
-class Heard:
+class _Analysed:
     voiceprint: Voiceprint
     landmarks: Landmarks
 
@@ -37,7 +38,7 @@ def read_trials(path: Path) -> Table:
 
 
 def score_list(
-    system: System, trials: Path, out: Path, progress: Progress = silent, *, force: bool = False
+    system: System, trials: Path, out: Path, progress: Progress = silent, *, force: bool = False, cohort: bool = False
 ) -> list[BadInput]:
     """Writes the list again with each trial's LR or the reason for none. Returns the files that could not be read."""
     rows = read_trials(trials)
@@ -45,7 +46,7 @@ def score_list(
     inputs = {trials, *(pair.known for pair in pairs), *(pair.questioned for pair in pairs)}
     output = table_output(out, _COLUMNS, force, inputs)
     output.check()
-    outcomes = score_trials(system, pairs, progress)
+    outcomes = score_trials(system, pairs, progress, cohort=cohort)
     cells = (
         (row["known"], row["questioned"], row["sex"], *((f"{lr:.4f}", "") if isinstance(lr, float) else ("", str(lr))))
         for row, lr in zip(rows, outcomes, strict=True)
@@ -55,43 +56,54 @@ def score_list(
 
 
 def score_trials(
-    system: System, trials: Sequence[Trial], progress: Progress = silent
+    system: System, trials: Sequence[Trial], progress: Progress = silent, *, cohort: bool = False
 ) -> list[float | Refusal | BadInput]:
-    """Each trial's bounded log10 LR, or why it has none. Each file is embedded once."""
+    """Each trial's bounded log10 LR, or why it has none. Each file is embedded once.
+
+    With `cohort`, each side is normalised against the list's other files of that side. Without, a pair stands alone.
+    """
     system.load()
     paths = list(dict.fromkeys(path for trial in trials for path in (trial.known, trial.questioned)))
-    outcomes = dict(zip(paths, each(lambda path: _hear(system, path), paths, progress, "Embedding"), strict=True))
-    heard = {path: outcome for path, outcome in outcomes.items() if isinstance(outcome, Heard)}
+    outcomes = dict(zip(paths, each(lambda path: _analyse(system, path), paths, progress, "Embedding"), strict=True))
+    heard = {path: outcome for path, outcome in outcomes.items() if isinstance(outcome, _Analysed)}
     results: dict[Trial, float | Refusal | BadInput] = {}
     known: dict[Path, int] = {}
     against: dict[tuple[Path, Sex], list[Trial]] = defaultdict(list)
     for trial in trials:
-        faults = [fault for path in (trial.known, trial.questioned) if not isinstance(fault := outcomes[path], Heard)]
+        faults = [
+            fault for path in (trial.known, trial.questioned) if not isinstance(fault := outcomes[path], _Analysed)
+        ]
         if faults:
             results[trial] = min(faults, key=lambda fault: isinstance(fault, Refusal))
         else:
             known.setdefault(trial.known, len(known))
             against[trial.questioned, trial.sex].append(trial)
     if known:
-        index = system.index(Gallery.of([[heard[path].voiceprint] for path in known]))
+        model, paths = system.model, list(dict.fromkeys(path for path, _ in against))
+        enrolled, callers = (
+            model.voices(Gallery.of([[heard[path].voiceprint] for path in side])) for side in (known, paths)
+        )
+        enrolled = normalised(enrolled, model.cohort(enrolled) if cohort else None)
+        callers_cohort = model.cohort(callers) if cohort else None
         recurrence = RecurrenceIndex([heard[path].landmarks for path in known])
         for done, ((path, sex), group) in enumerate(against.items()):
             progress("Scoring", done, len(against))
-            scores, copies = index.compare([heard[path].voiceprint], sex), recurrence.matches(heard[path].landmarks)
-            for trial in group:
-                person = known[trial.known]
-                is_copy = person in copies or heard[path].voiceprint.is_copy_of(heard[trial.known].voiceprint)
-                results[trial] = SameAudio() if is_copy else scores.bounded_log10(person)
+            caller, people = heard[path], [known[trial.known] for trial in group]
+            voice, copies = model.voice([caller.voiceprint], sex), recurrence.matches(caller.landmarks)
+            ratios = model.likelihood_ratios(enrolled[people], voice, questioned_cohort=callers_cohort)[0]
+            for place, (trial, person) in enumerate(zip(group, people, strict=True)):
+                is_copy = person in copies or caller.voiceprint.is_copy_of(heard[trial.known].voiceprint)
+                results[trial] = SameAudio() if is_copy else ratios.bounded_log10(place)
     return [results[trial] for trial in trials]
 
 
-def _hear(system: System, path: Path) -> Heard | Refusal | BadInput:
+def _analyse(system: System, path: Path) -> _Analysed | Refusal | BadInput:
     try:
         recording = decode(path)
         if len(recording.channels) > 1:
             raise Refusal("Its channels hold separate parties, and a trial needs one voice in a file.")
         speech = system.speech(recording)
-        return Heard(system.voiceprint(recording, speech), landmarks(recording.channels[0]).within(speech[0]))
+        return _Analysed(system.voiceprint(recording, speech), landmarks(recording.channels[0]).within(speech[0]))
     except BadInput as error:
         return error
     except Refusal as refusal:

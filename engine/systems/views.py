@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
@@ -24,11 +25,22 @@ from engine.scoring.plda import unit
 from engine.speech.conditions import measure_conditions
 from engine.speech.pauses import without_pauses
 from engine.systems.extractor_files import ExtractorFile
-from engine.systems.simulation import Simulator
+from engine.systems.simulation import MISHAPS, RAISED_VOICE, Simulator
 
 Clips: TypeAlias = Callable[[Samples, np.random.Generator], Iterator[tuple[int, Samples]]]
 """From a session's net speech, clips to embed. Clips with different numbers count as different speakers."""
 _BABBLERS = 24
+_TRAINING = "Embedding training speech"
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingViews:
+    speakers: Views
+    """What a PLDA is fitted on. A speaker's raised voice is among their views."""
+    ordinary: Views
+    """At the natural speed, and with no mishap."""
+    mishaps: list[Views]
+    """For each of `MISHAPS`."""
 
 
 def net_speech(session: Session) -> Samples:
@@ -80,8 +92,27 @@ class ViewMaker:
     def __init__(self, extractor: ExtractorFile, work: Path, progress: Progress) -> None:
         self._tables, self._progress = _Tables(extractor, work), progress
 
-    def training(self, corpus: Corpus, simulator: Simulator) -> Views:
-        return self._views(corpus.train, simulator.training_views, "Embedding training speech")
+    def training(self, sessions: Sequence[Session], simulator: Simulator) -> Views:
+        return self._views(sessions, simulator.training_views, _TRAINING)
+
+    def training_with_mishaps(
+        self, sessions: Sequence[Session], simulator: Simulator, raised_weight: int
+    ) -> TrainingViews:
+        """Each raised voice counts so many times among its speaker's views."""
+        usual = self._rows(sessions, simulator.training_views, _TRAINING)
+        changed = self._rows(sessions, simulator.mishap_views, "Embedding simulated mishaps")
+
+        def numbered(tables: Sequence[np.ndarray], number: int) -> list[np.ndarray]:
+            """The rows with this number, which is then set to 0: they are the session's own speaker's."""
+            return [np.pad(table[table[:, 0] == number, 1:], ((0, 0), (1, 0))) for table in tables]
+
+        both = zip(usual, numbered(changed, RAISED_VOICE), strict=True)
+        together = [np.vstack([calm, *[raised] * raised_weight]) for calm, raised in both]
+        return TrainingViews(
+            speakers=views_of(sessions, together),
+            ordinary=views_of(sessions, numbered(usual, 0)),
+            mishaps=[views_of(sessions, numbered(changed, place)) for place in range(len(MISHAPS))],
+        )
 
     def validation(self, corpus: Corpus, simulator: Simulator) -> Views:
         """The clips are the same for every extractor."""
@@ -95,11 +126,14 @@ class ViewMaker:
         )
 
     def _views(self, sessions: Sequence[Session], clips: Clips, stage: str) -> Views:
+        return views_of(sessions, self._rows(sessions, clips, stage))
+
+    def _rows(self, sessions: Sequence[Session], clips: Clips, stage: str) -> list[np.ndarray]:
         def table(session: Session) -> np.ndarray:
             name = hashlib.sha256(f"{stage} {sha256_of(session.path)}".encode()).hexdigest()
             return self._tables.of(name, cache(lambda: list(clips(net_speech(session), seeded(name)))))
 
-        return views_of(sessions, list(each(table, sessions, self._progress, stage)))
+        return list(each(table, sessions, self._progress, stage))
 
 
 class _Tables:

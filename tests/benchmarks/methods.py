@@ -14,12 +14,12 @@ from pathlib import Path
 from tabulate import tabulate
 
 from engine.domain.progress import silent
+from engine.methods.blueprints import METHODS, Parts, Trainer, fuse_systems, train_system
+from engine.methods.comparison import compare_systems, comparison_table
+from engine.methods.method_scores import SHIPPED, load_method_scores, save_method_scores
 from engine.runtime.folders import RESOURCES, models_folder
 from engine.systems.catalogue import BUILTIN, installed_systems, load_system, own_system_folder
-from engine.systems.comparison import compare_systems, comparison_table
 from engine.systems.extractor_files import ExtractorFile
-from engine.systems.method_scores import SHIPPED, load_method_scores, save_method_scores
-from engine.systems.methods import METHODS, Parts, Trainer, fuse_systems, train_system
 from engine.systems.recipe import build_system, usable_corpus
 from engine.systems.storage import read_stored
 from engine.systems.views import ViewMaker, simulator_for

@@ -13,13 +13,13 @@ from engine.audio.decode import decode
 from engine.domain.recording import RATE, Recording
 from engine.domain.spans import Spans
 from engine.domain.voiceprints import Gallery
-from engine.embedding.training import design
+from engine.methods import blueprints as methods
+from engine.methods.comparison import compare_systems
+from engine.methods.method_scores import SHIPPED, load_method_scores, save_method_scores
+from engine.methods.training import design
 from engine.runtime.folders import RESOURCES
-from engine.systems import methods
 from engine.systems.catalogue import load_system
-from engine.systems.comparison import compare_systems
 from engine.systems.corpus import read_manifest
-from engine.systems.method_scores import SHIPPED, load_method_scores, save_method_scores
 from forensic_app.cli.commands import systems as commands
 
 CLASSIC = ("spectrum", "vq", "gmm", "svm")

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from engine.domain.errors import Cancelled
+from engine.methods import blueprints as methods
 from engine.runtime.folders import RESOURCES
-from engine.systems import install, methods
+from engine.systems import install
 from engine.systems import models as published
 from tests.support.reports import text
 

@@ -61,7 +61,7 @@ def test_a_row_that_was_altered_before_the_upgrade_still_fails_verification(tmp_
         backup.extractall(tmp_path, [name for name in backup.namelist() if name != "voxcase.json"])
     with closing(sqlite3.connect(tmp_path / "workspace.db")) as db, db:
         db.execute("UPDATE search_inputs SET basis = 'other' WHERE rowid = 1")
-    with Workspace(tmp_path, DrawnSystem()) as workspace:
+    with Workspace(tmp_path, DrawnSystem("upgraded")) as workspace:
         (problem,) = workspace.custody.verify().problems
     assert "was altered outside Voxcase" in problem
 

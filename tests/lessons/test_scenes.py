@@ -12,9 +12,9 @@ from engine.domain.voiceprints import Gallery
 from engine.domain.voices import Sex
 from engine.lessons import quiz
 from engine.lessons.material import Material, hear, voiceprint_of
+from engine.methods.comparison import comparison_table
+from engine.methods.method_scores import load_method_scores
 from engine.report.crowd_layout import crowd_places
-from engine.systems.comparison import comparison_table
-from engine.systems.method_scores import load_method_scores
 
 
 def number(text):

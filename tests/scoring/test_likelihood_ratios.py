@@ -4,16 +4,18 @@ import numpy as np
 import pytest
 
 from engine.domain.errors import OutsideValidation, SystemMismatch, VoxcaseError
+from engine.domain.progress import silent
 from engine.domain.voiceprints import Conditions, Gallery
 from engine.domain.voices import Sex
-from engine.runtime.arrays import from_archive, to_archive
+from engine.runtime.arrays import to_archive
+from engine.scoring.archives import read_fit
 from engine.scoring.backend import Backend
 from engine.scoring.calibration import Calibration, Method
-from engine.scoring.fitting import Fit, calibrate
+from engine.scoring.fitting import Fit, calibrate, calibrate_for_case
 from engine.scoring.index import SuspectIndex
+from engine.scoring.likelihood_ratios import LrModel
 from engine.scoring.metrics import LN10, summarise
 from engine.scoring.quality import check_covered
-from engine.scoring.strata import Strata
 from tests.support.drawn import drawn_views, voiceprints
 
 
@@ -23,7 +25,7 @@ def fit():
 
 
 def index_of(fit, people, sex=Sex.MALE):
-    return SuspectIndex(fit, Strata(fit), Gallery.of(people, [sex] * len(people)))
+    return SuspectIndex(LrModel(fit), Gallery.of(people, [sex] * len(people)))
 
 
 def strangers(count, recordings, seed=2, shift=0.0):
@@ -44,10 +46,14 @@ def test_gaussian_scores_are_given_their_true_lr(method):
 
 
 @pytest.mark.parametrize(("known", "questioned"), [(1, 1), (3, 1), (1, 3)])
-def test_new_speakers_are_calibrated_alone_and_jointly(fit, known, questioned):
+def test_new_speakers_are_calibrated_singly_and_jointly(fit, known, questioned):
     people = strangers(400, known + questioned)
     index = index_of(fit, [person[:known] for person in people])
-    log10_lr = np.array([index.compare(person[known:]).unbounded_log10 for person in people])
+    model = index.model
+    callers = model.voices(Gallery.of([person[known:] for person in people]))
+    log10_lr = model.likelihood_ratios(
+        index.normalised(np.arange(400)), callers, None, model.cohort(callers)
+    ).unbounded_log10
     same, different = log10_lr.diagonal(), log10_lr[~np.eye(len(people), dtype=bool)]
     metrics = summarise(same, different)
     assert metrics.cllr - metrics.cllr_min < 0.05
@@ -78,41 +84,34 @@ def test_unknown_sex_takes_the_lr_nearer_to_one(fit):
     assert np.abs(unknown) == pytest.approx(np.where(female * male > 0, np.minimum(abs(female), abs(male)), 0))
 
 
-def test_a_trials_own_speakers_take_no_part_in_its_cross_validation(fit):
-    spoiled = fit.views.embeddings.copy()
+@pytest.mark.parametrize("normalising", [False, True])
+def test_a_trials_own_speakers_take_no_part_in_its_cross_validation(fit, normalising):
+    """With a cohort they are still among the unlabelled voices that other folds' trials are centred on."""
+
+    def fitted(views):
+        return calibrate_for_case(fit.backend, views, as_known, Method.LOGISTIC, silent, normalising=normalising)
+
+    spoiled, as_known = fit.views.embeddings.copy(), fit.views.occasions % 2 == 0
     spoiled[fit.views.speakers == 0] = drawn_views(6, seed=9, occasions=1, each=1).embeddings
-    other, trials = calibrate(fit.backend, replace(fit.views, embeddings=spoiled)), fit.trials()
-    theirs = (trials.speakers == 0).any(axis=1)
-    assert np.array_equal(fit.cross_validated(trials[theirs]), other.cross_validated(trials[theirs]))
-    assert not np.array_equal(fit.cross_validated(trials), other.cross_validated(trials))
+    ours, other = fitted(fit.views), fitted(replace(fit.views, embeddings=spoiled))
+    trials = ours.trial_maker.trials_in_population(ours.pairs(), as_known, ~as_known)
+    theirs = trials[(trials.speakers == 0).any(axis=1)]
+    assert np.abs(ours.cross_validated(theirs) - other.cross_validated(theirs)).mean() <= 0.02 * normalising
+    assert not np.array_equal(ours.cross_validated(trials), other.cross_validated(trials))
+
+
+def test_a_trials_cohort_holds_nobody_from_its_speakers_folds(fit):
+    spoiled, trials = fit.views.embeddings.copy(), fit.trials()
+    spoiled[fit.views.speakers == 0] *= -1
+    other = replace(fit, views=replace(fit.views, embeddings=spoiled)).trials()
+    in_fold = (fit.folds[trials.speakers] == fit.folds[0]).any(axis=1) & (trials.speakers != 0).all(axis=1)
+    assert trials.scores[in_fold] == pytest.approx(other.scores[in_fold], abs=1e-4)
+    assert not np.allclose(trials.scores[~in_fold], other.scores[~in_fold], atol=0.01)
 
 
 def test_trials_pair_one_sex_and_two_occasions_once_each(fit):
     """Each sex has 50 speakers with two occasions of three views."""
     assert (fit.trials().same.sum(), (~fit.trials().same).sum()) == (100 * 3 * 3, 2 * (50 * 49 // 2) * 6 * 6)
-
-
-def test_a_shared_accent_is_pulled_back(fit):
-    def searches(shift):
-        people = strangers(200, 2, shift=shift)
-        index = index_of(fit, [person[:1] for person in people[:150]])
-        return [(index.compare(person[1:]), index.search(person[1:])) for person in people[150:]]
-
-    plain, pulled = np.array([[scores.unbounded_log10 for scores in pair] for pair in searches(1.5)]).swapaxes(0, 1)
-    assert np.mean(plain > 1) > 0.1 > 0.02 > np.mean(pulled > 1)
-    assert np.median([pair[1].log10_pull_back for pair in searches(0)]) < 0.1
-
-
-def test_chance_hits_agree_with_a_count_and_never_reach_zero(fit):
-    conditions = Conditions(10, 18, 3800, 0)
-    stratum = (
-        index_of(fit, [[replace(strangers(1, 1)[0][0], conditions=conditions)]]).compare(strangers(1, 1)[0]).stratum(0)
-    )
-    counted, far = stratum.chance_hits(0.0, 1000), stratum.chance_hits(300.0, 1000)
-    assert counted.expected == pytest.approx(1000 * np.mean(stratum.validation.different_log10_lr >= 0))
-    assert (counted.modelled, far.modelled, far.expected > 0) == (False, True, True)
-    expected = [stratum.chance_hits(value, 1).expected for value in np.arange(-3, 9, 0.05)]
-    assert expected == sorted(expected, reverse=True)
 
 
 def test_voiceprints_of_another_system_are_refused(fit):
@@ -137,7 +136,7 @@ def test_conditions_worse_than_any_validated_are_refused(fit, conditions, cause)
 
 def test_a_saved_fit_gives_the_same_lrs(fit):
     person = strangers(1, 2)[0]
-    loaded = from_archive(Fit, to_archive(fit))
+    loaded = read_fit(Fit, to_archive(fit))
     assert index_of(loaded, [person[:1]]).compare(person[1:]).lr(0) == index_of(fit, [person[:1]]).compare(
         person[1:]
     ).lr(0)

@@ -9,7 +9,8 @@ from tests.support.drawn import drawn_views
 
 def test_scores_equal_a_direct_gaussian_calculation():
     backend, views = Backend.fit(drawn_views(80, seed=0), 0.3), drawn_views(2, seed=1)
-    scores = Bank(backend, views.embeddings, views.conditions).scores(views.embeddings[:5], views.conditions[:5])
+    projected = backend.projected(views.embeddings, views.conditions)
+    scores = Bank(backend, projected, views.conditions).scores(projected[:5], views.conditions[:5])
     between, within = backend.plda.covariances()
     vectors = backend.vectors(views.embeddings, views.conditions) - backend.plda.mean
     totals = [between + factor * within for factor in uncertainties(views.conditions)]

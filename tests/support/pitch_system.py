@@ -1,18 +1,25 @@
-"""A stand-in for a system that knows people by their pitch, so that casework is tested quickly and without models."""
+"""A system that knows people by their pitch, so that casework is tested quickly and without models."""
 
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 
 from engine.audio.wav import wav_bytes
 from engine.domain.errors import SystemMismatch, TooLittleSpeech
-from engine.domain.evidence import ChanceHits, LikelihoodRatio
 from engine.domain.recording import RATE
 from engine.domain.spans import Spans
 from engine.domain.voiceprints import Conditions, Voiceprint
 from engine.domain.voices import Diarization, Marks, Voice
-from engine.scoring.plda import sums_by
+from engine.methods.common import ClassicScorer, averaged_to_scale, to_scale
+from engine.scoring.calibration import Calibration
+from engine.scoring.chance import NullDistribution
+from engine.scoring.fitting import COHORT_SIZES
+from engine.scoring.index import SuspectIndex
+from engine.scoring.likelihood_ratios import LrModel
+from engine.scoring.normalisation import Normaliser
 from tests.support.audio_files import talker
 from tests.support.reports import CARD, validation
 
@@ -72,49 +79,49 @@ class PitchSystem:
         samples = recording.cut(speech)
         if len(samples) < 2 * RATE:
             raise TooLittleSpeech(len(samples) / RATE, 2.0)
-        embedding = np.array([log_pitch(samples), *samples[RATE : RATE + 7]], np.float32)  # the tail makes it unique
+        embedding = np.array([1, log_pitch(samples), *samples[RATE : RATE + 6]], np.float32)  # the tail is unique
         return Voiceprint(embedding, Conditions(len(samples) / RATE, 30.0, 3400.0, 0.0), self.fingerprint)
 
+    @property
+    def model(self):
+        return _MODEL
+
     def prepared(self, gallery):
-        return replace(gallery, is_prepared=True, owners=np.arange(len(gallery.sexes)), **_means(gallery))
+        return self.model.prepared(gallery)
 
     def index(self, gallery):
         self.indexed += 1
         if gallery.system != self.fingerprint:
             raise SystemMismatch
-        return _Index(np.bincount(gallery.owners, gallery.embeddings[:, 0]) / np.bincount(gallery.owners), self)
+        return SuspectIndex(self.model, gallery)
 
 
-def _means(gallery):
-    owners = gallery.owners
-    return {
-        name: sums_by(owners, getattr(gallery, name)) / np.bincount(owners)[:, None]
-        for name in ("embeddings", "conditions")
-    }
+class _PitchScorer(ClassicScorer):
+    """Its score is the log10 LR itself: 5 for equal pitches, and below 0 for those of two of these people."""
+
+    merged = staticmethod(averaged_to_scale)
+
+    def bank(self, known, conditions):
+        def scores(questioned, conditions):
+            return 5 - 25 * np.abs(to_scale(questioned)[:, :1] - to_scale(known)[:, 0])
+
+        return SimpleNamespace(scores=scores)
 
 
-@dataclass
-class _Index:
-    pitches: np.ndarray
-    system: PitchSystem
+def _model():
+    weights = np.zeros((2, 12))
+    weights[1, 0] = 1
+    calibration = Calibration(weights, np.empty((2, 0)))
+    null = NullDistribution(np.linspace(-10, 10, 25), np.log10(np.r_[[0.5] * 13, [FALSE_ALARM_RATE] * 12]))
+    fit = SimpleNamespace(
+        backend=_PitchScorer(),
+        normaliser=Normaliser.none(),
+        calibration=calibration,
+        replicates=Calibration.stack([calibration]),
+        nulls=[null] * len(COHORT_SIZES),
+    )
+    strata = defaultdict(lambda: SimpleNamespace(log10_bounds=BOUNDS, validation=_VALIDATION))
+    return LrModel(fit, strata)
 
-    def search(self, voiceprints, sex=""):
-        if any(voiceprint.system != self.system.fingerprint for voiceprint in voiceprints):
-            raise SystemMismatch
-        distance = np.abs(self.pitches - np.mean([voiceprint.embedding[0] for voiceprint in voiceprints]))
-        return _Scores(len(voiceprints) * (5 - 25 * distance))
 
-
-@dataclass
-class _Scores:
-    unbounded_log10: np.ndarray
-    log10_pull_back: float = 0.0
-
-    def lr(self, person):
-        return LikelihoodRatio(float(self.unbounded_log10[person]), BOUNDS, BOUNDS)
-
-    def chance_hits(self, person, comparisons):
-        return ChanceHits(comparisons * (FALSE_ALARM_RATE if self.unbounded_log10[person] > 0 else 0.5), False)
-
-    def validation(self, person):
-        return _VALIDATION
+_MODEL = _model()

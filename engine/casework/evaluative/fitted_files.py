@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from engine.casework.context import Context
 from engine.domain.errors import ModelUnavailable, VoxcaseError
 from engine.domain.populations import SavedValidation
-from engine.runtime.arrays import from_archive
 from engine.runtime.folders import models_folder
+from engine.scoring.archives import read_fit
 from engine.scoring.case_fit import CaseFit
 from engine.store import case_validations
 from engine.store.case_validations import FIT, Roster
@@ -39,7 +39,7 @@ class Fitted:
         return self._context.intact(Shelf.FITTED, self.files[name], f"{name} of “{self.validation.name}”")
 
     def case_fit(self) -> CaseFit:
-        return from_archive(CaseFit, self.path(FIT).read_bytes())
+        return read_fit(CaseFit, self.path(FIT).read_bytes())
 
     def system(self) -> System:
         """The one that it was made with, whichever is in use now."""

@@ -50,10 +50,10 @@ class Crowd:
         return tuple(sorted(found))
 
     def _leads(self, voice: Sequence[Voiceprint], comparisons: int, most_by_chance: float) -> Iterator[int]:
-        scores = self._index.search(voice, Sex.UNKNOWN)
-        for person in np.flatnonzero(scores.unbounded_log10 >= LEAD_LOG10_LR).tolist():
-            if scores.chance_hits(person, comparisons).expected < most_by_chance:
-                yield person
+        found = self._index.search(voice, Sex.UNKNOWN, self._index.cohort)
+        log10_lrs = found.ratios.unbounded_log10
+        by_chance = self._index.model.chance(comparisons, 1, found.ratios.cohort_size).expected(log10_lrs)
+        yield from found.people[(log10_lrs >= LEAD_LOG10_LR) & (by_chance < most_by_chance)].tolist()
 
 
 def findings(

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from engine.casework.linking.callers import Cast, questioned_voices
+from engine.casework.search.cohorts import questioned_cohort
 from engine.casework.voices.recurring import Heard, recurring_pairs
 from engine.domain.comparisons import Run
 from engine.domain.errors import VoxcaseError
@@ -44,7 +45,9 @@ def measure(
     cast, ids = Cast(usable, links.verdicts(db, case_id)), [one.voice.id for one in usable]
     gallery = Gallery.of(prints, [one.voice.sex for one in usable])
     confirmed = [cast.ends(link) for link in cast.judged(Verdict.CONFIRMED)]
-    linker = Linker(Pairs(system.index(gallery), gallery), chance_share, confirmed, progress)
+    cohort = questioned_cohort(db, system, set(ids))
+    pairs = Pairs(system.model, gallery, cohort.cohort)
+    linker = Linker(pairs, chance_share, confirmed, progress)
     copies = _copies(db, usable, linker.families, progress)
     joined = linker.join(cast.groups, copies)
 
@@ -60,14 +63,15 @@ def measure(
         chance_share=chance_share,
         chance_pairs=joined.chance_pairs,
         chance_scale=joined.chance_scale,
-        pulled_back=joined.pulled_back,
+        pulled_back=0,
+        cohort=pairs.cohort_size,
         links=(*named(joined.confirmed, Verdict.CONFIRMED), *named(joined.links, Verdict.PROPOSED)),
         refused=refused,
         copies={ids[copy]: ids[first] for copy, first in copies.items()},
     )
     entries, scope = _entries(linking, usable), ledger.scope(db, case_id)
     return linking, ScoringRun(
-        linking.id, Run.LINKING, linking.linked_at, system.card.name, case_id, entries, scope=scope
+        linking.id, Run.LINKING, linking.linked_at, system.card.name, case_id, entries, scope=scope, cohort=cohort.ids
     )
 
 

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from statistics import median_low
 from typing import TYPE_CHECKING
 
 from engine.casework.cases import get_case
 from engine.casework.context import Context, storable
+from engine.casework.search.cohorts import questioned_cohort, suspect_cohort
 from engine.casework.search.index import IndexCache
-from engine.casework.search.ranking import MOST_CANDIDATES, Ranker, Ranking
+from engine.casework.search.ranking import MOST_CANDIDATES, Ranker, Ranking, Speaker
 from engine.casework.voices.analysis import analyse
 from engine.casework.voices.recurring import Heard, recurring_pairs, side_of
 from engine.domain.comparisons import Run
-from engine.domain.errors import Refusal, SameAudio, VoxcaseError
+from engine.domain.errors import SameAudio, VoxcaseError
 from engine.domain.evidence import Validation
 from engine.domain.ledger import Entry, ScoringRun
 from engine.domain.progress import Progress, silent
-from engine.domain.searches import MAX_CHANCE_HITS, JoinedVoice, SearchResult, VoiceResult
+from engine.domain.searches import CohortFacts, JoinedVoice, LeadRule, SearchResult, VoiceResult
 from engine.domain.spans import Spans
 from engine.domain.voiceprints import Voiceprint
 from engine.domain.voices import Role, Sex
@@ -48,8 +49,7 @@ class _Query:
         self.result = replace(self.result, notes=(*self.result.notes, *sentences))
 
     def entry(self, suspects: int) -> Entry:
-        ranking = self.ranking or Ranking(0.0)
-        return Entry(side_of(self.heard), tuple(ranking.scores), suspects, ranking.cohort)
+        return Entry(side_of(self.heard), tuple(self.ranking.scores) if self.ranking else (), suspects)
 
 
 class Searches:
@@ -65,16 +65,19 @@ class Searches:
         *,
         voice_ids: Sequence[str] | None = None,
         jointly: bool = False,
-        max_chance_hits: float = MAX_CHANCE_HITS,
+        chance_share: float | None = None,
+        max_chance_hits: float | None = None,
         listed: int = 10,
         progress: Progress = silent,
     ) -> SearchResult:
         """Searches the named voices, or else the questioned voices of the named exhibits, or else of the whole case.
 
-        `jointly` takes them all as one offender's, which needs grounds other than their sound.
+        `jointly` takes them all as one offender's, which needs grounds other than their sound. At most
+        `chance_share` of the leads are expected to be chance, 5 % by default, unless `max_chance_hits` is given.
         """
-        if not 0 < max_chance_hits < math.inf or not 1 <= listed <= MOST_CANDIDATES:
-            raise VoxcaseError(f"List 1 to {MOST_CANDIDATES} candidates, and allow more than 0 chance hits.")
+        rule = LeadRule.of(chance_share, max_chance_hits)
+        if not 1 <= listed <= MOST_CANDIDATES:
+            raise VoxcaseError(f"List 1 to {MOST_CANDIDATES} candidates.")
         system = self._context.system
         with self._store.reading() as db:
             case = get_case(db, case_id)
@@ -90,10 +93,12 @@ class Searches:
             if jointly:
                 queries = _joined(queries)
             _note_recurring([query for query in queries if query.prints], progress)
-            count = self._rank(db, system, queries, max_chance_hits, listed, progress)
+            count, cohort, members = self._rank(db, system, queries, rule, listed, progress)
         voices = tuple(query.result for query in queries)
-        search = SearchResult(codec.new_id(), codec.now(), system.card, count, max_chance_hits, voices)
-        self._save(case.id, search, queries)
+        search = SearchResult(
+            codec.new_id(), codec.now(), system.card, count, rule.max_chance_hits, voices, rule.chance_share, cohort
+        )
+        self._save(case.id, search, queries, members)
         return search
 
     def loading(self) -> AbstractContextManager[None]:
@@ -101,40 +106,39 @@ class Searches:
         return self._index.loading()
 
     def _rank(
-        self, db: Database, system: System, queries: list[_Query], max_hits: float, listed: int, progress: Progress
-    ) -> int:
-        """Completes each query's result, and returns the number of suspects who were searched."""
+        self, db: Database, system: System, queries: list[_Query], rule: LeadRule, listed: int, progress: Progress
+    ) -> tuple[int, CohortFacts | None, tuple[str, ...]]:
+        """Completes each query's result. Returns the number of suspects searched, the cohort, and its members' ids."""
         ready = [query for query in queries if query.prints]
         if not (known := self._index.known(db, system)):
             for query in ready:
                 query.result = replace(query.result, reason="There is nobody to search. Enrol suspects first.")
-            return 0
-        ranker = Ranker(db, system, known, len(ready), max_hits, listed)
+            return 0, None, ()
+        if not ready:
+            return len(known.suspect_ids), None, ()
+        searched = {heard.voice.id for query in ready for heard in query.heard}
+        questioned, enrolled = questioned_cohort(db, system, searched), suspect_cohort(known)
+        speakers = [Speaker(query.heard, query.prints, query.result.sex) for query in ready]
+        rankings = Ranker(db, system, known, rule, listed).rank(speakers, questioned.cohort, progress)
         left_out = suspects.count(db) - len(known.suspect_ids)
-        for done, query in enumerate(ready):
-            progress("Searching", done, len(ready))
-            try:
-                query.ranking = ranking = ranker.rank(query.heard, query.prints, query.result.sex, validated=True)
-            except Refusal as refusal:
-                query.result = replace(query.result, reason=str(refusal))
-                continue
+        for query, ranking in zip(ready, rankings, strict=True):
+            query.ranking = ranking
             query.result = replace(
                 query.result,
                 candidates=tuple(ranking.candidates),
                 reason=None if ranking.candidates or not ranking.same_audio else str(SameAudio()),
-                log10_pull_back=ranking.log10_pull_back,
                 same_audio=tuple(ranking.same_audio),
             )
             query.note(*(f"Suspect {key} is left out. {SameAudio()}" for key in ranking.same_audio))
             if left_out:
                 query.note(f"Suspects not searched, since this system refused their recordings: {left_out:,}.")
-        progress("Searching", len(ready), len(ready))
-        return len(known.suspect_ids)
+        facts = CohortFacts(len(enrolled.ids), len(questioned.ids), median_low(one.cohort_size for one in rankings))
+        return len(known.suspect_ids), facts, (*enrolled.ids, *questioned.ids)
 
-    def _save(self, case_id: str, search: SearchResult, queries: Sequence[_Query]) -> None:
+    def _save(self, case_id: str, search: SearchResult, queries: Sequence[_Query], cohort: tuple[str, ...]) -> None:
         validations = [query.ranking.validation if query.ranking else None for query in queries]
         entries = tuple(query.entry(search.suspects) for query in queries)
-        run = ScoringRun(search.id, Run.SEARCH, search.searched_at, search.system.name, case_id, entries)
+        run = ScoringRun(search.id, Run.SEARCH, search.searched_at, search.system.name, case_id, entries, cohort=cohort)
         listed = {candidate.suspect_id for voice in search.voices for candidate in voice.candidates}
         details = {"case": case_id, "search": search.id, "results": len(queries), "suspects": search.suspects}
         with self._context.change("search run", search.system.fingerprint, **details) as change:

@@ -8,6 +8,7 @@ from pathlib import Path
 from engine.casework.batches import Batch
 from engine.casework.context import Context, required, storable
 from engine.casework.linking.unsolved import check_unsolved
+from engine.casework.search.cohorts import suspect_cohort
 from engine.casework.search.index import IndexCache
 from engine.casework.suspects.enrolment import Enrolled, KnownRecording, check_adds_evidence, enrol, read_suspect_list
 from engine.casework.suspects.notices import notices
@@ -61,8 +62,11 @@ class Suspects:
                     one = replace(one, notices=(*one.notices, *found))
                     shown += [entry] if entry else []
                 done.append(one)
-        if shown:
-            run = ScoringRun(codec.new_id(), Run.ENROLMENT, codec.now(), system.card.name, None, tuple(shown))
+        if known and shown:
+            cohort = suspect_cohort(known).ids
+            run = ScoringRun(
+                codec.new_id(), Run.ENROLMENT, codec.now(), system.card.name, None, tuple(shown), cohort=cohort
+            )
             ids = [entry.scored.suspect_id for entry in shown]
             with self._context.change("enrolment checked", system.fingerprint, suspects=ids) as change:
                 ledger.add(change.db, run)

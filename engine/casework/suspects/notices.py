@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from engine.casework.search.index import Known
-from engine.casework.search.ranking import Ranker, known_voiceprints
+from engine.casework.search.ranking import Ranker, Speaker, known_voiceprints
 from engine.casework.voices.recurring import side_of
-from engine.domain.errors import Refusal
 from engine.domain.ledger import Entry, Score
-from engine.domain.searches import LEAD_LOG10_LR, MAX_CHANCE_HITS
+from engine.domain.searches import LEAD_LOG10_LR, MAX_CHANCE_HITS, LeadRule
 from engine.domain.voiceprints import Gallery
 from engine.domain.wording import lr_text
 from engine.domain.workspace import Exhibit, Suspect
@@ -33,29 +31,23 @@ def notices(
     if not (heard := next((one for one in theirs if one.exhibit.id == exhibit.id), None)):
         return [], None
     new, found = theirs.pop(heard), []
-    shown: list[Score] = []
-    cohort: tuple[str, ...] = ()
     subject = f"{suspect.name}'s recording {exhibit.facts.name}"
-    with suppress(Refusal):
-        ranking = Ranker(db, system, known, batch, MAX_CHANCE_HITS, 2).rank(
-            [heard], [new], suspect.sex, validated=False
-        )
-        found += [
-            f"{subject} holds the same audio as a recording of {suspects.get(db, other).name}."
-            for other in ranking.same_audio
-            if other != suspect.id
-        ]
-        found += [
-            f"{subject} sounds like {other.name} (LR {lr_text(other.lr)}). Check whether they are one person."
-            for other in ranking.candidates
-            if other.lead
-        ]
-        shown += [replace(score, rank=None) for score in ranking.scores if score.lead]
-        cohort = ranking.cohort
-    with suppress(Refusal):
-        if theirs:
-            lr = system.index(Gallery.of([list(theirs.values())], [suspect.sex])).search([new], suspect.sex).lr(0)
-            if lr.unbounded_log10 <= -LEAD_LOG10_LR:
-                found.append(f"{subject} is unlike their others (LR {lr_text(lr)}). Check that it is the right voice.")
-                shown.append(Score(side_of(theirs, suspect), lr))
-    return found, Entry(side_of([heard], suspect), tuple(shown), len(known.suspect_ids), cohort) if shown else None
+    ranker = Ranker(db, system, known, LeadRule(None, MAX_CHANCE_HITS), listed=2, batches=batch)
+    (ranking,) = ranker.rank([Speaker([heard], [new], suspect.sex)], known.index.cohort)
+    found += [
+        f"{subject} holds the same audio as a recording of {suspects.get(db, other).name}."
+        for other in ranking.same_audio
+        if other != suspect.id
+    ]
+    found += [
+        f"{subject} sounds like {other.name} (LR {lr_text(other.lr)}). Check whether they are one person."
+        for other in ranking.candidates
+        if other.lead
+    ]
+    shown = [replace(score, rank=None) for score in ranking.scores if score.lead]
+    if theirs:
+        lr = system.index(Gallery.of([list(theirs.values())], [suspect.sex])).compare([new], suspect.sex).lr(0)
+        if lr.unbounded_log10 <= -LEAD_LOG10_LR:
+            found.append(f"{subject} is unlike their others (LR {lr_text(lr)}). Check that it is the right voice.")
+            shown.append(Score(side_of(theirs, suspect), lr))
+    return found, Entry(side_of([heard], suspect), tuple(shown), len(known.suspect_ids)) if shown else None

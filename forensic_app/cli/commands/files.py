@@ -49,15 +49,16 @@ def diarize(settings: Settings, files: tuple[Path, ...], out: Path, speakers: in
 @click.command()
 @click.argument("trials", type=FILE)
 @click.option("--out", required=True, type=OUT_FILE, help="The table of scores to write.")
+@click.option("--cohort", is_flag=True, help="Measure typicality against the list's other files, as a search does.")
 @force_option
 @setting_options
-def score(settings: Settings, trials: Path, out: Path, force: bool) -> None:
+def score(settings: Settings, trials: Path, out: Path, cohort: bool, force: bool) -> None:
     """Give an LR for each pair of files in a list."""
     from engine.systems.trial_lists import read_trials, score_list
 
     print_notices(read_trials(trials).notices)
     with progress_bar() as progress:
-        failures = score_list(settings.system(), trials, out, progress, force=force)
+        failures = score_list(settings.system(), trials, out, progress, force=force, cohort=cohort)
     notice(f"Wrote {out}.")
     exit_on(failures)
 

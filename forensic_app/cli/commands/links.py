@@ -147,6 +147,8 @@ def _print_links(found: CaseLinks, as_json: bool) -> None:
         say(f"Chance pairs expected at the threshold: {chance_hits_text(linking.chance_pairs)}.")
     else:
         say(f"No pair stood out from chance. A --chance-share above {linking.chance_share:g} allows weaker links.")
+    if linking.cohort is not None:
+        say(linking.cohort_sentence())
     say("A link is a reason to investigate. It does not show that two calls have the same speaker.")
     if found.outdated:
         say("These links are outdated: voices have since been added, edited or removed.")

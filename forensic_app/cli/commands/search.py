@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 @click.option("--case", metavar="TITLE", help="The case that keeps the files. With no FILES, search all of it.")
 @click.option("--voice", default="", help="Only this voice of each file: a label (V2), or a moment (12.5s).")
 @click.option("--jointly", is_flag=True, help="Score the files together, as one offender's calls.")
-@click.option("--max-chance-hits", type=float, help="A lead expects fewer chance hits than this.  [default: 0.1]")
+@click.option("--chance-share", type=float, help="The share of leads that may be chance.  [default: 0.05]")
+@click.option("--max-chance-hits", type=float, help="Instead, a lead expects fewer chance hits than this in all.")
 @click.option("--top", "listed", type=click.IntRange(5, 100), help="How many candidates to list.  [default: 10]")
 @coding_options
 @json_option("Print the results as JSON.")
@@ -87,6 +88,7 @@ def _voice_json(result: VoiceResult) -> dict[str, Any]:
             "name": one.name,
             "log10_lr": one.lr.log10,
             "lead": one.lead,
+            "possible": one.possible,
             "bounded": bool(one.lr.is_bounded),
             "chance_hits": one.chance_hits.expected,
             "chance_hits_modelled": bool(one.chance_hits.modelled),
@@ -122,6 +124,8 @@ def _heading(result: VoiceResult) -> str:
     ]
     leads = [candidate.name for candidate in result.candidates if candidate.lead]
     verdict = f"{'Leads' if leads[1:] else 'Lead'}: {', '.join(leads)}." if leads else "No lead."
+    if possibles := [candidate.name for candidate in result.candidates if candidate.possible]:
+        verdict += f" Possible: {', '.join(possibles)}."
     return f"{'; jointly with '.join(heard)}. {result.reason or verdict}"
 
 
@@ -131,7 +135,13 @@ def print_search(search: SearchResult) -> None:
     for result in search.voices:
         say(_heading(result))
         rows = [
-            (rank, one.name, lr_text(one.lr), chance_hits_text(one.chance_hits), "lead" * one.lead)
+            (
+                rank,
+                one.name,
+                lr_text(one.lr),
+                chance_hits_text(one.chance_hits),
+                "lead" * one.lead + "possible" * one.possible,
+            )
             for rank, one in enumerate(result.candidates, 1)
         ]
         print_table(["Rank", "Suspect", "Likelihood ratio", "Chance hits", ""], rows)
@@ -139,6 +149,8 @@ def print_search(search: SearchResult) -> None:
             say(f"Note: {text}")
         click.echo()
     say(f"Search {search.id}: {counted(search.suspects, 'suspect')}, with the system {search.system.name}.")
+    if search.cohort:
+        say(search.cohort.sentence())
     say("A lead is a reason to investigate. It is not an identification, and the caller may not be in the database.")
 
 

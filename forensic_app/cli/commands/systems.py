@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from engine.embedding.training.design import ARCHITECTURES, LOSSES, POOLINGS, Design
+from engine.methods.training.design import ARCHITECTURES, LOSSES, POOLINGS, Design
 from forensic_app.cli.options import (
     CALIBRATION,
     FILE,
@@ -141,8 +141,8 @@ def train(
 
     A file given with --network or --ivector must have been trained on no speaker of the manifest's eval split.
     """
+    from engine.methods.blueprints import Parts, train_system
     from engine.scoring.calibration import Method
-    from engine.systems.methods import Parts, train_system
 
     has_network, chosen = method in ("network", "joined"), [key for key, value in design.items() if value is not None]
     if chosen and (network or not has_network):
@@ -164,9 +164,9 @@ def train(
 @force_option
 def train_network_alone(speech: Path, out: Path, force: bool, **design: Any) -> None:
     """Train only a network, for “system train --network” on this computer or another."""
+    from engine.methods.blueprints import train_network
     from engine.runtime.output_kinds import NETWORK
     from engine.runtime.outputs import Output
-    from engine.systems.methods import train_network
 
     output = Output(out, NETWORK, force)
     output.check()
@@ -186,8 +186,8 @@ def fuse(settings: Settings, name: str, parts: tuple[str, ...], speech: Path, ca
 
     No speaker of the manifest's eval split may have trained any of the PARTS.
     """
+    from engine.methods.blueprints import fuse_systems
     from engine.scoring.calibration import Method
-    from engine.systems.methods import fuse_systems
 
     with progress_bar() as progress:
         card = fuse_systems(name, parts, speech, settings.models, progress, Method(calibration))
@@ -199,8 +199,8 @@ def fuse(settings: Settings, name: str, parts: tuple[str, ...], speech: Path, ca
 @setting_options
 def compare(settings: Settings, names: tuple[str, ...]) -> None:
     """Show the EER, minDCF, Cllr and speed of systems fitted on one manifest, on the same trials."""
+    from engine.methods.comparison import compare_systems, comparison_table
     from engine.systems.catalogue import load_system
-    from engine.systems.comparison import compare_systems, comparison_table
 
     with progress_bar() as progress:
         heading, *rows = comparison_table(compare_systems([load_system(n, settings.models) for n in names], progress))

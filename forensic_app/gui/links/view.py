@@ -123,7 +123,13 @@ def _summary(found: CaseLinks) -> str:
         parts.append(tr("Chance pairs expected at the threshold: {n}.", n=chance_hits_text(linking.chance_pairs)))
     else:
         parts.append(tr("No pair stood out from chance. Allow more chance pairs to see weaker links."))
-    return " ".join([*parts, tr("A link is a reason to investigate, not proof that two calls have one speaker.")])
+    return " ".join(
+        [
+            *parts,
+            linking.cohort_sentence(),
+            tr("A link is a reason to investigate, not proof that two calls have one speaker."),
+        ]
+    )
 
 
 def _strength(link: Link | None) -> float:

@@ -78,6 +78,8 @@ class EvidencePanel(QFrame):
         self._title.setText(
             (tr("Lead: {name}", name=candidate.name))
             if candidate.lead
+            else tr("Possible, but not a lead: {name}", name=candidate.name)
+            if candidate.possible
             else tr("Not a lead: {name}", name=candidate.name)
         )
         self.meaning.setText(_meaning(candidate))

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from engine.domain.searches import MAX_CHANCE_HITS, SearchResult
+from engine.domain.searches import LEAD_CHANCE_SHARE, SearchResult
 from engine.domain.workspace import Case, Exhibit
 from forensic_app.gui.desk import Desk, Tone
 from forensic_app.gui.text import tr, trn
@@ -46,18 +46,22 @@ def ask(parent: QWidget, desk: Desk, exhibits: Sequence[Exhibit]) -> None:
 
     title = trn("Search {n} recording", "Search {n} recordings", len(exhibits))
     rule = tr(
-        "A candidate is a lead when the likelihood ratio is 10 or more, and fewer chance hits that strong than the "
-        "figure below are expected in the whole search."
+        "Leads are the strongest candidates, with a likelihood ratio of 10 or more, down to where the share below "
+        "would be expected to be chance. A limit on chance hits takes its place, and is stricter in a large case."
     )
     form = Form(parent, title, rule, tr("Search"))
-    hits = QDoubleSpinBox(decimals=3, minimum=0.001, maximum=100, singleStep=0.05, value=MAX_CHANCE_HITS)
+    share = form.number(tr("Leads that may be chance (%)"), round(100 * LEAD_CHANCE_SHARE), 1, 100)
+    hits = QDoubleSpinBox(decimals=3, minimum=0, maximum=100, singleStep=0.05)
+    hits.setSpecialValueText(tr("No limit"))
+    hits.valueChanged.connect(lambda limit: share.setEnabled(not limit))
     form.add(tr("Chance hits allowed"), hits)
     listed = form.number(tr("Candidates for each voice"), 10, 1, MOST_CANDIDATES)
     jointly = form.tick(tr("Score them as one offender's calls, on grounds other than their sound"))
     jointly.setEnabled(len(exhibits) > 1)
     case_id, ids = exhibits[0].case_id or "", [exhibit.id for exhibit in exhibits]
-    form.ask(
-        lambda: run(
-            desk, case_id, ids, max_chance_hits=hits.value(), listed=listed.value(), jointly=jointly.isChecked()
-        )
-    )
+
+    def search() -> None:
+        limit = {"max_chance_hits": hits.value()} if hits.value() else {"chance_share": share.value() / 100}
+        run(desk, case_id, ids, listed=listed.value(), jointly=jointly.isChecked(), **limit)
+
+    form.ask(search)

@@ -39,6 +39,7 @@ class SearchView(View):
         self._history.setMinimumContentsLength(52)
         self._history.activated.connect(lambda: desk.go("search", self._history.value))
         self._outdated = label(kind="warning")
+        self._cohort = label(kind="muted")
         self._evidence = EvidencePanel(desk)
         tables = splitter("search", (self._build_voices(), 4), (self._build_candidates(), 6))
 
@@ -59,8 +60,9 @@ class SearchView(View):
             reportable, tr("Issue a report…"), lambda one: issue_report(self, desk, one.id), "Ctrl+P"
         )
         tools = [self._history, None, button(run, "primary"), button(options), button(report)]
-        self.lay_out(tr("Search"), tools, self._outdated, tables, self._evidence)
+        self.lay_out(tr("Search"), tools, self._outdated, self._cohort, tables, self._evidence)
         self._outdated.hide()
+        self._cohort.hide()
         self.setFocusProxy(self.voices)
 
     def _build_voices(self) -> QWidget:
@@ -79,7 +81,7 @@ class SearchView(View):
         columns: list[Column[Ranked]] = [
             Column("#", lambda one: str(one[0]), 1, lambda one: one[0], True),
             Column(tr("Suspect"), lambda one: one[1].name),
-            Column("", lambda one: tr("Lead") if one[1].lead else "", 3),
+            Column("", lambda one: tr("Lead") if one[1].lead else tr("Possible") if one[1].possible else "", 6),
             *result_columns(lambda one: one[1]),
         ]
         self.candidates = Table(tr("Candidates"), columns, lambda one: one)
@@ -120,8 +122,11 @@ class SearchView(View):
         self._history.offer({one.id: _summary_text(one) for one in summaries}, self.search.id if self.search else None)
         why = tr("Outdated: a voice or suspect behind this search has since changed. Search again for a report.")
         show_text(self._outdated, why if self._summary and self._summary.outdated else "")
+        show_text(self._cohort, self.search.cohort.sentence() if self.search and self.search.cohort else "")
         voices = self.search.voices if self.search else ()
-        self.voices.show_records(sorted(voices, key=lambda one: not _leads(one)), select_first=True)
+        self.voices.show_records(
+            sorted(voices, key=lambda one: (not _leads(one), not _possibles(one))), select_first=True
+        )
         self.sync()
 
     def _show_candidates(self) -> None:
@@ -151,9 +156,16 @@ def _leads(voice: VoiceResult) -> int:
     return sum(candidate.lead for candidate in voice.candidates)
 
 
+def _possibles(voice: VoiceResult) -> int:
+    return sum(candidate.possible for candidate in voice.candidates)
+
+
 def _outcome(voice: VoiceResult) -> str:
-    leads = _leads(voice)
-    return trn("{n} lead", "{n} leads", leads) if leads else tr("No lead") if voice.candidates else tr("Not scored")
+    if leads := _leads(voice):
+        return trn("{n} lead", "{n} leads", leads)
+    if possibles := _possibles(voice):
+        return trn("{n} possible", "{n} possibles", possibles)
+    return tr("No lead") if voice.candidates else tr("Not scored")
 
 
 def _summary_text(search: SearchSummary) -> str:

@@ -13,14 +13,20 @@ from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
 from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Selection
+from engine.domain.voiceprints import Gallery
 from engine.domain.voices import Role, Sex
 from tests.support.laboratory import PLAN, PROPOSITIONS, REASON, readers, samples, write
 
 
-def test_on_the_generic_population_it_is_investigative_and_agrees_with_the_search(workspace, caller, nora):
-    result = workspace.comparisons.run(caller.id, nora.id)
-    candidates = workspace.searches.get(workspace.searches.all()[0].id).voices[0].candidates
-    assert result.lr.log10 == pytest.approx(next(one.lr.log10 for one in candidates if one.name == nora.name), abs=1e-4)
+def test_on_the_generic_population_it_is_investigative_and_is_the_lr_of_the_pair_alone(
+    workspace, system, call, caller, nora
+):
+    result, (interview,) = workspace.comparisons.run(caller.id, nora.id), workspace.suspects.recordings(nora.id)
+    known, questioned = (
+        system.voiceprint(workspace.exhibits.recording(one.id), one.speech(one.targets[0])) for one in (interview, call)
+    )
+    alone = system.index(Gallery.of([[known]], [nora.sex])).compare([questioned]).lr(0)
+    assert result.lr.log10 == pytest.approx(alone.log10, abs=1e-4)
     assert not result.is_evaluative
     assert "support" not in workspace.comparisons.words(result.id)
     assert "validation.generic" in [one.key for one in workspace.drafts.blockers(workspace.drafts.start(result.id).id)]

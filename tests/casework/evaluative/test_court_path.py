@@ -30,7 +30,9 @@ def prepared(system, tmp_path_factory):
         start_s = caller.voice.timeline.ranges[0][0]
         workspace.edits.exclude(caller.exhibit_id, (start_s, start_s + 0.5), "A cough")
         workspace.edits.confirm_target(caller.id)
-        members = workspace.populations.add("Voices", write_population(folder), "Synthetic voices").all_done()
+        members = workspace.populations.add(
+            "Voices", write_population(folder), "Synthetic voices", separate_occasions=True
+        ).all_done()
         everyone = Selection("Voices", cleared=tuple({member.speaker for member in members}))
         workspace.validations.run(caller.id, enrolled.suspect.id, ValidationPlan(everyone, "For the call"))
     return folder, enrolled.notices

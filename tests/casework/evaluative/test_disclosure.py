@@ -129,7 +129,7 @@ def test_an_altered_bundle_fails_and_says_where(plain, defence):
         ({"extra.txt": b""}, False, "extra.txt was added"),
         ({"audio/Q1.wav": files["audio/K1.wav"]}, True, "audio/Q1.wav in it is not the file"),
         ({"fitted/fit.npz": b"0"}, True, "fit.npz in it is not the file"),
-        ({"fitted/scoring.npz": b"0"}, True, "scoring.npz in it is not the file"),
+        ({"fitted/scoring-2.npz": b"0"}, True, "scoring-2.npz in it is not the file"),
         ({"fitted/system.json": b"{}"}, True, "system.json"),
         ({"case.json": json.dumps(records).encode()}, True, "case.json in it does not have"),
         ({"report.json": b"[]"}, True, "report.json: its records are damaged"),

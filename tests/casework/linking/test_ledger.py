@@ -10,14 +10,11 @@ from engine.casework.backup import restore
 from engine.casework.evaluative.assembly import without_names
 from engine.casework.evaluative.lookalikes import findings
 from engine.casework.workspace import Workspace
-from engine.domain.comparisons import Run
 from engine.domain.errors import VoxcaseError
-from engine.domain.ledger import Entry, ScoringRun, Side
-from engine.domain.voices import Sex
+from engine.domain.voices import Role, Sex
 from engine.domain.workspace import Review
-from engine.store import codec, ledger
+from engine.store import ledger
 from engine.store.library import Database
-from engine.store.schema import migrations
 from tests.support.linked_case import disclosure
 from tests.support.pitch_system import ANN, BEN, CY
 from tests.support.reports import pages, text
@@ -158,15 +155,17 @@ def test_a_score_that_is_deleted_by_hand_fails_verification(workspace, heron, pe
     assert problem.startswith("The ledger entry")
 
 
-def test_cohorts_are_stored_compactly_and_outdate_nothing():
-    ids = [f"{number:016x}" for number in range(500)]
-    entries = tuple(Entry(Side(), cohort=tuple((ids * 2)[start : start + 30])) for start in range(500))
-    run = ScoringRun("run", Run.SEARCH, codec.now(), "builtin", None, entries)
-    with closing(Database(memory=True)) as db:
-        migrations.apply(db)
-        ledger.add(db, run)
-        assert (ledger.get(db, "run"), ledger.is_outdated(db, "run")) == (run, False)
-        assert db.execute("SELECT max(length(cohort)) FROM run_sides").fetchone()[0] < 5 * 30
+def test_a_search_records_its_cohort_by_id_and_a_change_to_a_member_outdates_nothing(workspace, heron):
+    ben, cy = heron.enrol("Ben", BEN).suspect, heron.enrol("Cy", CY).suspect
+    searched, victim, other = heron.voice("b1"), heron.voice("b1", "V2"), heron.voice("c1")
+    workspace.edits.set_role(victim, Role.OTHER_PARTY)
+    search = workspace.searches.run(heron.id, voice_ids=[searched])
+    with closing(sqlite3.connect(workspace.folder / "workspace.db")) as db:
+        cohort = set(ledger.get(Database(db), search.id).cohort)
+    assert {ben.id, cy.id, searched, other} <= cohort and victim not in cohort
+    assert (search.cohort.suspects, search.cohort.voices) == (2, len(cohort) - 2)
+    workspace.edits.set_role(other, Role.OTHER_PARTY)
+    assert not workspace.searches.summary(search.id).outdated
 
 
 def test_a_validations_warnings_lose_the_speakers_names():

@@ -1,5 +1,4 @@
 from collections import defaultdict
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,97 +8,76 @@ from engine.domain.voiceprints import Gallery
 from engine.domain.voices import Sex
 from engine.scoring import pairs as pairs_module
 from engine.scoring.grouping import Groups
+from engine.scoring.index import SuspectIndex
 from engine.scoring.linking import Linker
 from engine.scoring.pairs import Pairs
-from tests.support.drawn import WIDTH, drawn_views, voiceprints
-from tests.support.drawn_system import DrawnSystem
-
-
-def clear_views(speakers, seed, calls, shift=0.0):
-    """Each speaker's calls of 20 s, which differ little. `shift` is what they all have in common."""
-    views, rng = drawn_views(speakers, seed, occasions=calls, each=1), np.random.default_rng(seed)
-    people = 1 + shift * (-1) ** np.arange(WIDTH) + rng.normal(size=(speakers, WIDTH))
-    embeddings = people[views.speakers] + 0.3 * rng.normal(size=views.embeddings.shape)
-    return replace(views, embeddings=embeddings, conditions=np.tile([20, 20, 3800, 0], (len(views), 1)))
+from tests.support.crowds import callers, crowd_model
+from tests.support.drawn import drawn_views, voiceprints
+from tests.support.drawn_system import drawn_model
 
 
 def compared(views, sexes=None):
-    gallery = Gallery.of([[one] for one in voiceprints(views)], sexes)
-    return Pairs(DrawnSystem().index(gallery), gallery)
+    model, voices = crowd_model(), Gallery.of([[one] for one in voiceprints(views)], sexes)
+    return Pairs(model, voices, model.cohort(model.voices(voices)))
 
 
 def joined(views, share=0.05):
     return Linker(compared(views), share).join(lambda: Groups(range(len(views)), [Sex.UNKNOWN] * len(views)))
 
 
+def true_links(views, found):
+    return sum(views.speakers[one] == views.speakers[other] for one, other, _ in found.links)
+
+
 def test_every_way_of_scoring_a_pair_gives_the_lr_of_a_comparison(monkeypatch):
     monkeypatch.setattr(pairs_module, "_COLUMNS", 7)
     monkeypatch.setattr(pairs_module, "_ROWS", 5)
     views, sexes = drawn_views(9, seed=2, each=1), [Sex.UNKNOWN, Sex.FEMALE, Sex.UNKNOWN] * 6
-    prints, pairs = voiceprints(views), compared(views, sexes)
-    index = DrawnSystem().index(Gallery.of([[one] for one in prints], sexes))
+    prints = voiceprints(views)
+    voices = Gallery.of([[one] for one in prints], sexes)
+    pairs, index = Pairs(drawn_model(), voices, None), SuspectIndex(drawn_model(), voices)
     expected = np.array([index.compare([one], sex).unbounded_log10 for one, sex in zip(prints, sexes, strict=True)])
     later, earlier, log10_lr = pairs.reaching(-np.inf, silent)
     assert sorted(zip(later, earlier, strict=True)) == list(zip(*np.tril_indices(18, -1), strict=True))
     assert log10_lr == pytest.approx(expected[later, earlier], abs=1e-3)
-    assert pairs.log10_lr(later, earlier) == pytest.approx(expected[later, earlier], abs=1e-3)
+    assert pairs.log10_lrs(np.arange(18), np.arange(18)) == pytest.approx(expected, abs=1e-3)
 
 
-def test_expected_chance_pairs_are_those_that_strangers_give():
-    pairs = compared(drawn_views(300, seed=3, occasions=1, each=1))
-    counted = np.count_nonzero(pairs.log10_lr(*np.tril_indices(300, -1)) >= 1)
-    assert 0.5 < pairs.chance_pairs(1).expected / counted < 2
+@pytest.mark.parametrize("accent", [0, 1])
+def test_expected_chance_pairs_are_about_those_that_strangers_give(accent):
+    views = callers(600, seed=3, calls=1, accent=accent)
+    pairs, found = compared(views), joined(views)
+    counted = np.count_nonzero(np.tril(pairs.log10_lrs(np.arange(600), np.arange(600)), -1) >= 1)
+    assert 0.5 < found.chance_scale * pairs.chance.expected(1.0) / counted < 2
+    assert found.links == []
 
 
 def test_links_are_true_and_their_chance_pairs_stay_within_the_share():
-    views = clear_views(60, seed=4, calls=3)
+    views = callers(60, seed=4, calls=3)
     found = joined(views)
-    assert 110 <= sum(views.speakers[one] == views.speakers[other] for one, other, _ in found.links) <= 120
+    assert 110 <= true_links(views, found) <= 120
     assert len(found.links) <= 126
     assert found.chance_pairs.expected <= 0.05 * len(found.links)
 
 
-def test_a_pair_that_is_linked_in_a_small_case_is_not_among_many_strangers():
-    pair = clear_views(1, seed=4, calls=2)
-    assert [link[:2] for link in joined(pair.joined(clear_views(3, seed=5, calls=1))).links] == [(1, 0)]
-    assert (1, 0) not in [link[:2] for link in joined(pair.joined(clear_views(600, seed=5, calls=1))).links]
-
-
-def test_many_strangers_give_no_link():
-    assert joined(drawn_views(400, seed=5, occasions=1, each=1)).links == []
-
-
-def test_strangers_who_share_an_accent_are_pulled_back(monkeypatch):
-    monkeypatch.setattr(Pairs, "chance_scale", lambda *_: 1.0)  # which would also hold them back
-    views = clear_views(100, seed=6, calls=1, shift=0.8)
+def test_strangers_who_share_an_accent_are_not_linked_and_their_callers_are():
+    views = callers(50, seed=6, accent=1).joined(callers(100, seed=7, calls=1))
     found = joined(views)
-    assert found.pulled_back > 50
-    monkeypatch.setattr(pairs_module, "FEWEST_FOR_A_MASS", 1000)
-    assert len(found.links) < len(joined(views).links) / 4
+    assert true_links(views, found) >= max(40, 0.9 * len(found.links))
 
 
-def test_strangers_like_validations_keep_its_rate_of_chance_pairs():
-    assert 0.5 < joined(drawn_views(300, seed=3, occasions=1, each=1)).chance_scale < 2
-
-
-def test_an_accent_too_rare_to_be_the_mass_raises_the_chance_pairs():
-    views = drawn_views(160, seed=3, occasions=1, each=1).joined(clear_views(40, seed=9, calls=1, shift=1.2))
+def test_a_large_case_still_gets_its_links():
+    views = callers(2500, seed=4)
     found = joined(views)
-    assert found.pulled_back < 20 and found.chance_scale > 2 and found.links == []
-
-
-def test_true_pairs_that_are_left_unlinked_do_not_pass_for_a_case_of_alike_strangers():
-    views = clear_views(400, seed=4, calls=2)
-    views = replace(views, embeddings=views.embeddings + np.random.default_rng(0).normal(0, 0.3, (800, WIDTH)))
-    assert sum(views.speakers[one] == views.speakers[other] for one, other, _ in joined(views).links) > 300
+    assert true_links(views, found) >= max(1500, 0.94 * len(found.links))
 
 
 def test_a_few_voices_keep_to_validations_rate():
-    assert joined(clear_views(2, seed=4, calls=2)).chance_scale == pytest.approx(1, abs=0.1)
+    assert joined(callers(2, seed=4)).chance_scale == pytest.approx(1, abs=0.1)
 
 
-def test_one_caller_who_makes_most_of_the_calls_is_not_taken_for_the_mass():
-    views = clear_views(1, seed=7, calls=40).joined(clear_views(15, seed=8, calls=1))
+def test_one_caller_who_makes_most_of_the_calls_is_linked():
+    views = callers(1, seed=7, calls=40).joined(callers(15, seed=8, calls=1))
     assert sum(max(one, other) < 40 for one, other, _ in joined(views).links) >= 36
 
 

@@ -44,8 +44,10 @@ def test_chance_hits_count_every_voice_and_suspect_of_the_batch(workspace, case,
 def test_leads_beyond_the_usual_length_of_the_list_are_listed(workspace, case, call, tmp_path):
     twins = [KnownRecording(f"Twin {n}", record(tmp_path / f"{n}.wav", BEN, seed=n)) for n in range(1, 4)]
     workspace.suspects.enrol(twins)
-    victim, caller = workspace.searches.run(case.id, listed=1).voices
+    victim, caller = workspace.searches.run(case.id, listed=1, max_chance_hits=0.1).voices
     assert (len(victim.candidates), len(leads(caller))) == (1, 3)
+    victim, caller = workspace.searches.run(case.id, listed=1).voices
+    assert (len(victim.candidates), [one.lead or one.possible for one in caller.candidates]) == (1, [True] * 3)
 
 
 def test_only_the_target_is_searched_and_never_an_other_party(workspace, case, suspects, call):
@@ -106,7 +108,8 @@ def test_calls_of_one_offender_are_scored_jointly(workspace, case, suspects, cal
     workspace.edits.confirm_target(call.voices[1].id)
     (result,) = workspace.searches.run(case.id, jointly=True).voices
     assert [joined.exhibit for joined in result.joined] == [second.facts]
-    assert result.candidates[0].lr.unbounded_log10 > 5  # more than one call can give
+    apart = [one.candidates[0].lr.unbounded_log10 for one in workspace.searches.run(case.id).voices]
+    assert min(apart) <= result.candidates[0].lr.unbounded_log10 < sum(apart)  # pooled, and never multiplied
     assert result.candidates[0].chance_hits.expected == pytest.approx(3 * FALSE_ALARM_RATE)
 
 

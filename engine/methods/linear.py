@@ -9,8 +9,9 @@ import numpy as np
 
 from engine.domain.arrays import Floats, Ints
 from engine.domain.corpus import Views
+from engine.methods.common import ClassicScorer, averaged_to_scale, to_scale
 from engine.scoring.plda import unit
-from engine.scoring.scorer import ScoreBank, averaged, averaged_to_scale, to_scale
+from engine.scoring.scorer import ScoreBank, averaged
 
 _MOST_DIRECTIONS = 150
 
@@ -34,7 +35,7 @@ class Discriminant:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Cosine:
+class Cosine(ClassicScorer):
     """The cosine of the angle between two embeddings (Dehak et al., 2011)."""
 
     space: Discriminant
@@ -53,7 +54,7 @@ class Cosine:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Mahalanobis:
+class Mahalanobis(ClassicScorer):
     """Minus the distance between two embeddings, in units of how much one speaker's vary."""
 
     space: Discriminant

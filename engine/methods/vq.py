@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.domain.arrays import Floats, Ints
+from engine.methods.common import ClassicScorer, TwoWayBank, interleaved, to_scale, with_scale
 from engine.runtime.parallel import each
-from engine.scoring.scorer import ScoreBank, TwoWayBank, interleaved, to_scale, with_scale
+from engine.scoring.scorer import ScoreBank
 
 _BLOCK = 64
 """Codebooks whose distances to one recording's frames fit in the processor's cache."""
@@ -21,7 +22,7 @@ def codebook_of(frames: Floats, size: int) -> Floats:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Distortion:
+class Distortion(ClassicScorer):
     """An embedding is a codebook followed by a sample of frames."""
 
     universal: Floats

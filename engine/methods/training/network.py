@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from engine.embedding.training import pooling
-from engine.embedding.training.design import Design
+from engine.methods.training import pooling
+from engine.methods.training.design import Design
 
 BANDS = slice(2, 58)
 """Of the 80 filter banks, those that a telephone carries."""

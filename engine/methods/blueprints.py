@@ -14,10 +14,15 @@ from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress, silent
 from engine.domain.voiceprints import MIN_SPEECH_S
 from engine.embedding.cepstra import cepstra
-from engine.embedding.classic import AdaptedMixtures, Codebooks, Spectrum, Supervectors, background_of
 from engine.embedding.ivector import TotalVariability
 from engine.embedding.mixture import Mixture
-from engine.embedding.training.design import Design
+from engine.methods.extractors import AdaptedMixtures, Codebooks, Spectrum, Supervectors, background_of
+from engine.methods.gmm import TopN
+from engine.methods.linear import Cosine, Mahalanobis
+from engine.methods.networks import train_network_model
+from engine.methods.svm import Svm
+from engine.methods.training.design import Design
+from engine.methods.vq import Distortion
 from engine.runtime.arrays import to_archive
 from engine.runtime.folders import models_folder
 from engine.runtime.left_out import LeftOut, lacks
@@ -25,14 +30,9 @@ from engine.runtime.parallel import each
 from engine.scoring.calibration import Method
 from engine.scoring.fitting import calibrate
 from engine.scoring.fusion import Fusion
-from engine.scoring.gmm import TopN
-from engine.scoring.linear import Cosine, Mahalanobis
-from engine.scoring.svm import Svm
-from engine.scoring.vq import Distortion
 from engine.systems.catalogue import BUILTIN, RECOMMENDED, installed_folder, own_system_folder
 from engine.systems.extractor_files import IVECTOR, NETWORK, ExtractorFile
 from engine.systems.install import ready_made
-from engine.systems.networks import train_network_model
 from engine.systems.recipe import Blueprint, build_system, usable, usable_corpus, validated_card
 from engine.systems.simulation import Simulator, excerpt
 from engine.systems.storage import Diarizing, read_stored, save_system

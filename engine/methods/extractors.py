@@ -11,8 +11,8 @@ from engine.domain.arrays import Floats, Samples
 from engine.embedding.cepstra import cepstra
 from engine.embedding.features import mel_filters, telephone_log_mel
 from engine.embedding.mixture import Mixture
-from engine.scoring.scorer import with_scale
-from engine.scoring.vq import codebook_of
+from engine.methods.common import with_scale
+from engine.methods.vq import codebook_of
 
 _STATIC = np.r_[:16, -2, -1]
 _WITH_SLOPES = np.r_[:32, -2, -1]

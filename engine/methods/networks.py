@@ -8,7 +8,7 @@ from engine.domain.arrays import Floats, Ints
 from engine.domain.corpus import Corpus, Session
 from engine.domain.progress import Progress, silent
 from engine.embedding.features import mel_filters, telephone_log_mel
-from engine.embedding.training.design import Design
+from engine.methods.training.design import Design
 from engine.runtime.parallel import each
 from engine.systems.simulation import Simulator
 from engine.systems.views import net_speech, seeded, simulator_for
@@ -20,7 +20,7 @@ SPEEDS = (1.0, 0.9, 1.1, 0.8, 1.2)
 def train_network_model(corpus: Corpus, design: Design, progress: Progress = silent) -> bytes:
     """An ONNX network that takes filter banks with the Povey window."""
     from engine.embedding.export import at_half_size, to_onnx
-    from engine.embedding.training.trainer import train_network
+    from engine.methods.training.trainer import train_network
 
     simulator = simulator_for(corpus.train, SPEEDS)
     heard = each(lambda one: session_banks(one, simulator, design.copies), corpus.train, progress, "Simulating calls")

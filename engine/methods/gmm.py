@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.domain.arrays import Floats, Ints
+from engine.methods.common import ClassicScorer, TwoWayBank, interleaved, to_scale, with_scale
 from engine.runtime.parallel import each
-from engine.scoring.scorer import ScoreBank, TwoWayBank, averaged, interleaved, to_scale, with_scale
+from engine.scoring.scorer import ScoreBank, averaged
 
 _BLOCK = 2048
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class TopN:
+class TopN(ClassicScorer):
     """An embedding is how far MAP adaptation moved each mean, in standard deviations, and then a sample of frames.
 
     Adapted components stay near the background's, so for each frame only the background's best few are evaluated.

@@ -11,20 +11,23 @@ from sklearn.svm import SVC
 
 from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Adaptation
-from engine.embedding.classic import map_moves
 from engine.embedding.mixture import Mixture
-from engine.runtime.arrays import from_archive, to_archive
+from engine.methods.common import interleaved, to_scale, with_scale
+from engine.methods.extractors import map_moves
+from engine.methods.gmm import TopN
+from engine.methods.linear import Cosine, Mahalanobis
+from engine.methods.svm import Svm
+from engine.methods.vq import Distortion, codebook_of
+from engine.runtime.arrays import to_archive
 from engine.scoring.adaptation import adapted
+from engine.scoring.archives import read_fit
 from engine.scoring.backend import Backend, pooled
 from engine.scoring.fitting import calibrate
-from engine.scoring.fusion import AnyScorer, Fusion
-from engine.scoring.gmm import TopN
-from engine.scoring.linear import Cosine, Mahalanobis
+from engine.scoring.fusion import Fusion
 from engine.scoring.metrics import Tally
+from engine.scoring.normalisation import Normaliser
 from engine.scoring.plda import unit
-from engine.scoring.scorer import interleaved, to_scale, with_scale
-from engine.scoring.svm import Svm
-from engine.scoring.vq import Distortion, codebook_of
+from engine.scoring.scorer import Scorer
 from tests.support.drawn import WIDTH, drawn_views
 
 RNG = np.random.default_rng(0)
@@ -36,7 +39,10 @@ CONDITIONS = HELD_OUT.conditions[:6]
 
 
 def scores(scorer, known, questioned):
-    return scorer.bank(known, CONDITIONS[: len(known)]).scores(questioned, CONDITIONS[: len(questioned)])
+    known, questioned = (
+        (scorer.projected(rows, CONDITIONS[: len(rows)]), CONDITIONS[: len(rows)]) for rows in (known, questioned)
+    )
+    return scorer.bank(*known).scores(*questioned)
 
 
 def both_ways(one_way):
@@ -113,7 +119,8 @@ def test_the_cosine_is_one_for_a_copy_and_tells_drawn_speakers_apart():
 
 @dataclass
 class Kept:
-    scorer: AnyScorer
+    scorer: Scorer
+    normaliser: Normaliser
 
 
 def every_scorer():
@@ -136,7 +143,9 @@ def test_every_scorer_keeps_the_protocol(scorer, embeddings):
     square = scores(scorer, embeddings, embeddings)
     assert square == pytest.approx(square.T, abs=1e-3)
     assert scores(scorer, embeddings[:2], 3 * embeddings) == pytest.approx(square[:, :2], abs=1e-3)
-    assert np.array_equal(scores(from_archive(Kept, to_archive(Kept(scorer))).scorer, embeddings, embeddings), square)
+    assert np.array_equal(
+        scores(read_fit(Kept, to_archive(Kept(scorer, Normaliser.none()))).scorer, embeddings, embeddings), square
+    )
     rows = [0, 0, 1]
     merged, _ = pooled(embeddings[rows], CONDITIONS[rows], np.array([0, 0, 1]), scorer.merged)
     assert scores(scorer, merged, embeddings) == pytest.approx(square[:, :2], abs=1e-3)

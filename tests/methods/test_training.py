@@ -3,7 +3,7 @@ import pytest
 
 from engine.domain.errors import ModelUnavailable
 from engine.embedding.neural import NeuralExtractor, checked_on
-from engine.embedding.training.design import ARCHITECTURES, LOSSES, POOLINGS, Design
+from engine.methods.training.design import ARCHITECTURES, LOSSES, POOLINGS, Design
 from engine.runtime.networks import Network
 from engine.scoring.plda import unit
 
@@ -20,7 +20,7 @@ def voices(frames, rng):
 
 def exported(design):
     from engine.embedding.export import to_onnx
-    from engine.embedding.training.trainer import train_network
+    from engine.methods.training.trainer import train_network
 
     return to_onnx(train_network(list(voices(3000, np.random.default_rng(0))), np.arange(SPEAKERS), design))
 

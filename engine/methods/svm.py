@@ -8,8 +8,9 @@ import numpy as np
 
 from engine.domain.arrays import Floats
 from engine.domain.corpus import Views
+from engine.methods.common import ClassicScorer, TwoWayBank
 from engine.scoring.plda import sums_by, unit
-from engine.scoring.scorer import ScoreBank, TwoWayBank, averaged
+from engine.scoring.scorer import ScoreBank, averaged
 
 _NUISANCE_RANK = 40
 _MOST_IMPOSTORS = 500
@@ -17,7 +18,7 @@ _PENALTY = 10.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Svm:
+class Svm(ClassicScorer):
     """Each speaker gets a linear SVM that parts their one supervector from the impostors'."""
 
     mean: Floats

@@ -8,10 +8,10 @@ from torch import Tensor
 
 from engine.domain.arrays import Floats, Ints
 from engine.domain.progress import Progress, silent
-from engine.embedding.training import losses
-from engine.embedding.training.design import Design
-from engine.embedding.training.muon import Muon
-from engine.embedding.training.network import SpeakerNetwork
+from engine.methods.training import losses
+from engine.methods.training.design import Design
+from engine.methods.training.muon import Muon
+from engine.methods.training.network import SpeakerNetwork
 
 _CROP_FRAMES = 200
 

@@ -15,7 +15,8 @@ from engine.domain.recording import RATE
 from engine.domain.wording import cost, percent
 from engine.scoring.metrics import Costs, Tally
 from engine.scoring.strata import Stratum
-from engine.scoring.trials import Trials
+from engine.scoring.trials import fair_pairs
+from engine.scoring.voices import Voices
 from engine.systems.system import System
 
 _MOST_TRIALS = 15_000
@@ -30,7 +31,7 @@ def compare_systems(systems: Sequence[System], progress: Progress = silent) -> M
     for done, (system, rows) in enumerate(zip(systems, shared, strict=True)):
         progress("Scoring the trials", done, len(systems))
         fit = system.fit
-        whole = Trials.between(fit.views, rows, rows, fit.backend)
+        whole = fit.trials(fair_pairs(fit.views, rows, rows))
         trials, bounds = whole.thinned(_MOST_TRIALS), Stratum(fit, whole).log10_bounds
         labels = LabelledTrials(trials.speakers, fit.views.conditions[trials.rows], fit.views.female[trials.rows[:, 0]])
         name, title = system.card.name, system.card.extractor
@@ -77,8 +78,8 @@ def _speeds(system: System) -> tuple[float, float]:
     known, questioned = (system.fit.views[np.arange(side, len(system.fit.views), 2)[:_TIMED_VIEWS]] for side in (0, 1))
 
     def score() -> object:
-        bank = system.fit.backend.bank(known.embeddings, known.conditions)
-        return bank.scores(questioned.embeddings, questioned.conditions)
+        ours, theirs = (Voices.of_views(side, system.fit.backend) for side in (known, questioned))
+        return system.fit.backend.bank(ours.vectors, ours.conditions).scores(theirs.vectors, theirs.conditions)
 
     return _TIMED_S * _rate(lambda: system.extractor.embed([clip])), len(known) * len(questioned) * _rate(score)
 

@@ -1,0 +1,111 @@
+"""How many of a case's high scores are chance, and so which of them are leads or links.
+
+The share of findings expected to be chance is the false discovery rate, and is held down by the step-up rule of
+Benjamini and Hochberg (1995). Validation gives the shape of strangers' scores. The case's own strangers give their
+level, as an empirical null (Efron, 2004).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.domain.arrays import Floats
+from engine.domain.evidence import ChanceHits
+from engine.domain.searches import LEAD_LOG10_LR
+
+LEAST_SCALE = 0.02
+"""However unlike a case's strangers are, their chance scores are never put below this share of validation's."""
+_FEWEST_COUNTED = 10
+_POINTS = 25
+_FEWEST_STRANGERS, _VOICES_PER_STRANGER = 50, 2
+_TRUSTED = 5
+"""Validation's rate weighs as much as this many high scores of the case's own, so a small case keeps to it."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class NullDistribution:
+    """The upper tail of different-speaker validation trials, as far as ten of them reach."""
+
+    log10_lrs: Floats
+    """Ascending."""
+    log10_rates: Floats
+    """The share of the trials at or above each."""
+
+    @classmethod
+    def of(cls, log10_lrs: Floats) -> NullDistribution:
+        rates = np.geomspace(1, min(_FEWEST_COUNTED / len(log10_lrs), 0.5), _POINTS)
+        return cls(np.quantile(log10_lrs.astype(float), 1 - rates), np.log10(rates))
+
+    def rate(self, log10_lr: Floats | float) -> Floats:
+        """Beyond the trials it falls as it did over their last third, and no faster than 1/LR."""
+        fall, rise = (abs(values[-1] - values[-_POINTS // 3]) for values in (self.log10_rates, self.log10_lrs))
+        beyond = np.clip(log10_lr - self.log10_lrs[-1], 0, 200) * fall / max(rise, fall)
+        rates: Floats = 10 ** (np.interp(log10_lr, self.log10_lrs, self.log10_rates) - beyond)
+        return rates
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Strangers:
+    """The pairs of a case that are taken to be of different people."""
+
+    log10_lrs: Floats
+    """The highest of their scores, in any order."""
+    pairs: int
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ChanceEstimate:
+    """For a whole search or linking."""
+
+    null: NullDistribution
+    comparisons: int
+    voices: int
+    prior_scale: float = 1.0
+    """What `scale` is expected to be before the case's own scores are seen."""
+    scale: float = 1.0
+    """How much more often than in validation this case's strangers score high."""
+
+    def expected(self, log10_lr: Floats | float) -> Floats:
+        return self.comparisons * np.minimum(self.scale * self.null.rate(log10_lr), 1)
+
+    def hits(self, log10_lr: float) -> ChanceHits:
+        return ChanceHits(float(self.expected(log10_lr)), modelled=bool(log10_lr > self.null.log10_lrs[-1]))
+
+    def accepted(self, descending_log10_lrs: Floats, share: Floats | float) -> int:
+        """The length of the longest run of findings whose expected chance hits stay within their share."""
+        numbers = np.arange(1, len(descending_log10_lrs) + 1)
+        return int(numbers[self.expected(descending_log10_lrs) <= share * numbers].max(initial=0))
+
+    def scaled_by(self, strangers: Strangers, findings: Floats) -> ChanceEstimate:
+        """Strangers are counted in a band just below the weakest finding, since those above it have passed for true.
+
+        The band is wider in a larger case. It also holds true pairs that fell short, so each score counts by its chance
+        of being a stranger's, given its LR and how common findings are.
+        """
+        values, threshold = strangers.log10_lrs, findings.min(initial=np.inf)
+        counted = max(_FEWEST_STRANGERS, self.voices // _VOICES_PER_STRANGER)
+        band = np.sort(values[(values >= LEAD_LOG10_LR) & (values <= threshold)])[-counted:]
+        level = float(band[0]) if len(band) == counted else LEAD_LOG10_LR
+        expected = strangers.pairs * float(self.null.rate(level) - self.null.rate(threshold))
+        scale = (len(band) + _TRUSTED) / (expected + _TRUSTED / self.prior_scale)
+        true_findings = max(len(findings) - strangers.pairs * scale * float(self.null.rate(threshold)), 0)
+        odds_of_true = true_findings / max(strangers.pairs, 1) * 10 ** np.minimum(band, 30.0) / max(scale, 1)
+        scale = (float((1 / (1 + odds_of_true)).sum()) + _TRUSTED) / (expected + _TRUSTED / self.prior_scale)
+        return replace(self, scale=max(scale, LEAST_SCALE))
+
+    def settled(
+        self, descending_log10_lrs: Floats, share: Floats | float, strangers: Callable[[int], Strangers]
+    ) -> tuple[ChanceEstimate, int]:
+        """Returns the estimate with the case's own scale, and how many of the findings it accepts.
+
+        `strangers(n)` gives the pairs that remain if the first n findings are true. It starts from the most findings,
+        since true pairs that are refused pass for strangers, and gives some up until findings and scale agree.
+        """
+        estimate, accepted = replace(self, scale=LEAST_SCALE), len(descending_log10_lrs) + 1
+        while (fewer := estimate.accepted(descending_log10_lrs, share)) < accepted:
+            accepted, measured = fewer, self.scaled_by(strangers(fewer), descending_log10_lrs[:fewer])
+            estimate = max(estimate, measured, key=lambda one: one.scale)
+        return estimate, accepted
