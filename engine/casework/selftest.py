@@ -22,6 +22,7 @@ from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress, silent
 from engine.runtime.folders import RESOURCES
+from engine.runtime.networks import onnx_runtime
 from engine.runtime.output_kinds import starting_with
 from engine.runtime.outputs import Output
 from engine.runtime.unfinished import scratch_folder
@@ -30,7 +31,7 @@ from engine.systems.diarizers import OWN
 from engine.systems.system import System
 
 STORED_VALUES = RESOURCES / "selftest.json"
-_LIBRARIES = ("numpy", "scipy", "onnxruntime", "av", "soundfile", "soxr", "reportlab")
+_LIBRARIES = ("numpy", "scipy", "av", "soundfile", "soxr", "reportlab")
 _TOLERANCES = {"count": 0.0, "log10": 0.01, "s": 0.1, "dB": 0.5}
 """By the unit that ends a figure's name."""
 _CANDIDATES = 3
@@ -105,6 +106,7 @@ def versions() -> dict[str, str]:
         "Platform": platform.platform(),
         "Python": platform.python_version(),
         **{name: version(name) for name in _LIBRARIES},
+        "onnxruntime": onnx_runtime().__version__,
         "FFmpeg": av.ffmpeg_version_info,
         "SQLite": sqlite3.sqlite_version,
     }

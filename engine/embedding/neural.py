@@ -1,7 +1,7 @@
 """Any ONNX network that takes (batch, frames, 80) Kaldi filter banks with their mean removed."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,7 +17,7 @@ class NeuralExtractor:
     """With `VOXCASE_GPU=1` it runs on a CUDA GPU."""
 
     def __init__(self, model: bytes, window: str = "povey") -> None:
-        self._network = checked_on("cuda", model) if os.environ.get("VOXCASE_GPU") == "1" else Network(model)
+        self._network = _checked_on_gpu(model) if os.environ.get("VOXCASE_GPU") == "1" else Network(model)
         self._window = window
 
     def embed(self, clips: Sequence[Samples]) -> Floats:
@@ -25,11 +25,9 @@ class NeuralExtractor:
         return self._network(banks - banks.mean(axis=1, keepdims=True)).reshape(len(clips), -1)
 
 
-def checked_on(device: str, model: bytes) -> Callable[[Floats], Floats]:
-    """The network on one of torch's devices, once it has given there what it gives where it was validated."""
-    from engine.runtime.torch_network import TorchNetwork
-
-    network, probe = TorchNetwork(model, device), np.random.default_rng(0).standard_normal((2, 250, 80), np.float32)
+def _checked_on_gpu(model: bytes) -> Network:
+    """Returns the network on the GPU, once it has given there what it gives on the processor."""
+    network, probe = Network(model, on_gpu=True), np.random.default_rng(0).standard_normal((2, 250, 80), np.float32)
     expected = Network(model)(probe)
     if not np.linalg.norm(network(probe) - expected) <= _MOST_GPU_ERROR * np.linalg.norm(expected):
         raise ModelUnavailable(

@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
 
-from engine.domain.errors import ModelUnavailable
-from engine.embedding.neural import NeuralExtractor, checked_on
 from engine.methods.training.design import ARCHITECTURES, LOSSES, POOLINGS, Design
 from engine.runtime.networks import Network
 from engine.scoring.plda import unit
@@ -18,11 +16,26 @@ def voices(frames, rng):
     return banks.astype(np.float32)
 
 
-def exported(design):
-    from engine.embedding.export import to_onnx
+def trained(design):
     from engine.methods.training.trainer import train_network
 
-    return to_onnx(train_network(list(voices(3000, np.random.default_rng(0))), np.arange(SPEAKERS), design))
+    return train_network(list(voices(3000, np.random.default_rng(0))), np.arange(SPEAKERS), design)
+
+
+def exported(design):
+    from engine.embedding.export import to_onnx
+
+    return to_onnx(trained(design))
+
+
+def assert_exports_faithfully(network, frames):
+    import torch
+
+    from engine.embedding.export import to_onnx
+
+    model, banks = to_onnx(network), voices(frames, np.random.default_rng(2))[:2]
+    with torch.inference_mode():
+        assert Network(model)(banks) == pytest.approx(network.eval()(torch.from_numpy(banks)).numpy(), abs=1e-4)
 
 
 def share_recognised(model):
@@ -38,12 +51,8 @@ def test_each_pooling_and_loss_learns_to_recognise_new_speech(pooling, loss):
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 @pytest.mark.parametrize("pooling", POOLINGS)
-def test_torch_runs_an_exported_network_as_onnx_runtime_does_at_any_length(architecture, pooling):
-    model, banks = (
-        exported(Design(architecture, pooling, width=2, steps=2, batch=4)),
-        voices(330, np.random.default_rng(2)),
-    )
-    assert checked_on("cpu", model)(banks) == pytest.approx(Network(model)(banks), abs=1e-4)
+def test_an_exported_network_gives_what_torch_does_at_another_length(architecture, pooling):
+    assert_exports_faithfully(trained(Design(architecture, pooling, width=2, steps=2, batch=4)), frames=330)
 
 
 def test_weights_stored_at_half_size_give_nearly_the_same_embeddings():
@@ -52,19 +61,10 @@ def test_weights_stored_at_half_size_give_nearly_the_same_embeddings():
     model, banks = exported(Design("resnet", width=16, steps=2, batch=4)), voices(330, np.random.default_rng(2))
     smaller, expected = at_half_size(model), Network(model)(banks)
     assert len(smaller) < 0.55 * len(model)
-    assert np.linalg.norm(checked_on("cpu", smaller)(banks) - expected) < 0.002 * np.linalg.norm(expected)
+    assert np.linalg.norm(Network(smaller)(banks) - expected) < 0.002 * np.linalg.norm(expected)
 
 
-def test_torch_runs_campplus_as_onnx_runtime_does(campplus_checkpoint):
+def test_exported_campplus_gives_what_torch_does(campplus_checkpoint):
     from engine.embedding.campplus import load_campplus
-    from engine.embedding.export import to_onnx
 
-    model, banks = to_onnx(load_campplus(campplus_checkpoint.read_bytes())), voices(470, np.random.default_rng(2))[:1]
-    assert checked_on("cpu", model)(banks) == pytest.approx(Network(model)(banks), abs=1e-4)
-
-
-def test_asking_for_a_gpu_that_is_not_there_is_refused(monkeypatch):
-    monkeypatch.setenv("VOXCASE_GPU", "1")
-    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
-    with pytest.raises(ModelUnavailable, match="no CUDA GPU"):
-        NeuralExtractor(b"")
+    assert_exports_faithfully(load_campplus(campplus_checkpoint.read_bytes()), frames=470)
