@@ -110,7 +110,7 @@ def _take_in(
 
 
 def _edited_copies(workspace: Workspace, path: Path) -> list[Exhibit]:
-    """One of the same name comes first."""
+    """Among a file's edited copies, one of the same name comes first."""
     with suppress(BadInput):  # a folder, or a fault that importing it will name
         copies = [one for one in workspace.exhibits.copies_of(path) if one.case_id and workspace.edits.history(one.id)]
         return sorted(copies, key=lambda exhibit: exhibit.facts.name != path.name)

@@ -78,7 +78,7 @@ class Figure:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Crowd:
+class IconArray:
     """People, each drawn as one small figure."""
 
     title: str

@@ -145,7 +145,7 @@ class CaseLinks:
 
 
 def graph_places(caller: Caller) -> list[tuple[float, float]]:
-    """Where to draw each member, in the unit square, so that no links cross. The first is at the left."""
+    """Returns where to draw each member, in the unit square, so that no links cross. The first is at the left."""
     members = caller.members
     depths, rows, row = [0] * len(members), [0.0] * len(members), 0
     for place, member in enumerate(members[1:], 1):  # members come depth first

@@ -124,7 +124,7 @@ class VoiceResult:
 
     @property
     def calls(self) -> tuple["VoiceResult | JoinedVoice", ...]:
-        """Every voice that this result rests on."""
+        """Returns every voice that this result rests on."""
         return self, *self.joined
 
 

@@ -85,23 +85,23 @@ ENGLISH = Wording(PHRASES)
 
 
 def lr_number(log10_lr: float) -> str:
-    """Two significant figures, rounded toward 1: "1,200", "3.4", "1", "1/56"."""
+    """Words an LR to two significant figures, rounded toward 1: "1,200", "3.4", "1", "1/56"."""
     times = _written(stated_times(log10_lr))
     return f"1/{times}" if log10_lr < 0 and times != "1" else times
 
 
 def stated_times(log10_lr: float) -> Decimal:
-    """The LR or its inverse, whichever is 1 or more, as it is stated. A verbal scale reads this."""
+    """Returns the LR or its inverse, whichever is 1 or more, as it is stated. A verbal scale reads this."""
     return _two_figures(Decimal(10) ** Decimal(abs(float(log10_lr))), ROUND_FLOOR)
 
 
 def lr_text(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
-    """The stated LR, marked where a bound applied."""
+    """Returns the stated LR, marked where a bound applied."""
     return say("lr.bounded", lr=lr_number(lr.log10)) if lr.is_bounded else lr_number(lr.log10)
 
 
 def lr_range(log10_ends: tuple[float, float], say: Wording = ENGLISH) -> str:
-    """Such as an LR's bounds."""
+    """Words a range of LRs, such as an LR's bounds."""
     return say("lr.interval", low=lr_number(log10_ends[0]), high=lr_number(log10_ends[1]))
 
 
@@ -112,7 +112,7 @@ def lr_interval(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
 
 
 def lr_sentence(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
-    """What the LR means, in the same form whichever proposition it supports."""
+    """Says what the LR means, in the same form whichever proposition it supports."""
     times = lr_number(abs(lr.log10))
     key = "lr.for_neither" if times == "1" else "lr.for_same" if lr.log10 > 0 else "lr.for_different"
     return " ".join([say(key, times=times), *([say("lr.bound_applied")] if lr.is_bounded else [])])
@@ -127,7 +127,7 @@ def cohort_sentence(smaller_side: int, key: str, say: Wording = ENGLISH, **count
 
 
 def chance_hits_text(hits: ChanceHits, say: Wording = ENGLISH) -> str:
-    """Rounded up, never zero, and marked where it comes from a fitted tail."""
+    """Words the expected chance hits: rounded up, never zero, and marked where they come from a fitted tail."""
     few = hits.expected < _FEWEST_HITS
     count = (
         say("hits.few", count=_FEWEST_HITS) if few else _written(_two_figures(Decimal(hits.expected), ROUND_CEILING))
@@ -136,14 +136,14 @@ def chance_hits_text(hits: ChanceHits, say: Wording = ENGLISH) -> str:
 
 
 def percent(share: float) -> str:
-    """Two significant figures, and more where two would read as 100 %."""
+    """Words a share to two significant figures, and to more where two would read as 100 %."""
     if 0.995 <= share < 1:
         return f"{math.floor(share * 1000) / 10} %"
     return f"{_written(_two_figures(Decimal(100 * float(share)), ROUND_HALF_UP))} %"
 
 
 def cost(value: float) -> str:
-    """For Cllr and detection costs."""
+    """Words a Cllr or a detection cost."""
     return f"{value:.3f}" if math.isfinite(value) else "∞"
 
 
@@ -152,14 +152,14 @@ def seconds(duration_s: float) -> str:
 
 
 def clock(time_s: float) -> str:
-    """A place in a recording: "0:07.5", "1:02:07.5"."""
+    """Words a place in a recording: "0:07.5", "1:02:07.5"."""
     minutes, tenths = divmod(round(time_s * 10), 600)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{tenths / 10:04.1f}" if hours else f"{minutes}:{tenths / 10:04.1f}"
 
 
 def clock_ranges(spans: Iterable[tuple[float, float]]) -> str:
-    """Each start and end as a `clock`, with commas between the ranges."""
+    """Words each start and end as a `clock`, with commas between the ranges."""
     return ", ".join(f"{clock(start)}–{clock(end)}" for start, end in spans)
 
 

@@ -16,7 +16,7 @@ _LONGEST_CLIP = 60 * RATE
 
 class Extractor(Protocol):
     def embed(self, clips: Sequence[Samples]) -> Floats:
-        """One float32 row per clip. The clips are equally long, so nothing is padded."""
+        """Returns one float32 row per clip. The clips are equally long, so nothing is padded."""
         ...
 
 

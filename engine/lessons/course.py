@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from engine.domain.progress import Progress, silent
+from engine.lessons.context import LessonContext
 from engine.lessons.handout import render_handout
-from engine.lessons.material import Material
-from engine.lessons.room import Room
+from engine.lessons.material import LessonCorpus
 from engine.lessons.scene import Scene, Settings
 from engine.lessons.syllabus import LESSONS
 from engine.report.templates import Template, template_of
@@ -19,8 +19,8 @@ class Course:
 
     def __init__(self, template: Template | Path | str = "handout") -> None:
         self._template = template_of(template, "handout")
-        self.material = Material.demonstration()
-        self._room: Room | None = None
+        self.material = LessonCorpus.demonstration()
+        self._context: LessonContext | None = None
 
     @property
     def contents(self) -> list[tuple[str, str]]:
@@ -28,15 +28,15 @@ class Course:
         say = self._template.say
         return [(lesson.title(say), say(f"{lesson.key}.aim")) for lesson in LESSONS]
 
-    def use(self, system: System, own: Material | None, progress: Progress = silent) -> None:
+    def use(self, system: System, own: LessonCorpus | None, progress: Progress = silent) -> None:
         """Uses these recordings or, given None, the demonstration's.
 
         Nothing changes unless every recording can be used.
         """
-        room = Room(system, own or Material.demonstration())
+        context = LessonContext(system, own or LessonCorpus.demonstration())
         if own:
-            room.check(progress)
-        self._room, self.material = room, room.material
+            context.check(progress)
+        self._context, self.material = context, context.material
 
     def scene(self, system: System, lesson: int, settings: Settings) -> Scene:
         return LESSONS[lesson].scene(self._room_with(system), settings, self._template.say)
@@ -48,7 +48,7 @@ class Course:
         pdf = render_handout(self._room_with(system), LESSONS[lesson], settings, self._template)
         Output(path, PDF, force).write(pdf)
 
-    def _room_with(self, system: System) -> Room:
-        if self._room is None or self._room.system.fingerprint != system.fingerprint:
-            self._room = Room(system, self.material)
-        return self._room
+    def _room_with(self, system: System) -> LessonContext:
+        if self._context is None or self._context.system.fingerprint != system.fingerprint:
+            self._context = LessonContext(system, self.material)
+        return self._context

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from engine.domain.figures import Axis, Crowd, Figure, Ink, Mark, Series
+from engine.domain.figures import Axis, Figure, IconArray, Ink, Mark, Series
 from engine.domain.searches import LEAD_CHANCE_SHARE, LEAD_LOG10_LR
 from engine.domain.wording import percent
 from engine.lessons.charts import counted
-from engine.lessons.room import Room
+from engine.lessons.context import LessonContext
 from engine.lessons.scene import Panel, Scene
 from engine.lessons.speakers import Speakers, stratum_of
 from engine.scoring.chance import ChanceEstimate
@@ -18,10 +18,10 @@ _HIT_LRS = (10, 30, 100, 300, 1000, 3000, 10_000)
 _MOST_DRAWN = 5000
 
 
-def scene(room: Room, panel: Panel) -> Scene:
+def scene(context: LessonContext, panel: Panel) -> Scene:
     say = panel.say
     size = panel.slider("size", {size: f"{size:,}" for size in _SIZES}, 1000)
-    stratum = room.once(stratum_of, Speakers.chosen(room, panel))
+    stratum = context.once(stratum_of, Speakers.chosen(context, panel))
     stated = [lr for lr in _HIT_LRS if math.log10(lr) <= max(stratum.log10_bounds[1], LEAD_LOG10_LR)]
     least = math.log10(panel.choice("hit", {lr: say("hit", lr=f"{lr:,}") for lr in stated}, _HIT_LRS[0]))
     hits = ChanceEstimate(stratum.null, size, voices=1).hits(least)
@@ -40,7 +40,7 @@ def scene(room: Room, panel: Panel) -> Scene:
     drawn = min(round(hits.expected), _MOST_DRAWN)
     people = np.roll(np.append(0, np.ones(drawn, int)), drawn * 3 // 5)
     groups = (say("caller"), Ink.SAME), (say("innocent"), Ink.DIFFERENT)
-    crowd = Crowd(say("list" if drawn < _MOST_DRAWN else "part_of_list", drawn=f"{drawn:,}"), groups, people)
+    crowd = IconArray(say("list" if drawn < _MOST_DRAWN else "part_of_list", drawn=f"{drawn:,}"), groups, people)
     readouts = {"hits": Ink.DIFFERENT, "any": Ink.DIFFERENT, "found": Ink.SAME}
     headline = "few" if hits.expected < LEAD_CHANCE_SHARE else "many"
     return panel.scene(headline, readouts, [_growth(panel, rate, size), crowd])

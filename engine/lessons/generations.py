@@ -9,7 +9,7 @@ from engine.domain.figures import Figure
 from engine.domain.method_scores import DURATIONS, MethodComparison
 from engine.domain.wording import Wording, cost, percent
 from engine.lessons.charts import counted
-from engine.lessons.room import Room
+from engine.lessons.context import LessonContext
 from engine.lessons.scene import Grid, Panel, Scene
 from engine.methods.method_scores import load_method_scores
 from engine.scoring.metrics import Costs, Tally, cllr
@@ -19,7 +19,7 @@ _PEOPLE = ("both", "male", "female")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Standing:
+class MethodMetrics:
     tally: Tally
     eer: float
     min_dcf: float
@@ -27,14 +27,14 @@ class Standing:
     """Of the bounded LRs."""
 
 
-def scene(room: Room, panel: Panel) -> Scene:
-    say, comparison = panel.say, room.once(_comparison)
+def scene(context: LessonContext, panel: Panel) -> Scene:
+    say, comparison = panel.say, context.once(_comparison)
     methods = comparison.methods
     names = {each.name: _own_words(panel.wording, "name", each.name) or each.title for each in methods}
     chosen = list(names).index(panel.choice("method", names, methods[0].name))
     duration = panel.choice("duration", {"": say("any_duration"), **{key: key for key in DURATIONS}}, "")
     people = panel.choice("people", {key: panel.wording(f"people.{key}") for key in _PEOPLE}, "both")
-    standings, titles = room.once(_standings, duration, people), list(names.values())
+    standings, titles = context.once(_standings, duration, people), list(names.values())
     best, worst = (extreme(range(len(methods)), key=lambda at: standings[at].eer) for extreme in (min, max))
     panel.state(
         about=_own_words(panel.wording, "about", methods[chosen].name) or f"{methods[chosen].title}.",
@@ -61,12 +61,12 @@ def scene(room: Room, panel: Panel) -> Scene:
     return panel.scene("method", {}, [_curves(panel, titles, standings, chosen)], grid=Grid(header, rows, chosen))
 
 
-def _comparison(_: Room) -> MethodComparison:
+def _comparison(_: LessonContext) -> MethodComparison:
     return load_method_scores()
 
 
-def _standings(room: Room, duration: str, people: str) -> list[Standing]:
-    comparison = room.once(_comparison)
+def _standings(context: LessonContext, duration: str, people: str) -> list[MethodMetrics]:
+    comparison = context.once(_comparison)
     trials = comparison.trials
     chosen = trials.lasting(duration) if duration else np.ones(len(trials.female), bool)
     if people != "both":
@@ -80,11 +80,13 @@ def _standings(room: Room, duration: str, people: str) -> list[Standing]:
             Tally.of(method.log10_lr[same], method.log10_lr[different]),
             method.log10_lr.clip(*method.log10_bounds),
         )
-        standings.append(Standing(tally, tally.eer(), tally.min_dcf(Costs()), cllr(stated[same], stated[different])))
+        standings.append(
+            MethodMetrics(tally, tally.eer(), tally.min_dcf(Costs()), cllr(stated[same], stated[different]))
+        )
     return standings
 
 
-def _curves(panel: Panel, titles: list[str], standings: list[Standing], chosen: int) -> Figure:
+def _curves(panel: Panel, titles: list[str], standings: list[MethodMetrics], chosen: int) -> Figure:
     """The trials are the same, so every method's figure has the same axes."""
     figures = [det_figure(each.tally, say=panel.wording) for each in standings]
     curves = (
@@ -95,5 +97,5 @@ def _curves(panel: Panel, titles: list[str], standings: list[Standing], chosen: 
 
 
 def _own_words(wording: Wording, group: str, method: str) -> str:
-    """Empty for a method that the wording does not know."""
+    """Returns nothing for a method that the wording does not know."""
     return wording(key) if (key := f"generations.{group}.{method}") in wording.phrases else ""

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from functools import partial
 
 from engine import SOFTWARE
-from engine.domain.figures import Crowd
+from engine.domain.figures import IconArray
 from engine.domain.wording import Wording
-from engine.lessons.room import Room
+from engine.lessons.context import LessonContext
 from engine.lessons.scene import Ballot, Scene, Settings
 from engine.lessons.syllabus import Lesson
 from engine.report import drawing
@@ -26,10 +26,12 @@ _TALL_HEIGHT = 215.0
 _FIGURE_HEIGHT, _ROOM_TO_WRITE = 132.0, 24.0
 
 
-def render_handout(room: Room, lesson: Lesson, settings: Settings, template: Template) -> bytes:
-    """Every figure in it is computed now, with the room's system and recordings."""
-    say, key, card = template.say, lesson.key, room.system.card
-    scenes = {letter: lesson.scene(room, {**settings, **example}, say) for letter, example in lesson.examples.items()}
+def render_handout(context: LessonContext, lesson: Lesson, settings: Settings, template: Template) -> bytes:
+    """Every figure in it is computed now, with the context's system and recordings."""
+    say, key, card = template.say, lesson.key, context.system.card
+    scenes = {
+        letter: lesson.scene(context, {**settings, **example}, say) for letter, example in lesson.examples.items()
+    }
     facts = {f"{letter}_{name}": text for letter, scene in scenes.items() for name, text in scene.facts.items()}
     questions = [name for name in say.phrases if name.startswith(f"{key}.question.")]
     title = lesson.title(say)
@@ -70,7 +72,7 @@ def render_handout(room: Room, lesson: Lesson, settings: Settings, template: Tem
         own = say(
             "sources.system", software=SOFTWARE, name=card.name, fingerprint=card.fingerprint[:12], speech=card.speech
         )
-        recordings = say("sources.synthetic" if room.material.synthetic else "sources.own")
+        recordings = say("sources.synthetic" if context.material.synthetic else "sources.own")
         for text in (own, recordings, say("sources.flatters")):
             flow.paragraph(text, SMALL)
 
@@ -113,7 +115,7 @@ def _readouts(flow: Flow, scene: Scene) -> None:
 def _pictures(flow: Flow, scene: Scene) -> None:
     for picture in scene.pictures:
         flow.paragraph(picture.title, SMALL, 7, keep=True)
-        if isinstance(picture, Crowd):
+        if isinstance(picture, IconArray):
             height = _CROWD_HEIGHT if len(picture.people) > _SMALL_CROWD else _SMALL_CROWD_HEIGHT
             draw = partial(drawing.draw_crowd, crowd=picture, width=flow.width, height=height)
         else:

@@ -29,7 +29,7 @@ _MOST_RECORDINGS = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class CorpusEntry:
     """One speaker in one file."""
 
     speaker: str
@@ -44,8 +44,8 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Material:
-    entries: tuple[Entry, ...]
+class LessonCorpus:
+    entries: tuple[CorpusEntry, ...]
     synthetic: bool = False
 
     def __post_init__(self) -> None:
@@ -61,11 +61,11 @@ class Material:
                 raise BadInput(entry.path, f"the speaker {entry.speaker} has another sex in another recording.")
 
     @classmethod
-    def demonstration(cls) -> Material:
+    def demonstration(cls) -> LessonCorpus:
         return cls(_entries(RESOURCES / "demo/classroom.csv"), synthetic=True)
 
     @classmethod
-    def listed(cls, path: Path) -> Material:
+    def listed(cls, path: Path) -> LessonCorpus:
         """Reads a list with the columns `speaker`, `file`, `sex` and optionally `voice`."""
         entries = _entries(path)
         try:
@@ -74,7 +74,7 @@ class Material:
             raise BadInput(path, str(error)) from error
 
     @property
-    def pairs(self) -> Sequence[tuple[Entry, Entry]]:
+    def pairs(self) -> Sequence[tuple[CorpusEntry, CorpusEntry]]:
         """Returns each suspect and caller that can be compared, those of one speaker first.
 
         Calibration is for one sex.
@@ -82,20 +82,20 @@ class Material:
         fair = [(suspect, caller) for suspect, caller in permutations(self.entries, 2) if suspect.sex == caller.sex]
         return sorted(fair, key=lambda pair: pair[0].speaker != pair[1].speaker)
 
-    def pair(self, settings: Settings) -> tuple[Entry, Entry]:
+    def pair(self, settings: Settings) -> tuple[CorpusEntry, CorpusEntry]:
         """Returns the suspect and the caller: those that are set, as far as they can be compared."""
         suspect, caller = settings.get("suspect"), settings.get("caller")
         return max(self.pairs, key=lambda pair: (pair[1] == caller, pair[0] == suspect))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Heard:
+class EmbeddedSpeech:
     samples: Samples
     """The speaker's turns, end to end."""
     voiceprint: Voiceprint
 
 
-def hear(system: System, entry: Entry) -> Heard:
+def hear(system: System, entry: CorpusEntry) -> EmbeddedSpeech:
     recording = decode(entry.path)
     if entry.voice or len(recording.channels) > 1:
         exhibit = Exhibit("", facts_of(recording, entry.path.name, "", synthetic=False))
@@ -105,7 +105,7 @@ def hear(system: System, entry: Entry) -> Heard:
         speech = system.speech(recording)
     samples = recording.cut(speech)[: LONGEST_S * RATE].copy()
     try:
-        return Heard(samples, voiceprint_of(system, samples))
+        return EmbeddedSpeech(samples, voiceprint_of(system, samples))
     except Refusal as refusal:
         raise BadInput(entry.path, str(refusal)) from refusal
 
@@ -120,15 +120,15 @@ def as_recording(samples: Samples) -> tuple[Recording, tuple[Spans, ...]]:
     return Recording((samples,), SourceFormat("memory", "PCM", RATE, 1)), (Spans([(0, len(samples) / RATE)]),)
 
 
-def _entries(path: Path) -> tuple[Entry, ...]:
+def _entries(path: Path) -> tuple[CorpusEntry, ...]:
     rows = read_table(path, ["speaker", "file", "sex"], ["voice"])
     return tuple(map(_entry, spelt_alike(rows, "speaker")))
 
 
-def _entry(row: Row) -> Entry:
+def _entry(row: Row) -> CorpusEntry:
     speaker, sex = row.filled("speaker"), row.sex("sex")
     if not sex:
         raise row.fault("the sex is missing. Write F or M, since the lessons pair speakers of one sex.")
     if not row.path("file").is_file():
         raise row.fault(f"there is no file {row.path('file')}.")
-    return Entry(speaker, sex, row.path("file"), row["voice"])
+    return CorpusEntry(speaker, sex, row.path("file"), row["voice"])

@@ -10,7 +10,7 @@ from engine.domain.voiceprints import WIDEBAND_HZ
 from engine.domain.voices import Sex
 from engine.domain.wording import cost, percent
 from engine.lessons import charts
-from engine.lessons.room import Room
+from engine.lessons.context import LessonContext
 from engine.lessons.scene import Panel, Scene
 from engine.lessons.speakers import Speakers, good_recordings, held_out, trials_between, trials_of
 from engine.scoring.metrics import LN10, Tally
@@ -21,11 +21,11 @@ WAYS = ("right", "other_sex", "studio", "raw")
 _TELLING_LOG10_LR = 1.0
 
 
-def scene(room: Room, panel: Panel) -> Scene:
+def scene(context: LessonContext, panel: Panel) -> Scene:
     say = panel.say
     way = panel.choice("way", {way: say(f"way.{way}") for way in WAYS}, "right")
-    speakers = Speakers.chosen(room, panel)
-    tally, right = (room.once(_tally, speakers, each) for each in (way, "right"))
+    speakers = Speakers.chosen(context, panel)
+    tally, right = (context.once(_tally, speakers, each) for each in (way, "right"))
     for prefix, each in (("", tally), ("right_", right)):
         misses, false_alarms = each.error_rates_at(np.array([-_TELLING_LOG10_LR, _TELLING_LOG10_LR]))
         facts = {
@@ -40,13 +40,13 @@ def scene(room: Room, panel: Panel) -> Scene:
     tippett = charts.tippett(tally, None if way == "right" else right, say("rightly"), panel.wording)
     readouts = {"accused": Ink.DIFFERENT, "cleared": Ink.SAME, "cllr": None}
     return panel.scene(
-        way, readouts, [_taught_figure(room, panel, speakers, way), replace(tippett, title=say("given"))]
+        way, readouts, [_taught_figure(context, panel, speakers, way), replace(tippett, title=say("given"))]
     )
 
 
-def taught(room: Room, speakers: Speakers, way: str) -> Trials:
-    """The pairs that a calibration learns from."""
-    fit, like_the_case = room.system.fit, room.once(trials_of, speakers)
+def taught(context: LessonContext, speakers: Speakers, way: str) -> Trials:
+    """Returns the pairs that a calibration learns from."""
+    fit, like_the_case = context.system.fit, context.once(trials_of, speakers)
     alike, good = speakers.of_sex(fit.views), good_recordings(fit.views)
     if way == "studio":
         studio = alike & good & (fit.views.conditions[:, BANDWIDTH] > WIDEBAND_HZ)
@@ -57,17 +57,19 @@ def taught(room: Room, speakers: Speakers, way: str) -> Trials:
     return like_the_case
 
 
-def _tally(room: Room, speakers: Speakers, way: str) -> Tally:
-    """Always of the pairs like the case's, and with no bound."""
-    tested = room.once(trials_of, speakers)
+def _tally(context: LessonContext, speakers: Speakers, way: str) -> Tally:
+    """Tallies the pairs that are like the case's, with no bound."""
+    tested = context.once(trials_of, speakers)
     log10_lr = (
-        tested.scores / LN10 if way == "raw" else held_out(room.system.fit, room.once(taught, speakers, way), tested)
+        tested.scores / LN10
+        if way == "raw"
+        else held_out(context.system.fit, context.once(taught, speakers, way), tested)
     )
     return Tally.of(log10_lr[tested.same], log10_lr[~tested.same])
 
 
-def _taught_figure(room: Room, panel: Panel, speakers: Speakers, way: str) -> Figure:
-    say, real, told = panel.say, room.once(trials_of, speakers), room.once(taught, speakers, way)
+def _taught_figure(context: LessonContext, panel: Panel, speakers: Speakers, way: str) -> Figure:
+    say, real, told = panel.say, context.once(trials_of, speakers), context.once(taught, speakers, way)
     low = min(float(np.quantile(each.scores[~each.same], 0.005)) for each in (real, told))
     high = max(float(np.quantile(each.scores[each.same], 0.999)) for each in (real, told))
     x = charts.plain_axis(say("x"), low, high + 0.06 * (high - low))

@@ -14,8 +14,8 @@ from engine.domain.errors import Refusal, VoxcaseError
 from engine.domain.figures import Axis, Figure, Ink, Series, Shape
 from engine.domain.wording import cost, lr_number
 from engine.lessons import charts
-from engine.lessons.material import Entry, voiceprint_of
-from engine.lessons.room import Room
+from engine.lessons.context import LessonContext
+from engine.lessons.material import CorpusEntry, voiceprint_of
 from engine.lessons.scene import Ballot, Grid, Panel, Scene
 from engine.scoring.metrics import bits_lost, cllr
 from engine.systems.simulation import excerpt
@@ -53,9 +53,9 @@ class QuizCosts:
     machine: float
 
 
-def pair_of(room: Room, quiz: int, place: int) -> Pair:
+def pair_of(context: LessonContext, quiz: int, place: int) -> Pair:
     """A quiz is always the same. The class cannot count on half of its pairs being of one speaker."""
-    plan, entries = np.random.default_rng([7, quiz]), room.material.entries
+    plan, entries = np.random.default_rng([7, quiz]), context.material.entries
     sexes = {entry.speaker: entry.sex for entry in entries}
     rivalled = [name for name, sex in sexes.items() if list(sexes.values()).count(sex) > 1]
     if not rivalled:
@@ -70,17 +70,19 @@ def pair_of(room: Room, quiz: int, place: int) -> Pair:
         rivals = [entry for entry in entries if entry.sex == known.sex and entry.speaker != speaker]
         callers = ([entry for entry in theirs if entry != known] or theirs) if same else rivals
         with suppress(Refusal):
-            return _pair(room, known, callers[rng.integers(len(callers))], rng)
+            return _pair(context, known, callers[rng.integers(len(callers))], rng)
     raise VoxcaseError("These recordings are too short or too noisy for the quiz. Give each 15 s of clear speech.")
 
 
-def _pair(room: Room, suspect: Entry, caller: Entry, rng: np.random.Generator) -> Pair:
-    first, second = room.heard(suspect).samples, room.heard(caller).samples
+def _pair(context: LessonContext, suspect: CorpusEntry, caller: CorpusEntry, rng: np.random.Generator) -> Pair:
+    first, second = context.heard(suspect).samples, context.heard(caller).samples
     if suspect == caller:
         first, second = np.array_split(first, 2)
     known = np.clip(at_level(excerpt(first, _KNOWN_S, rng), 0.05), -1, 1)
     questioned = transmit(excerpt(second, _QUESTIONED_S, rng), _LINE, rng)
-    scores = room.compare(voiceprint_of(room.system, known), voiceprint_of(room.system, questioned), suspect.sex)
+    scores = context.compare(
+        voiceprint_of(context.system, known), voiceprint_of(context.system, questioned), suspect.sex
+    )
     return Pair(known, questioned, suspect.speaker == caller.speaker, suspect == caller, scores.bounded_log10(0))
 
 
@@ -100,7 +102,7 @@ def marking(
     return QuizCosts(listener, cllr(pooled[truth], pooled[~truth]), cllr(machine[truth], machine[~truth]))
 
 
-def scene(room: Room, panel: Panel) -> Scene:
+def scene(context: LessonContext, panel: Panel) -> Scene:
     say = panel.say
     number = panel.choice("quiz", {number: str(number) for number in range(1, QUIZZES + 1)}, 1)
     answers = tuple((say(f"answer.{step}"), lr_number(value)) for step, value in enumerate(ANSWERS))
@@ -108,7 +110,7 @@ def scene(room: Room, panel: Panel) -> Scene:
     ballot: Ballot = panel.settings.get(blank.key, blank)
     place, hands = ballot.pair, ballot.hands
     revealed = range(PAIRS) if panel.settings.get("reveal_all") else sorted(ballot.revealed)
-    pairs = {at: room.once(pair_of, number, at) for at in (*revealed, place)}
+    pairs = {at: context.once(pair_of, number, at) for at in (*revealed, place)}
     pooled = {at: float(np.average(ANSWERS, weights=counts)) for at, counts in enumerate(hands) if any(counts)}
     marked = [at for at in revealed if at in pooled]
     marks = marking(
@@ -124,7 +126,7 @@ def scene(room: Room, panel: Panel) -> Scene:
         listener=cost(marks.listener) if marks else waiting,
         together=cost(marks.together) if marks else waiting,
         machine=cost(marks.machine) if marks else waiting,
-        voices=say("synthetic" if room.material.synthetic else "own"),
+        voices=say("synthetic" if context.material.synthetic else "own"),
     )
     if len(revealed) == PAIRS:
         by_kind = (np.array([each.log10_lr for each in pairs.values() if each.same == kind]) for kind in (True, False))

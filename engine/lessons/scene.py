@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
 from engine.domain.arrays import Samples
-from engine.domain.figures import Axis, Crowd, Figure, Ink
+from engine.domain.figures import Axis, Figure, IconArray, Ink
 from engine.domain.wording import Wording
 
 Value = TypeVar("Value")
@@ -60,7 +60,7 @@ class Scene:
     """Where it comes from, and what it does not mean."""
     controls: tuple[Control, ...]
     readouts: tuple[Readout, ...]
-    pictures: tuple[Figure | Crowd, ...]
+    pictures: tuple[Figure | IconArray, ...]
     facts: Mapping[str, str]
     """The scene's figures in words, for a handout's answers."""
     handle: str = ""
@@ -102,7 +102,7 @@ class Panel:
         return float(min(max(default if value is None else value, axis.low), axis.high))
 
     def scene(
-        self, headline: str, readouts: Mapping[str, Ink | None], pictures: Sequence[Figure | Crowd], **more: Any
+        self, headline: str, readouts: Mapping[str, Ink | None], pictures: Sequence[Figure | IconArray], **more: Any
     ) -> Scene:
         """`headline` is a phrase's key, and `readouts` are those of facts."""
         shown = tuple(Readout(self.facts[key], self.say(f"readout.{key}"), ink) for key, ink in readouts.items())

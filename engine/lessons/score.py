@@ -8,7 +8,7 @@ from engine.domain.arrays import Floats
 from engine.domain.figures import Axis, Figure, Ink, Mark, Series, Shading, Shape
 from engine.domain.wording import lr_number
 from engine.lessons import charts
-from engine.lessons.room import Room
+from engine.lessons.context import LessonContext
 from engine.lessons.scene import Panel, Scene
 from engine.lessons.speakers import CALLS_S, Speakers, held_out, line_through, trials_of
 from engine.scoring.bounds import elub, equal_weights
@@ -39,20 +39,20 @@ class Curves:
         return both * lr / (1 + lr), both / (1 + lr)
 
 
-def curves_of(room: Room, speakers: Speakers) -> Curves:
-    trials = room.once(trials_of, speakers)
+def curves_of(context: LessonContext, speakers: Speakers) -> Curves:
+    trials = context.once(trials_of, speakers)
     scores, same, units = trials.scores, trials.same, trials.units
     low, high = np.quantile(scores[~same], 0.005), np.quantile(scores[same], 0.999)
     axis = charts.plain_axis("", float(low), float(high + 0.06 * (high - low)))
     both = sum(charts.density(scores[kind], axis, equal_weights(units[kind])) for kind in (same, ~same)) / 2
-    log10_lr = held_out(room.system.fit, trials, trials)
+    log10_lr = held_out(context.system.fit, trials, trials)
     bounds = elub(log10_lr[same], units[same], log10_lr[~same], units[~same])
     return Curves(axis, np.asarray(both), *line_through(trials), bounds)
 
 
-def scene(room: Room, panel: Panel) -> Scene:
-    speakers, say = Speakers.chosen(room, panel), panel.say
-    curves = room.once(curves_of, speakers)
+def scene(context: LessonContext, panel: Panel) -> Scene:
+    speakers, say = Speakers.chosen(context, panel), panel.say
+    curves = context.once(curves_of, speakers)
     x = charts.plain_axis(say("x"), curves.axis.low, curves.axis.high)
     score = panel.dragged("score", x, curves.score_at(panel.settings.get("start_log10_lr", 0.62)))
     unbounded, (low, high) = float(curves.log10_lr(np.array(score))), curves.log10_bounds
@@ -76,7 +76,7 @@ def scene(room: Room, panel: Panel) -> Scene:
         Series(say("different"), grid, shares[1], Ink.DIFFERENT, Shape.AREA),
         charts.upright("", min(score + aside, x.high), 100 * same, Ink.SAME, bold=True),
         charts.upright("", max(score - aside, x.low), 100 * different, Ink.DIFFERENT, bold=True),
-        *_the_case(room, panel, speakers, x, y),
+        *_the_case(context, panel, speakers, x, y),
     ]
     ends = (x.low, curves.score_at(low)), (curves.score_at(high), x.high)
     beyond = Shading(say("beyond"), tuple((start, end) for start, end in ends if start < end))
@@ -86,15 +86,15 @@ def scene(room: Room, panel: Panel) -> Scene:
     return panel.scene(way if stated == unbounded else "bounded", readouts, [figure])
 
 
-def _the_case(room: Room, panel: Panel, speakers: Speakers, x: Axis, y: Axis) -> list[Series]:
+def _the_case(context: LessonContext, panel: Panel, speakers: Speakers, x: Axis, y: Axis) -> list[Series]:
     """Returns the pair's own score, while the curves are of speakers and calls like theirs."""
-    caller, (shortest_s, longest_s) = room.material.pair(panel.settings)[1], CALLS_S[speakers.call]
+    caller, (shortest_s, longest_s) = context.material.pair(panel.settings)[1], CALLS_S[speakers.call]
     if (
         caller.sex != speakers.sex
-        or not shortest_s <= room.heard(caller).voiceprint.conditions.net_speech_s < longest_s
+        or not shortest_s <= context.heard(caller).voiceprint.conditions.net_speech_s < longest_s
     ):
         return []
-    score = float(room.case(panel.settings).raw[0])
+    score = float(context.case(panel.settings).raw[0])
     shown = min(max(score, x.low), x.high)
     label = panel.say("case" if shown == score else "case_beyond", value=f"{score:.3g}".replace("-", "−"))
     return [Series(label, np.array([shown]), np.array([y.high / 25]), Ink.REFERENCE, Shape.POINTS, bold=True)]

@@ -9,7 +9,7 @@ from engine.domain.corpus import Views
 from engine.domain.errors import VoxcaseError
 from engine.domain.voiceprints import WIDEBAND_HZ
 from engine.domain.voices import Sex
-from engine.lessons.room import Room
+from engine.lessons.context import LessonContext
 from engine.lessons.scene import Panel
 from engine.scoring.bounds import equal_weights
 from engine.scoring.calibration import Calibration, Method
@@ -32,13 +32,13 @@ class Speakers:
     call: str
 
     @classmethod
-    def chosen(cls, room: Room, panel: Panel) -> "Speakers":
-        """By two of the lesson's controls. It states how many people there are."""
+    def chosen(cls, context: LessonContext, panel: Panel) -> "Speakers":
+        """Chooses the speakers by two of the lesson's controls. It states how many people there are."""
         say = panel.wording
         sexes = {sex: say(f"people.{sex.name.lower()}") for sex in (Sex.MALE, Sex.FEMALE)}
-        sex = panel.choice("sex", sexes, room.material.pair(panel.settings)[0].sex)
+        sex = panel.choice("sex", sexes, context.material.pair(panel.settings)[0].sex)
         chosen = cls(sex, panel.choice("call", {call: say(f"call.{call}") for call in CALLS_S}, "long"))
-        count = len(np.unique(room.once(trials_of, chosen).speakers))
+        count = len(np.unique(context.once(trials_of, chosen).speakers))
         panel.state(speakers=say("people.counted", count=count, sex=sexes[sex].lower()))
         return chosen
 
@@ -47,7 +47,7 @@ class Speakers:
         return alike
 
     def calls(self, views: Views) -> Bools:
-        """Of either sex."""
+        """Returns the calls of speakers of either sex."""
         (low, high), speech = CALLS_S[self.call], views.conditions[:, SPEECH]
         return (speech >= low) & (speech < high) & (views.conditions[:, BANDWIDTH] <= WIDEBAND_HZ)
 
@@ -65,18 +65,18 @@ def trials_between(fit: Fit, known: Bools, questioned: Bools, across_sexes: bool
     raise VoxcaseError("This system was validated on too few such speakers or recordings. Choose others.")
 
 
-def trials_of(room: Room, speakers: Speakers) -> Trials:
-    views = room.system.fit.views
+def trials_of(context: LessonContext, speakers: Speakers) -> Trials:
+    views = context.system.fit.views
     alike = speakers.of_sex(views)
-    return trials_between(room.system.fit, alike & good_recordings(views), alike & speakers.calls(views))
+    return trials_between(context.system.fit, alike & good_recordings(views), alike & speakers.calls(views))
 
 
-def stratum_of(room: Room, speakers: Speakers) -> Stratum:
-    return Stratum(room.system.fit, room.once(trials_of, speakers))
+def stratum_of(context: LessonContext, speakers: Speakers) -> Stratum:
+    return Stratum(context.system.fit, context.once(trials_of, speakers))
 
 
 def line_through(trials: Trials) -> tuple[float, float]:
-    """The simplest calibration, from the score alone: the offset and the slope that give a log10 LR."""
+    """Returns the simplest calibration, from the score alone: the offset and the slope that give a log10 LR."""
     trials = trials.thinned(_MOST_TRIALS)
     speakers, ones = len(np.unique(trials.speakers[trials.same])), np.ones((len(trials.scores), 1))
     fitted = Calibration.fit(trials.scores, ones, trials.same, equal_weights(trials.units), speakers, Method.LOGISTIC)
@@ -84,7 +84,7 @@ def line_through(trials: Trials) -> tuple[float, float]:
 
 
 def held_out(fit: Fit, taught: Trials, tested: Trials) -> Floats:
-    """The tested trials' log10 LRs, each from a line through the taught trials of other speakers than its own."""
+    """Returns the tested trials' log10 LRs, each from a line through the taught trials of other speakers."""
     taught, log10_lr = taught.thinned(_MOST_TRIALS // 2), np.empty(len(tested.scores))
     folds = np.sort(fit.folds[tested.speakers], axis=1)
     for pair in np.unique(folds, axis=0):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.domain.wording import Wording
 from engine.lessons import database, fallacy, generations, population, quiz, score, thresholds, worse
-from engine.lessons.room import Room
+from engine.lessons.context import LessonContext
 from engine.lessons.scene import Panel, Scene, Settings
 
 
@@ -13,17 +13,17 @@ from engine.lessons.scene import Panel, Scene, Settings
 class Lesson:
     key: str
     """Its phrases are under this name in the handout's wording."""
-    staging: Callable[[Room, Panel], Scene]
+    staging: Callable[[LessonContext, Panel], Scene]
     examples: Mapping[str, Settings]
     """The scenes that its handout prints, by letter. They keep whatever else the trainer has set."""
 
     def title(self, say: Wording) -> str:
         return say("front.lesson", number=LESSONS.index(self) + 1, title=say(f"{self.key}.title"))
 
-    def scene(self, room: Room, settings: Settings, wording: Wording) -> Scene:
+    def scene(self, context: LessonContext, settings: Settings, wording: Wording) -> Scene:
         panel = Panel(self.key, settings, wording)
-        panel.state(made=wording("voices.synthetic") if room.material.synthetic else "")
-        return self.staging(room, panel)
+        panel.state(made=wording("voices.synthetic") if context.material.synthetic else "")
+        return self.staging(context, panel)
 
 
 LESSONS = (

@@ -7,7 +7,7 @@ import numpy as np
 from engine.domain.figures import Figure, Ink, Mark, Series, Shape
 from engine.domain.wording import lr_number, percent
 from engine.lessons import charts
-from engine.lessons.room import Room
+from engine.lessons.context import LessonContext
 from engine.lessons.scene import Panel, Scene
 from engine.lessons.speakers import Speakers, stratum_of
 from engine.scoring.metrics import Costs, Tally
@@ -21,10 +21,10 @@ STAKES = {
 }
 
 
-def scene(room: Room, panel: Panel) -> Scene:
-    speakers, say = Speakers.chosen(room, panel), panel.say
+def scene(context: LessonContext, panel: Panel) -> Scene:
+    speakers, say = Speakers.chosen(context, panel), panel.say
     costs = STAKES[panel.choice("stakes", {key: say(f"stakes.{key}") for key in STAKES}, "equal")]
-    validation, tally = room.once(stratum_of, speakers).validation, room.once(_tally, speakers)
+    validation, tally = context.once(stratum_of, speakers).validation, context.once(_tally, speakers)
     x = charts.lr_axis(panel.wording("plot.lr"), -5, 5)
     threshold = panel.dragged("threshold", x, 0.0)
     rates = tally.error_rates_at(np.array([threshold]))
@@ -65,6 +65,6 @@ def scene(room: Room, panel: Panel) -> Scene:
     return panel.scene("errors" if rates[1].item() else "no_acceptance", readouts, [curves, det])
 
 
-def _tally(room: Room, speakers: Speakers) -> Tally:
-    validation = room.once(stratum_of, speakers).validation
+def _tally(context: LessonContext, speakers: Speakers) -> Tally:
+    validation = context.once(stratum_of, speakers).validation
     return Tally.of(validation.same_log10_lr, validation.different_log10_lr)

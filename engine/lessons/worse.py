@@ -12,8 +12,8 @@ from engine.domain.figures import Ink, Mark, Shading
 from engine.domain.recording import RATE
 from engine.domain.wording import cost, lr_number, seconds
 from engine.lessons import charts
-from engine.lessons.material import LONGEST_S, Entry, voiceprint_of
-from engine.lessons.room import Room
+from engine.lessons.context import LessonContext
+from engine.lessons.material import LONGEST_S, CorpusEntry, voiceprint_of
 from engine.lessons.scene import Panel, Scene
 from engine.scoring.likelihood_ratios import LikelihoodRatios
 from engine.scoring.metrics import Tally
@@ -24,29 +24,29 @@ _NOISES_DB = (None, 25, 20, 15, 10, 5, 0, -5)
 _CODECS = ("alaw", "gsm", "g723.1", "opus", "mp3")
 
 
-def scene(room: Room, panel: Panel) -> Scene:
-    say, (suspect, caller) = panel.say, room.material.pair(panel.settings)
-    whole_s = min(math.floor(len(room.heard(caller).samples) / RATE * 10) / 10, _LONGEST_S)
+def scene(context: LessonContext, panel: Panel) -> Scene:
+    say, (suspect, caller) = panel.say, context.material.pair(panel.settings)
+    whole_s = min(math.floor(len(context.heard(caller).samples) / RATE * 10) / 10, _LONGEST_S)
     lengths = {length: f"{length:g} s" for length in (*(each for each in _LENGTHS_S if each < whole_s), whole_s)}
     noises = {db: say("quiet") if db is None else say("noise", db=str(db).replace("-", "−")) for db in _NOISES_DB}
     length_s, snr_db = panel.slider("length", lengths, whole_s), panel.slider("noise", noises, None)
     codec = panel.choice("codec", {codec: say(f"codec.{codec.replace('.', '_')}") for codec in _CODECS}, "alaw")
-    call = degraded(room, caller, length_s, snr_db, codec)
-    sounds = {say("hear_call"): call, say("hear_suspect"): room.heard(suspect).samples}
-    best = room.once(_at_best, suspect, caller, whole_s)
+    call = degraded(context, caller, length_s, snr_db, codec)
+    sounds = {say("hear_call"): call, say("hear_suspect"): context.heard(suspect).samples}
+    best = context.once(_at_best, suspect, caller, whole_s)
     panel.state(
         best=lr_number(best.bounded_log10(0)),
         best_cllr=cost(best.validation(0).metrics.cllr),
         truth=say("one_speaker" if suspect.speaker == caller.speaker else "two_speakers"),
     )
     try:
-        questioned = voiceprint_of(room.system, call)
+        questioned = voiceprint_of(context.system, call)
     except Refusal as refusal:
         nothing = say("nothing")
         panel.state(reason=str(refusal), lr=nothing, cllr=nothing)
         faint = charts.tippett(None, _tally(best), say("before"), panel.wording)
         return panel.scene("refused", {"lr": None, "best": Ink.REFERENCE, "cllr": None}, [faint], sounds=sounds)
-    scores = room.compare(room.heard(suspect).voiceprint, questioned, suspect.sex)
+    scores = context.compare(context.heard(suspect).voiceprint, questioned, suspect.sex)
     stated, validation = scores.bounded_log10(0), scores.validation(0)
     low, high = validation.log10_bounds
     panel.state(
@@ -64,19 +64,19 @@ def scene(room: Room, panel: Panel) -> Scene:
     return panel.scene(headline, {"lr": None, "best": Ink.REFERENCE, "cllr": None}, [figure], sounds=sounds)
 
 
-def degraded(room: Room, caller: Entry, length_s: float, snr_db: float | None, codec: str) -> Samples:
+def degraded(context: LessonContext, caller: CorpusEntry, length_s: float, snr_db: float | None, codec: str) -> Samples:
     """The same settings always give the same sound."""
-    samples = room.heard(caller).samples[: round(length_s * RATE)]
-    return transmit(samples, Line(codec=codec, snr_db=snr_db), np.random.default_rng(0), room.once(_noise))
+    samples = context.heard(caller).samples[: round(length_s * RATE)]
+    return transmit(samples, Line(codec=codec, snr_db=snr_db), np.random.default_rng(0), context.once(_noise))
 
 
-def _noise(_: Room) -> Samples:
+def _noise(_: LessonContext) -> Samples:
     return coloured_noise(LONGEST_S * RATE, np.random.default_rng(1))
 
 
-def _at_best(room: Room, suspect: Entry, caller: Entry, whole_s: float) -> LikelihoodRatios:
-    questioned = voiceprint_of(room.system, degraded(room, caller, whole_s, None, _CODECS[0]))
-    return room.compare(room.heard(suspect).voiceprint, questioned, suspect.sex)
+def _at_best(context: LessonContext, suspect: CorpusEntry, caller: CorpusEntry, whole_s: float) -> LikelihoodRatios:
+    questioned = voiceprint_of(context.system, degraded(context, caller, whole_s, None, _CODECS[0]))
+    return context.compare(context.heard(suspect).voiceprint, questioned, suspect.sex)
 
 
 def _tally(scores: LikelihoodRatios) -> Tally:

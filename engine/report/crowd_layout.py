@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.domain.arrays import Floats
-from engine.domain.figures import Crowd
+from engine.domain.figures import IconArray
 
 FIGURE_WIDTH = 0.56
 """A person whose height is 1 is this wide, with the space around them."""
@@ -18,7 +18,7 @@ PERSON = (
 """Head, body and legs as rounded rectangles about the figure's middle: left, top, width, height and radius."""
 
 
-def crowd_places(crowd: Crowd, width: float, height: float, tallest: float) -> tuple[Floats, Floats, float]:
+def crowd_places(crowd: IconArray, width: float, height: float, tallest: float) -> tuple[Floats, Floats, float]:
     """Returns the middle of each figure, across and down from the top left of an area, and the figures' height."""
     count = max(len(crowd.people), 1)
     columns = np.arange(1, count + 1)

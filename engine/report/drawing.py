@@ -6,7 +6,7 @@ import numpy as np
 from reportlab.pdfgen.canvas import Canvas
 
 from engine.domain.arrays import Floats
-from engine.domain.figures import Axis, Crowd, Figure, Ink, Series, Shape
+from engine.domain.figures import Axis, Figure, IconArray, Ink, Series, Shape
 from engine.domain.spans import Spans
 from engine.domain.wording import clock
 from engine.report.crowd_layout import FIGURE_WIDTH, PERSON, crowd_places
@@ -51,7 +51,7 @@ def draw_figure(canvas: Canvas, top: float, figure: Figure, width: float, height
     canvas.restoreState()
 
 
-def draw_crowd(canvas: Canvas, top: float, crowd: Crowd, width: float, height: float) -> None:
+def draw_crowd(canvas: Canvas, top: float, crowd: IconArray, width: float, height: float) -> None:
     """The caller's group is the darkest, and stands in a frame."""
     x, y, size = crowd_places(crowd, width - _LEGEND, height - _ABOVE, 40)
     canvas.saveState()

@@ -92,7 +92,7 @@ class _Lead:
         return self.say("results.voice", exhibit=mark, voice=voice.voice) if voice.voice else mark
 
     def outcomes(self, flow: Flow, voices: Sequence[VoiceResult]) -> None:
-        """A row for each lead, and for each voice that has none."""
+        """Gives a row for each lead, and for each voice that has none."""
         say = self.say
         rows: list[list[Cell]] = []
         bold = set()

@@ -60,6 +60,6 @@ def _built(kind: Any, arrays: Mapping[str, Any], name: str, protocols: Protocols
 
 
 def _fields(kind: Any, name: str) -> list[tuple[str, Any, str]]:
-    """Each field's name and type, and its name in the archive."""
+    """Returns each field's name and type, and its name in the archive."""
     hints = get_type_hints(kind)
     return [(field.name, hints[field.name], f"{name}.{field.name}".lstrip(".")) for field in fields(kind)]

@@ -10,12 +10,12 @@ from engine.store.library import Database
 
 
 def save(db: Database, case_id: str, linking: Linking) -> None:
-    """It replaces the case's linking. The ledger keeps the scores of every one."""
+    """Replaces the case's linking. The ledger keeps the scores of every one."""
     codec.upsert(db, "linkings", {"id": case_id, "linking": codec.dump(linking)})
 
 
 def latest(db: Database, case_id: str) -> tuple[Linking, bool] | None:
-    """With whether it is outdated."""
+    """Returns the case's last linking, and whether it is outdated."""
     if not (row := db.execute("SELECT linking FROM linkings WHERE id = ?", [case_id]).fetchone()):
         return None
     linking: Linking = codec.load(row[0], Linking)
@@ -23,7 +23,10 @@ def latest(db: Database, case_id: str) -> tuple[Linking, bool] | None:
 
 
 def verdicts(db: Database, case_id: str) -> list[Link]:
-    """Oldest first, and without strengths. One on a voice that an edit has removed counts again if that is undone."""
+    """Returns the verdicts, oldest first and without strengths.
+
+    One on a voice that an edit has removed counts again if that is undone.
+    """
     rows = db.execute(
         """SELECT first_voice_id, second_voice_id, verdict, link_reviews.remark FROM link_reviews
            JOIN exhibits ON exhibits.id = first_exhibit_id WHERE case_id = ? ORDER BY link_reviews.rowid""",
@@ -46,7 +49,7 @@ def review(db: Database, link: Link) -> None:
 
 
 def kept_as(db: Database, case_id: str) -> dict[str, list[str]]:
-    """By voice, the suspects whose known speech is the same speech of the same file."""
+    """Returns, for each voice, the suspects whose known speech is the same speech of the same file."""
     rows = db.execute(
         f"""SELECT heard.id, known.suspect_id FROM exhibits AS call JOIN voices AS heard ON heard.exhibit_id = call.id
             JOIN exhibits AS known ON known.sha256 = call.sha256 AND known.case_id IS NULL
@@ -74,7 +77,7 @@ def questioned_voice_ids(db: Database) -> list[str]:
 
 
 def unsolved_voices(db: Database) -> list[tuple[str, str]]:
-    """The id and recorded sex of every case's questioned voices, but for those with a lead that is followed up."""
+    """Returns the id and recorded sex of every case's questioned voices, but for those whose lead is followed up."""
     rows = db.execute(
         f"""SELECT voices.id, voices.sex {_QUESTIONED}
             AND NOT EXISTS (SELECT 1 FROM reviews WHERE voice_id = voices.id AND review = '{Review.FOLLOW_UP}')"""

@@ -25,7 +25,7 @@ CALLS, PRACTICE_CALLS, CALL_S = 300, 150, 40
 
 
 @dataclass(frozen=True)
-class Heard:
+class EmbeddedVoices:
     """One row for each voice that has a voiceprint."""
 
     calls: np.ndarray
@@ -40,7 +40,7 @@ class Heard:
         return cls(*rows[:, :2].astype(int).T, rows[:, 2], rows[:, 3:7], rows[:, 7:].astype(np.float32))
 
     def __getitem__(self, chosen):
-        return Heard(*(column[chosen] for column in vars(self).values()))
+        return EmbeddedVoices(*(column[chosen] for column in vars(self).values()))
 
     def sessions(self, cast):
         return [cast[call][party] for call, party in zip(self.calls, self.parties, strict=True)]
@@ -75,7 +75,7 @@ def heard_in(system, cache, practice=False):
             return list(saved["true"]), list(saved["diarized"])
 
     kinds = zip(*each(analysed, range(len(cast))), strict=True)
-    return cast, *(Heard.of(np.array([row for call in kind for row in call])) for kind in kinds)
+    return cast, *(EmbeddedVoices.of(np.array([row for call in kind for row in call])) for kind in kinds)
 
 
 def _analyse(system, path, number, parties, rng):

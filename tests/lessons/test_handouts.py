@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.lessons.course import Course
-from engine.lessons.material import Material
+from engine.lessons.material import LessonCorpus
 from engine.report.templates import load_template
 from engine.report.text import check_printable
 from engine.runtime.folders import RESOURCES
@@ -84,7 +84,7 @@ def test_the_command_writes_handouts_from_own_recordings_and_nothing_else(models
 )
 def test_a_faulty_list_is_refused_with_its_line(tmp_path, second, cause):
     with pytest.raises(BadInput, match=cause):
-        Material.listed(listed(tmp_path, ("Arlo", ARLO, "M"), second))
+        LessonCorpus.listed(listed(tmp_path, ("Arlo", ARLO, "M"), second))
 
 
 @pytest.mark.parametrize(("file", "cause"), [("copy.opus", "same audio as"), ("silence.wav", "Too little speech")])
@@ -93,13 +93,13 @@ def test_a_recording_that_cannot_be_used_is_named_and_changes_nothing(system, tm
     soundfile.write(tmp_path / "silence.wav", np.zeros(48_000), 16_000)
     course = Course()
     with pytest.raises(BadInput, match=f"{file}: .*{cause}"):
-        course.use(system, Material.listed(listed(tmp_path, ("Arlo", ARLO, "M"), ("Other", file, "M"))))
+        course.use(system, LessonCorpus.listed(listed(tmp_path, ("Arlo", ARLO, "M"), ("Other", file, "M"))))
     assert course.material.synthetic
 
 
 def test_one_speaker_serves_every_lesson_but_the_quiz(system, tmp_path):
     course = Course()
-    course.use(system, Material.listed(listed(tmp_path, ("Arlo", ARLO, "M"), ("Arlo", CASPAR, "M"))))
+    course.use(system, LessonCorpus.listed(listed(tmp_path, ("Arlo", ARLO, "M"), ("Arlo", CASPAR, "M"))))
     assert "really is the caller" in course.scene(system, 2, {"length": 3}).note
     with pytest.raises(VoxcaseError, match="at least two speakers"):
         course.scene(system, 6, {})

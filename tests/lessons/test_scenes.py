@@ -11,7 +11,7 @@ from engine.domain.recording import RATE
 from engine.domain.voiceprints import Gallery
 from engine.domain.voices import Sex
 from engine.lessons import quiz
-from engine.lessons.material import Material, hear, voiceprint_of
+from engine.lessons.material import LessonCorpus, hear, voiceprint_of
 from engine.methods.comparison import comparison_table
 from engine.methods.method_scores import load_method_scores
 from engine.report.crowd_layout import crowd_places
@@ -83,7 +83,7 @@ def test_the_point_on_the_det_curve_follows_the_threshold(show):
 def test_the_lr_of_a_worse_call_is_what_casework_gives_for_the_sound_that_is_played(show, system):
     scene = show(3, length=6, noise=10, codec="gsm")
     call = scene.sounds["Hear the call"]
-    known = hear(system, Material.demonstration().entries[0]).voiceprint
+    known = hear(system, LessonCorpus.demonstration().entries[0]).voiceprint
     scores = system.index(Gallery.of([[known]], [Sex.MALE])).compare([voiceprint_of(system, call)])
     assert len(call) == 6 * RATE
     assert scene.pictures[0].mark.x == pytest.approx(scores.lr(0).log10)

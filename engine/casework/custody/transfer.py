@@ -8,7 +8,7 @@ from engine.casework.context import Context, required
 from engine.casework.custody.archives import reading_archive, write_manifest, write_shelved, writing_archive
 from engine.casework.derived_kinds import every_kind
 from engine.casework.intake.importing import check_kind
-from engine.casework.voices.recurring import Heard
+from engine.casework.voices.recurring import LandmarkedVoice
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.progress import Progress
 from engine.domain.workspace import Case
@@ -68,7 +68,7 @@ def import_case(context: Context, path: Path, title: str | None, progress: Progr
                 case_rows.insert(db, case, rows, every_kind())
                 for exhibit in exhibits.of_case(db, case.id):
                     for voice in exhibit.voices:
-                        Heard.stored(db, exhibit, voice)
+                        LandmarkedVoice.stored(db, exhibit, voice)
             for shelf, file in staged:
                 store.files.shelve(shelf, file)
     return case

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.casework.context import Context
 from engine.casework.evaluative.channel_simulation import described, simulation_of
-from engine.casework.evaluative.lookalikes import Crowd, findings
+from engine.casework.evaluative.lookalikes import SpeakerGallery, findings
 from engine.casework.evaluative.pairs import SNR_DB, SPEECH_RATIO, Pair
 from engine.casework.evaluative.population_views import Excerpt, MemberEmbedding, assembled, embedded
 from engine.casework.evaluative.populations import labelled, selected
@@ -95,7 +95,7 @@ class CaseFitting:
             member_ids=tuple(dict.fromkeys(member.id for member in used)),
             originals=tuple(dict.fromkeys(member.sha256 for member in used)),
         )
-        duplicates = Crowd(system, views[as_known], names).duplicates()
+        duplicates = SpeakerGallery(system, views[as_known], names).duplicates()
         twice, inside = stratum.speakers_on_two_occasions, like_suspect(system, fit, roster, pair)
         if aside:
             kind = "CORAL" if plan.adaptation is Adaptation.CORAL else "interpolation"
@@ -198,8 +198,8 @@ class CaseFitting:
     def _strangers(self, views: list[MemberEmbedding], simulated: list[MemberEmbedding]) -> list[MemberEmbedding]:
         if not views:
             return []
-        gallery, (known, questioned) = Crowd(self._system, *assembled(views)), self._pair.voiceprints()
-        others = [known, [questioned], *Crowd(self._system, *assembled(simulated)).voices]
+        gallery, (known, questioned) = SpeakerGallery(self._system, *assembled(views)), self._pair.voiceprints()
+        others = [known, [questioned], *SpeakerGallery(self._system, *assembled(simulated)).voices]
         familiar = {name for voice in others for name in gallery.like(voice)} | {view.speaker for view in simulated}
         files = {view.member.sha256 for view in simulated}
         files |= {one.exhibit.facts.sha256 for one in (self._pair.questioned, *self._pair.known)}
@@ -233,8 +233,8 @@ def like_suspect(system: System, fit: CaseFit, roster: Roster, pair: Pair) -> tu
     data, known = fit.data, pair.voiceprints()[0]
     cleared = roster.cleared if roster.cleared_of == pair.suspect.id else ()
     groups = (data.views[data.as_known], roster.speakers), (data.adapting, roster.adapting)
-    crowds = [Crowd(system, views, names) for views, names in groups if len(views)]
-    return tuple(name for gallery in crowds for name in gallery.like_suspect(pair.suspect.name, known, cleared))
+    galleries = [SpeakerGallery(system, views, names) for views, names in groups if len(views)]
+    return tuple(name for gallery in galleries for name in gallery.like_suspect(pair.suspect.name, known, cleared))
 
 
 def _occasions_in_words(members: Sequence[Member]) -> str:

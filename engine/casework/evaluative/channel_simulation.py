@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.audio.codecs import CODECS
 from engine.casework.context import Context
-from engine.casework.voices.recurring import Heard
+from engine.casework.voices.recurring import LandmarkedVoice
 from engine.domain.arrays import Floats, Samples
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.populations import CaseSide, SideOptions
@@ -43,7 +43,9 @@ _MARGIN_S = 0.25
 _LONGEST_RESPONSE_S = 5
 
 
-def simulation_of(context: Context, landmarked: Heard, side: CaseSide, options: SideOptions) -> ChannelSimulation:
+def simulation_of(
+    context: Context, landmarked: LandmarkedVoice, side: CaseSide, options: SideOptions
+) -> ChannelSimulation:
     wideband = side.conditions.is_wideband
     if unknown := [codec for codec in options.codecs or () if codec not in CODECS]:
         raise VoxcaseError(f"There is no codec “{unknown[0]}”. Choose among: {', '.join(CODECS)}.")
@@ -105,7 +107,7 @@ def _file_codecs(codec: str) -> tuple[str, ...]:
     return tuple(stand_in for start, stand_in in _STAND_INS.items() if codec.startswith(start))[:1]
 
 
-def _noise(recording: Recording, landmarked: Heard) -> Samples:
+def _noise(recording: Recording, landmarked: LandmarkedVoice) -> Samples:
     """Returns the stretches in which nobody speaks, on the channel where the voice is mostly heard."""
     exhibit, turns = landmarked.exhibit, landmarked.voice.voice.turns
     channel = max(range(len(turns)), key=lambda place: turns[place].duration_s)

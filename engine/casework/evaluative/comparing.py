@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from engine.casework.cases import get_case, template_for
 from engine.casework.context import Context, required
-from engine.casework.evaluative.fitted_files import Fitted
+from engine.casework.evaluative.fitted_files import ValidationFiles
 from engine.casework.evaluative.pairs import Pair, pair_of
 from engine.casework.evaluative.results import Result, as_record, write_results
-from engine.casework.voices.recurring import Heard, side_of
+from engine.casework.voices.recurring import LandmarkedVoice, side_of
 from engine.domain.comparisons import CaseValidation, Comparison, Propositions, Sample
 from engine.domain.drafts import ComparisonResult
 from engine.domain.errors import Refusal, SameAudio, VoxcaseError
@@ -67,7 +67,7 @@ class Comparisons:
                 required(relevance, "the reason why the population is relevant"),
             )
             with self._store.reading() as db:
-                fitted = Fitted(self._context, case_validations.get(db, validation_id))
+                fitted = ValidationFiles(self._context, case_validations.get(db, validation_id))
         system = fitted.system() if fitted else self._context.system
         pair = pair_of(self._context, system, voice_id, suspect_id, progress)
         exhibit, voice, suspect = pair.questioned.exhibit, pair.questioned.voice, pair.suspect
@@ -190,7 +190,9 @@ def _generic(system: System, pair: Pair) -> tuple[LikelihoodRatio, CaseValidatio
     )
 
 
-def _validated(system: System, pair: Pair, fitted: Fitted, relevance: str) -> tuple[LikelihoodRatio, CaseValidation]:
+def _validated(
+    system: System, pair: Pair, fitted: ValidationFiles, relevance: str
+) -> tuple[LikelihoodRatio, CaseValidation]:
     from engine.casework.evaluative.case_fitting import like_suspect
 
     saved, roster, fit = fitted.validation, fitted.roster, fitted.case_fit()
@@ -217,7 +219,7 @@ def _validated(system: System, pair: Pair, fitted: Fitted, relevance: str) -> tu
     )
 
 
-def _settings(pair: Pair, fitted: Fitted | None) -> tuple[tuple[str, str], ...]:
+def _settings(pair: Pair, fitted: ValidationFiles | None) -> tuple[tuple[str, str], ...]:
     used = f"{len(pair.known)} of the suspect's {pair.suspect.recordings}"
     if len(pair.known) < pair.suspect.recordings:
         used += ". The system refused the rest"
@@ -228,7 +230,7 @@ def _settings(pair: Pair, fitted: Fitted | None) -> tuple[tuple[str, str], ...]:
     return tuple(settings)
 
 
-def _sample(landmarked: Heard, voiceprint: Voiceprint, sex: Sex) -> Sample:
+def _sample(landmarked: LandmarkedVoice, voiceprint: Voiceprint, sex: Sex) -> Sample:
     exhibit, voice = landmarked.exhibit, landmarked.voice
     channels = list(zip(voice.voice.turns, exhibit.diarization.marks, strict=True))
     left_out = {

@@ -12,7 +12,7 @@ from engine.casework.context import Context, storable
 from engine.casework.custody.transfer import arrived, check_title
 from engine.casework.evaluative.disclosed_history import add_history
 from engine.casework.evaluative.disclosed_records import DerivedFile, derived_files, read_derived
-from engine.casework.evaluative.fitted_files import Fitted
+from engine.casework.evaluative.fitted_files import ValidationFiles
 from engine.casework.evaluative.results import as_record, results_table
 from engine.casework.intake.importing import check_kind
 from engine.casework.voices.derived import save_landmarks
@@ -100,7 +100,7 @@ def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str,
         for exhibit in compared:
             if not exhibits.of_original(db, exhibit.facts.sha256):
                 raise BadInput(exhibit.facts.name, "it was erased, so the report can no longer be disclosed.")
-        fitted = Fitted(context, case_validations.get(db, result.validation_id or ""))
+        fitted = ValidationFiles(context, case_validations.get(db, result.validation_id or ""))
         past = tuple(edit for one in compared for edit in edits.history(db, one.id) if edit.at <= report.issued_at)
         files = derived_files(db, compared)
         keys = [report.case_id, *(exhibit.id for exhibit in compared)]

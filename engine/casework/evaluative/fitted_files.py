@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from engine.systems.system import System
 
 
-class Fitted:
+class ValidationFiles:
     """What a usable validation has."""
 
     def __init__(self, context: Context, validation: SavedValidation) -> None:
@@ -42,7 +42,7 @@ class Fitted:
         return read_fit(CaseFit, self.path(FIT).read_bytes())
 
     def system(self) -> System:
-        """The one that it was made with, whichever is in use now."""
+        """Returns the system that the validation was made with, whichever is in use now."""
         from engine.systems.storage import read_system
 
         with self._context.store.files.staging() as staging:

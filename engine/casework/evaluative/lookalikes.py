@@ -21,7 +21,7 @@ ENOUGH_SPEAKERS = 30
 _MOST_CHANCE_DUPLICATES = 1.0
 
 
-class Crowd:
+class SpeakerGallery:
     """Speakers, searched as suspects are, with the system's generic calibration."""
 
     def __init__(self, system: System, views: Views, names: Sequence[str]) -> None:
@@ -32,7 +32,7 @@ class Crowd:
         self._index = system.index(Gallery.of(self.voices))
 
     def like(self, voice: Sequence[Voiceprint]) -> list[str]:
-        """By the rule for a lead."""
+        """Finds the speakers who resemble a voice, by the rule for a lead."""
         return [self.names[person] for person in self._leads(voice, len(self.names), MAX_CHANCE_HITS)]
 
     def like_suspect(self, name: str, voice: Sequence[Voiceprint], cleared: Sequence[str]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from engine.casework.context import Context
 from engine.casework.search.ranking import known_voiceprints
 from engine.casework.voices.analysis import analyse
-from engine.casework.voices.recurring import Heard
+from engine.casework.voices.recurring import LandmarkedVoice
 from engine.domain.errors import Refusal, VoxcaseError
 from engine.domain.populations import CaseSide, SavedValidation
 from engine.domain.progress import Progress
@@ -33,10 +33,10 @@ _CLIPPED_SHARE = 0.01
 @dataclass(frozen=True, slots=True)
 class Pair:
     case_id: str
-    questioned: Heard
+    questioned: LandmarkedVoice
     outcome: Outcome
     suspect: Suspect
-    known: dict[Heard, Voiceprint]
+    known: dict[LandmarkedVoice, Voiceprint]
     """The suspect's recordings that the system accepts."""
 
     def voiceprints(self) -> tuple[list[Voiceprint], Voiceprint]:
@@ -59,7 +59,7 @@ class Pair:
         return self.suspect.sex or self.questioned.voice.sex
 
     @property
-    def plainest_known(self) -> Heard:
+    def plainest_known(self) -> LandmarkedVoice:
         """Returns the recording with the narrowest band, which stands for them all in a validation."""
         return min(self.known, key=lambda heard: self.known[heard].conditions.bandwidth_hz)
 
@@ -98,7 +98,9 @@ def pair_of(context: Context, system: System, voice_id: str, suspect_id: str, pr
         if (outcome := voiceprints.get(db, voice_id, system.fingerprint)) is None:
             raise VoxcaseError(f"{exhibit.facts.name} was edited meanwhile. Try again.")
         known = known_voiceprints(db, system, suspect_id)
-        return Pair(exhibit.case_id, Heard.stored(db, current, voice), outcome, suspects.get(db, suspect_id), known)
+        return Pair(
+            exhibit.case_id, LandmarkedVoice.stored(db, current, voice), outcome, suspects.get(db, suspect_id), known
+        )
 
 
 def _differences(side: CaseSide, made_for: CaseSide) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from engine.casework.batches import Batch
 from engine.casework.context import Context, required, storable
 from engine.casework.custody.erasure import Erasure, Held, is_finished
-from engine.casework.evaluative.lookalikes import Crowd, findings
+from engine.casework.evaluative.lookalikes import SpeakerGallery, findings
 from engine.casework.evaluative.population_intake import add_members
 from engine.casework.evaluative.population_layouts import calls_in, is_list, listed, speakers_in
 from engine.casework.search.ranking import known_voiceprints
@@ -124,7 +124,7 @@ class Populations:
         analyse(context, system, [exhibit.id for exhibit in theirs], progress).all_done()
         if not (views := embedded(context, system, members, [Excerpt(_CHECKED_S)], progress)):
             raise VoxcaseError("None of the selected recordings has enough speech.")
-        gallery = Crowd(system, *assembled(views))
+        gallery = SpeakerGallery(system, *assembled(views))
         with self._store.reading() as db:
             known = list(known_voiceprints(db, system, suspect.id).values()) if suspect else []
         if suspect and not known:

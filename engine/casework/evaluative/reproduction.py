@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from engine.casework.context import Context
 from engine.casework.evaluative.disclosed import PDF, BundleContents
 from engine.casework.evaluative.drafting import renderer
-from engine.casework.evaluative.fitted_files import Fitted
+from engine.casework.evaluative.fitted_files import ValidationFiles
 from engine.casework.evaluative.pairs import pair_of
 from engine.domain.comparisons import CaseValidation
 from engine.domain.drafts import ComparisonResult
@@ -62,7 +62,7 @@ def reproduced(
     """`context` is of a workspace that holds only these contents."""
     report, comparison = contents.report, contents.report.comparison
     with context.store.reading() as db:
-        fitted = Fitted(context, case_validations.get(db, result.validation_id or ""))
+        fitted = ValidationFiles(context, case_validations.get(db, result.validation_id or ""))
     with case_rows.checking(contents.path):
         system = fitted.system()
         fit = fitted.case_fit().data.fitted(system.fit.backend, progress)

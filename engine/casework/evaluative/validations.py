@@ -6,7 +6,7 @@ from pathlib import Path
 from engine import SOFTWARE
 from engine.casework.cases import get_case
 from engine.casework.context import Context, required, storable
-from engine.casework.evaluative.fitted_files import Fitted, system_files
+from engine.casework.evaluative.fitted_files import ValidationFiles, system_files
 from engine.casework.evaluative.pairs import pair_of
 from engine.casework.intake.sources import file_source
 from engine.casework.lookup import only_one
@@ -79,7 +79,7 @@ class Validations:
 
     def differences(self, validation_id: str, voice_id: str, suspect_id: str, progress: Progress = silent) -> list[str]:
         """Returns sentences that say why a comparison of these two cannot use the validation."""
-        fitted = Fitted(self._context, self.get(validation_id))
+        fitted = ValidationFiles(self._context, self.get(validation_id))
         return pair_of(self._context, fitted.system(), voice_id, suspect_id, progress).differences(fitted.validation)
 
     def pdf(self, validation_id: str) -> bytes:

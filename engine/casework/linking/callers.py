@@ -11,7 +11,7 @@ from engine.store import exhibits, links, searches, suspects
 from engine.store.library import Database
 
 
-class Cast:
+class NumberedVoices:
     """Voices, numbered as `Groups` needs, with the verdicts that concern them."""
 
     def __init__(self, voices: Iterable[CallVoice], verdicts: Iterable[Link]) -> None:
@@ -46,7 +46,7 @@ def case_links(db: Database, case: Case) -> CaseLinks | None:
     reasons = _reasons(linking, voices)
     measured = {link.voice_ids: link.strength for link in linking.links}
     verdicts = [replace(link, strength=measured.get(link.voice_ids)) for link in links.verdicts(db, case.id)]
-    numbered = Cast((one for key, one in voices.items() if key not in reasons), verdicts)
+    numbered = NumberedVoices((one for key, one in voices.items() if key not in reasons), verdicts)
     proposed = [link for link in numbered.among(linking.links) if link.verdict is Verdict.PROPOSED]
     groups = numbered.groups()
     standing = [link for link in numbered.judged(Verdict.CONFIRMED) + proposed if groups.join(*numbered.ends(link))]
@@ -73,7 +73,7 @@ def _reasons(linking: Linking, voices: Mapping[str, CallVoice]) -> dict[str, str
     return {key: reason for key, reason in (linking.refused | copies).items() if key in voices}
 
 
-def _trees(numbered: Cast, standing: Sequence[Link]) -> Iterator[tuple[Member, ...]]:
+def _trees(numbered: NumberedVoices, standing: Sequence[Link]) -> Iterator[tuple[Member, ...]]:
     """Each caller's tree is walked depth first, from its earliest voice."""
     neighbours = defaultdict(list)
     for link in standing:

@@ -6,7 +6,7 @@ from datetime import date
 
 from engine.casework.suspects.enrolment import check_adds_evidence
 from engine.casework.voices.derived import save_landmarks, stored_landmarks
-from engine.casework.voices.recurring import Heard
+from engine.casework.voices.recurring import LandmarkedVoice
 from engine.domain.errors import VoxcaseError
 from engine.domain.links import CallVoice
 from engine.domain.voices import Role, Sex
@@ -30,7 +30,7 @@ def keep(
     suspects.save(db, Suspect(suspect_id, name, codec.now(), sex=sex, retain_until=retain_until))
     kept_from = {}
     for one in voices:
-        check_adds_evidence(db, suspect_id, Heard.stored(db, one.exhibit, one.voice), one.exhibit.facts.name)
+        check_adds_evidence(db, suspect_id, LandmarkedVoice.stored(db, one.exhibit, one.voice), one.exhibit.facts.name)
         exhibits.save(db, known := _known(one, suspect_id))
         save_landmarks(db, known, stored_landmarks(db, one.exhibit))
         history = edits.history(db, one.exhibit.id)

@@ -7,12 +7,12 @@ from pathlib import Path
 from engine.casework.cases import get_case
 from engine.casework.context import Context, required, storable
 from engine.casework.linking import exporting, keeping
-from engine.casework.linking.callers import Cast, case_links, questioned_voices
+from engine.casework.linking.callers import NumberedVoices, case_links, questioned_voices
 from engine.casework.linking.measuring import CHANGED, in_order, measure
 from engine.casework.search.searching import Searches
 from engine.casework.voices.analysis import analyse, leave_out_recurring
 from engine.casework.voices.copies import follow_copies
-from engine.casework.voices.recurring import Heard
+from engine.casework.voices.recurring import LandmarkedVoice
 from engine.domain.errors import SameAudio, VoxcaseError
 from engine.domain.links import CHANCE_SHARE, Caller, CallVoice, CaseLinks, Link, Member, Verdict
 from engine.domain.progress import Progress, silent
@@ -161,7 +161,7 @@ def _check_fits(db: Database, one: CallVoice, other: CallVoice, link: Link) -> N
     """A verdict may overrule the system, but not the analyst's other verdicts."""
     case_id = one.exhibit.case_id or ""
     earlier = [found for found in links.verdicts(db, case_id) if found.voice_ids != link.voice_ids]
-    cast = Cast(questioned_voices(db, case_id), earlier)
+    cast = NumberedVoices(questioned_voices(db, case_id), earlier)
     groups, ends = cast.groups(), cast.ends(link)
     for confirmed in cast.judged(Verdict.CONFIRMED):
         groups.join(*cast.ends(confirmed))
@@ -175,7 +175,10 @@ def _check_fits(db: Database, one: CallVoice, other: CallVoice, link: Link) -> N
             "sexes, or two whose link was rejected."
         )
     ours, theirs = (
-        [Heard.stored(db, cast.voices[place].exhibit, cast.voices[place].voice) for place in groups.members(end)]
+        [
+            LandmarkedVoice.stored(db, cast.voices[place].exhibit, cast.voices[place].voice)
+            for place in groups.members(end)
+        ]
         for end in ends
     )
     if any(landmarked.sharing_audio(theirs) for landmarked in ours):

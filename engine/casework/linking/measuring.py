@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from engine.casework.linking.callers import Cast, questioned_voices
+from engine.casework.linking.callers import NumberedVoices, questioned_voices
 from engine.casework.search.cohorts import questioned_cohort
-from engine.casework.voices.recurring import Heard, recurring_pairs
+from engine.casework.voices.recurring import LandmarkedVoice, recurring_pairs
 from engine.domain.comparisons import Run
 from engine.domain.errors import VoxcaseError
 from engine.domain.ledger import Entry, Score, ScoringRun, Side
@@ -42,7 +42,7 @@ def measure(
             refused[one.voice.id] = outcome
     if len({one.exhibit.facts.sha256 for one in usable}) < 2:
         raise VoxcaseError("Linking needs two or more different recordings, each with a voice that can be compared.")
-    cast, ids = Cast(usable, links.verdicts(db, case_id)), [one.voice.id for one in usable]
+    cast, ids = NumberedVoices(usable, links.verdicts(db, case_id)), [one.voice.id for one in usable]
     gallery = Gallery.of(prints, [one.voice.sex for one in usable])
     confirmed = [cast.ends(link) for link in cast.judged(Verdict.CONFIRMED)]
     cohort = questioned_cohort(db, system, set(ids))
@@ -100,7 +100,7 @@ def _copies(
         def report(*_: object, done: int = done) -> None:
             progress("Looking for recurring audio", done, len(families))
 
-        heard = [Heard.stored(db, voices[place].exhibit, voices[place].voice).landmarks for place in family]
+        heard = [LandmarkedVoice.stored(db, voices[place].exhibit, voices[place].voice).landmarks for place in family]
         for first, second, _, _ in recurring_pairs(heard, report):
             copies.setdefault(family[second], family[first])
     return copies

@@ -14,8 +14,8 @@ from engine.casework.context import Context
 from engine.casework.search.cohorts import questioned_cohort, suspect_cohort
 from engine.casework.search.index import IndexCache, Known
 from engine.casework.search.ranking import known_voiceprints
-from engine.casework.suspects.enrolment import Enrolled
-from engine.casework.voices.recurring import Heard, side_of
+from engine.casework.suspects.enrolment import EnrolledRecording
+from engine.casework.voices.recurring import LandmarkedVoice, side_of
 from engine.domain.arrays import Ints, in_blocks
 from engine.domain.comparisons import Run
 from engine.domain.ledger import Entry, Score, ScoringRun
@@ -41,8 +41,8 @@ _CHECKED = "unsolved voices checked"
 
 
 def check_unsolved(
-    context: Context, system: System, index: IndexCache, enrolled: Sequence[Enrolled], progress: Progress
-) -> tuple[Enrolled, ...]:
+    context: Context, system: System, index: IndexCache, enrolled: Sequence[EnrolledRecording], progress: Progress
+) -> tuple[EnrolledRecording, ...]:
     """Adds what it finds to the notices of each suspect's last new recording. The ledger records each LR stated."""
     last = {one.suspect.id: place for place, one in enumerate(enrolled) if one.is_new}
     checked, cohort = list(enrolled), tuple[str, ...]()
@@ -146,7 +146,7 @@ def _hits(
             continue
         lr = model.likelihood_ratios(enrolled[[person]], questioned[[voice]])[0].lr(0)
         suspect, (exhibit, theirs) = by_id[known.suspect_ids[people[person]]], exhibits.of_voice(db, voices[voice].id)
-        heard, recordings = Heard.stored(db, exhibit, theirs), known_voiceprints(db, system, suspect.id)
+        heard, recordings = LandmarkedVoice.stored(db, exhibit, theirs), known_voiceprints(db, system, suspect.id)
         if lr.log10 >= LEAD_LOG10_LR and not heard.sharing_audio(list(recordings)):
             case, hits = get_case(db, exhibit.case_id or ""), chance_hits_text(thresholds.chance.hits(log10_lr))
             notice = (

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.casework.search.index import Known
-from engine.casework.voices.recurring import Heard, side_of
+from engine.casework.voices.recurring import LandmarkedVoice, side_of
 from engine.domain.evidence import Validation
 from engine.domain.ledger import Score, Side
 from engine.domain.progress import Progress, silent
@@ -36,7 +36,7 @@ _REMEMBERED = 5000
 class Speaker:
     """One or more voices that are searched as one person's."""
 
-    voices: Sequence[Heard]
+    voices: Sequence[LandmarkedVoice]
     voiceprints: Sequence[Voiceprint]
     sex: Sex
 
@@ -131,7 +131,7 @@ class Ranker:
         return suspect_id
 
     @cached_property
-    def _known_of(self) -> Callable[[str], dict[Heard, Voiceprint]]:
+    def _known_of(self) -> Callable[[str], dict[LandmarkedVoice, Voiceprint]]:
         """In a large search the same suspects come up again and again."""
         return lru_cache(_REMEMBERED)(partial(known_voiceprints, self.db, self.system))
 
@@ -147,9 +147,9 @@ class Ranker:
         return {place: not same.isdisjoint(theirs) for place, theirs in known.items()}
 
 
-def known_voiceprints(db: Database, system: System, suspect_id: str) -> dict[Heard, Voiceprint]:
+def known_voiceprints(db: Database, system: System, suspect_id: str) -> dict[LandmarkedVoice, Voiceprint]:
     return {
-        Heard.stored(db, exhibit, voice): outcome
+        LandmarkedVoice.stored(db, exhibit, voice): outcome
         for exhibit in exhibits.of_suspect(db, suspect_id)
         for voice in exhibit.targets
         if isinstance(outcome := voiceprints.get(db, voice.id, system.fingerprint), Voiceprint)

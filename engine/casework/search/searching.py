@@ -15,7 +15,7 @@ from engine.casework.search.cohorts import questioned_cohort, suspect_cohort
 from engine.casework.search.index import IndexCache
 from engine.casework.search.ranking import MOST_CANDIDATES, Ranker, Ranking, Speaker
 from engine.casework.voices.analysis import analyse
-from engine.casework.voices.recurring import Heard, recurring_pairs, side_of
+from engine.casework.voices.recurring import LandmarkedVoice, recurring_pairs, side_of
 from engine.domain.comparisons import Run
 from engine.domain.errors import SameAudio, VoxcaseError
 from engine.domain.evidence import Validation
@@ -41,7 +41,7 @@ class _Query:
     """What one result is made from. With no voiceprints, the result already has its reason."""
 
     result: VoiceResult
-    heard: list[Heard]
+    heard: list[LandmarkedVoice]
     prints: list[Voiceprint]
     ranking: Ranking | None = None
 
@@ -214,7 +214,7 @@ def _query(db: Database, system: System, exhibit: Exhibit, voice: ExhibitVoice) 
         sex=voice.sex,
         language=voice.language,
     )
-    return _Query(result, [Heard.stored(db, exhibit, voice)], [] if isinstance(outcome, str) else [outcome])
+    return _Query(result, [LandmarkedVoice.stored(db, exhibit, voice)], [] if isinstance(outcome, str) else [outcome])
 
 
 def _joined(queries: list[_Query]) -> list[_Query]:

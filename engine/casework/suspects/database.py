@@ -10,10 +10,16 @@ from engine.casework.context import Context, required, storable
 from engine.casework.linking.unsolved import check_unsolved
 from engine.casework.search.cohorts import suspect_cohort
 from engine.casework.search.index import IndexCache
-from engine.casework.suspects.enrolment import Enrolled, KnownRecording, check_adds_evidence, enrol, read_suspect_list
+from engine.casework.suspects.enrolment import (
+    EnrolledRecording,
+    KnownRecording,
+    check_adds_evidence,
+    enrol,
+    read_suspect_list,
+)
 from engine.casework.suspects.notices import notices
 from engine.casework.suspects.screening import screen
-from engine.casework.voices.recurring import Heard
+from engine.casework.voices.recurring import LandmarkedVoice
 from engine.domain.comparisons import Run
 from engine.domain.errors import VoxcaseError
 from engine.domain.ledger import ScoringRun
@@ -39,7 +45,7 @@ class Suspects:
         synthetic: bool = False,
         readmit: bool = False,
         progress: Progress = silent,
-    ) -> Batch[Enrolled]:
+    ) -> Batch[EnrolledRecording]:
         """Each recording is saved as it is done, and one that is already in is passed over, so this resumes.
 
         Rows of a list bring back no erased person or recording, unless `readmit` is true.
@@ -51,7 +57,7 @@ class Suspects:
         if not (new := sum(enrolled.is_new for enrolled in batch.done)):
             return batch
         self._index.prepare(system, progress)
-        done: list[Enrolled] = []
+        done: list[EnrolledRecording] = []
         shown = []
         with self._store.reading() as db:
             known = self._index.known(db, system)
@@ -80,7 +86,7 @@ class Suspects:
         synthetic: bool = False,
         readmit: bool = False,
         progress: Progress = silent,
-    ) -> Batch[Enrolled]:
+    ) -> Batch[EnrolledRecording]:
         listed = read_suspect_list(path, hidden_rows)
         if not listed.done and not listed.failures:
             raise VoxcaseError(f"{path}: it lists nobody.")
@@ -88,12 +94,15 @@ class Suspects:
         return Batch(batch.done, listed.failures + batch.failures, listed.notices + batch.notices)
 
     def preview(self, path: Path, coding: Reading = None, progress: Progress = silent) -> tuple[Recording, Diarization]:
-        """A file's voices with the labels that `enrol` will give them, to listen to first. Nothing is stored."""
+        """Returns a file's voices with the labels that `enrol` will give them, to listen to first.
+
+        Nothing is stored.
+        """
         recording = self._context.decode(path, coding=coding)
         return recording, self._context.diarizer.diarize(recording, progress=progress)
 
     def page(self, text: str = "", limit: int = 100, offset: int = 0) -> list[Suspect]:
-        """By name, those whose name or reference holds `text`, in any letter case."""
+        """Returns, in order of name, the suspects whose name or reference holds `text` in any letter case."""
         with self._store.reading() as db:
             return suspects.containing(db, storable(text), limit, offset)
 
@@ -102,7 +111,7 @@ class Suspects:
             return suspects.count(db, storable(text))
 
     def get(self, key: str) -> Suspect:
-        """By id, by reference, or by a name that only one has."""
+        """Finds a suspect by id, by reference, or by a name that only one has."""
         key = storable(key)
         with self._store.reading() as db:
             found = suspects.with_id(db, key) or suspects.with_reference(db, key) or suspects.named(db, key)
@@ -118,7 +127,7 @@ class Suspects:
             return exhibits.of_suspect(db, suspect_id)
 
     def overdue(self, today: date | None = None) -> list[Suspect]:
-        """Those whose retention date has passed. Nobody is erased automatically."""
+        """Returns the suspects whose retention date has passed. Nobody is erased automatically."""
         with self._store.reading() as db:
             return suspects.overdue(db, today or date.today())
 
@@ -139,7 +148,10 @@ class Suspects:
         return suspect
 
     def merge(self, duplicate_id: str, into_id: str) -> Suspect:
-        """One person who was enrolled twice. Recordings, leads and holds move, and the earlier retention date stays."""
+        """Merges the two records of a person who was enrolled twice.
+
+        Recordings, leads and holds move, and the earlier retention date stays.
+        """
         with self._context.change("suspects merged", suspect=into_id, duplicate=duplicate_id) as change:
             db = change.db
             duplicate, kept = suspects.get(db, duplicate_id), suspects.get(db, into_id)
@@ -148,7 +160,9 @@ class Suspects:
             if len({duplicate.sex, kept.sex} - {Sex.UNKNOWN}) > 1:
                 raise VoxcaseError(f"{duplicate.name} and {kept.name} are recorded as of different sexes.")
             for exhibit in exhibits.of_suspect(db, duplicate.id):
-                check_adds_evidence(db, kept.id, Heard.stored(db, exhibit, exhibit.targets[0]), exhibit.facts.name)
+                check_adds_evidence(
+                    db, kept.id, LandmarkedVoice.stored(db, exhibit, exhibit.targets[0]), exhibit.facts.name
+                )
             suspects.move(db, duplicate.id, kept.id)
             suspects.delete(db, duplicate.id)
             merged = replace(

@@ -15,7 +15,7 @@ from engine.casework.intake.importing import check_kind, take_in
 from engine.casework.intake.sources import file_source
 from engine.casework.suspects.known_voice import as_known, without_other_parties
 from engine.casework.voices.analysis import Analysis, first_analysis, with_voices
-from engine.casework.voices.recurring import Heard
+from engine.casework.voices.recurring import LandmarkedVoice
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.lists import HiddenRows
 from engine.domain.progress import Progress
@@ -50,7 +50,7 @@ class KnownRecording:
 
 
 @dataclass(frozen=True, slots=True)
-class Enrolled:
+class EnrolledRecording:
     suspect: Suspect
     exhibit: Exhibit
     is_new: bool
@@ -87,12 +87,12 @@ def _listed(row: Row, date_order: str) -> KnownRecording:
 
 def enrol(
     context: Context, system: System, recordings: Sequence[KnownRecording], synthetic: bool, progress: Progress
-) -> Batch[Enrolled]:
+) -> Batch[EnrolledRecording]:
     store = context.store
     with store.reading() as db:
         check_kind(db, synthetic)
 
-    def prepare(known: KnownRecording, progress: Progress) -> Enrolled | tuple[Staged, Analysis]:
+    def prepare(known: KnownRecording, progress: Progress) -> EnrolledRecording | tuple[Staged, Analysis]:
         required(known.name, "the suspect's name")
         source = file_source(known.path, store.files)
         with store.reading() as db:
@@ -108,8 +108,8 @@ def enrol(
             raise BadInput(source.shown, refusal)
         return staged, analysis
 
-    def save(known: KnownRecording, prepared: Enrolled | tuple[Staged, Analysis]) -> Enrolled:
-        if isinstance(prepared, Enrolled):  # a corrected list can still bring a sex or a retention date
+    def save(known: KnownRecording, prepared: EnrolledRecording | tuple[Staged, Analysis]) -> EnrolledRecording:
+        if isinstance(prepared, EnrolledRecording):  # a corrected list can still bring a sex or a retention date
             with context.change("suspect changed", suspect=prepared.suspect.id) as change:
                 suspect = _suspect(change.db, replace(known, suspect_id=prepared.suspect.id))
                 if suspect != suspects.get(change.db, suspect.id):
@@ -122,15 +122,17 @@ def enrol(
                 return earlier
             suspect = _suspect(change.db, known)
             exhibit = replace(analysis.exhibit, suspect_id=suspect.id)
-            landmarked = Heard.of(exhibit, exhibit.targets[0], analysis.landmarks or ())
+            landmarked = LandmarkedVoice.of(exhibit, exhibit.targets[0], analysis.landmarks or ())
             check_adds_evidence(change.db, suspect.id, landmarked, str(known.path))
             suspects.save(change.db, suspect)
             replace(analysis, exhibit=exhibit).save(change.db, system)
             store.files.shelve(Shelf.ORIGINALS, staged)
             change.details.update(suspect=suspect.id, exhibit=exhibit.id)
-            return Enrolled(suspects.get(change.db, suspect.id), exhibit, is_new=True)
+            return EnrolledRecording(suspects.get(change.db, suspect.id), exhibit, is_new=True)
 
-    def save_and_remark(known: KnownRecording, prepared: Enrolled | tuple[Staged, Analysis]) -> Enrolled:
+    def save_and_remark(
+        known: KnownRecording, prepared: EnrolledRecording | tuple[Staged, Analysis]
+    ) -> EnrolledRecording:
         return _with_retention_notice(known, save(known, prepared))
 
     def label(known: KnownRecording) -> str:
@@ -142,14 +144,14 @@ def enrol(
     return Batch(batch.done, failures, file_notes(one.exhibit.facts for one in batch.done if one.is_new))
 
 
-def check_adds_evidence(db: Database, suspect_id: str, landmarked: Heard, shown: str) -> None:
+def check_adds_evidence(db: Database, suspect_id: str, landmarked: LandmarkedVoice, shown: str) -> None:
     """A suspect's recordings are scored jointly, so one piece of audio must not be there twice."""
-    theirs = [Heard.stored(db, other, other.targets[0]) for other in exhibits.of_suspect(db, suspect_id)]
+    theirs = [LandmarkedVoice.stored(db, other, other.targets[0]) for other in exhibits.of_suspect(db, suspect_id)]
     if same := landmarked.sharing_audio(theirs):
         raise BadInput(shown, f"it holds the same audio as {same[0].exhibit.facts.name}, which would count twice.")
 
 
-def _already_enrolled(db: Database, known: KnownRecording, sha256: Callable[[], str]) -> Enrolled | None:
+def _already_enrolled(db: Database, known: KnownRecording, sha256: Callable[[], str]) -> EnrolledRecording | None:
     suspect = _suspect(db, known)
     if not (theirs := exhibits.of_suspect(db, suspect.id)):
         return None
@@ -160,7 +162,7 @@ def _already_enrolled(db: Database, known: KnownRecording, sha256: Callable[[], 
         raise BadInput(
             known.path, f"it is already enrolled with the voice {exhibit.targets[0].label}. Remove it first."
         )
-    return Enrolled(suspects.get(db, suspect.id), exhibit, is_new=False)
+    return EnrolledRecording(suspects.get(db, suspect.id), exhibit, is_new=False)
 
 
 def _suspect(db: Database, known: KnownRecording) -> Suspect:
@@ -186,7 +188,7 @@ def _suspect(db: Database, known: KnownRecording) -> Suspect:
     return replace(suspect, sex=suspect.sex or known.sex, retain_until=until)
 
 
-def _with_retention_notice(known: KnownRecording, enrolled: Enrolled) -> Enrolled:
+def _with_retention_notice(known: KnownRecording, enrolled: EnrolledRecording) -> EnrolledRecording:
     kept = enrolled.suspect.retain_until
     if not (kept and known.retain_until and kept < known.retain_until):
         return enrolled

@@ -28,7 +28,7 @@ class Recurrence:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Heard:
+class LandmarkedVoice:
     """A voice, with the landmarks of the speech that enters its voiceprint."""
 
     exhibit: Exhibit
@@ -36,15 +36,15 @@ class Heard:
     landmarks: tuple[Landmarks, ...]
 
     @classmethod
-    def of(cls, exhibit: Exhibit, voice: ExhibitVoice, channels: Sequence[Landmarks]) -> "Heard":
+    def of(cls, exhibit: Exhibit, voice: ExhibitVoice, channels: Sequence[Landmarks]) -> "LandmarkedVoice":
         spoken = zip(channels, exhibit.speech(voice), strict=True)
         return cls(exhibit, voice, tuple(marks.within(speech) for marks, speech in spoken if speech))
 
     @classmethod
-    def stored(cls, db: Database, exhibit: Exhibit, voice: ExhibitVoice) -> "Heard":
+    def stored(cls, db: Database, exhibit: Exhibit, voice: ExhibitVoice) -> "LandmarkedVoice":
         return cls.of(exhibit, voice, stored_landmarks(db, exhibit))
 
-    def sharing_audio(self, others: Sequence["Heard"]) -> list["Heard"]:
+    def sharing_audio(self, others: Sequence["LandmarkedVoice"]) -> list["LandmarkedVoice"]:
         """Returns those of the others that hold some of this voice's very audio.
 
         One call for many is much quicker than many calls.
@@ -54,7 +54,7 @@ class Heard:
         matched = {owners[match] for channel in self.landmarks for match in index.matches(channel)} if owners else set()
         return [other for other in others if other in matched or self._overlaps_in_one_file(other)]
 
-    def _overlaps_in_one_file(self, other: "Heard") -> bool:
+    def _overlaps_in_one_file(self, other: "LandmarkedVoice") -> bool:
         if self.exhibit.facts.sha256 != other.exhibit.facts.sha256:
             return False
         both = zip(self.exhibit.speech(self.voice), other.exhibit.speech(other.voice), strict=False)
@@ -99,7 +99,7 @@ def recurrences(db: Database, case_id: str, progress: Progress) -> list[Recurren
     return found + [Recurrence(files[first], files[second], ours, theirs) for first, second, ours, theirs in pairs]
 
 
-def side_of(voices: Iterable[Heard], suspect: Suspect | None = None) -> Side:
+def side_of(voices: Iterable[LandmarkedVoice], suspect: Suspect | None = None) -> Side:
     """Returns these voices as the ledger records them: a suspect's known ones, or else questioned ones."""
     inputs = ledger.inputs_of((one.exhibit, one.voice) for one in voices)
     return Side(inputs, suspect.id, suspect.name, suspect.sex) if suspect else Side(inputs)

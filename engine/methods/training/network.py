@@ -41,7 +41,7 @@ def _resnet(width: int) -> tuple[nn.Module, int]:
 
 
 def _tdnn(width: int) -> tuple[nn.Module, int]:
-    """It hears 90 ms at a time. A few hours of speech are too few to learn from a wider context."""
+    """The network hears 90 ms at a time. A few hours of speech are too few to learn from a wider context."""
     sizes = [_HEIGHT, *4 * [16 * width], 32 * width]
     layers: list[nn.Module] = []
     for inputs, outputs, taps, stride in zip(sizes[:-1], sizes[1:], (3, 1, 3, 1, 1), (2, 1, 1, 1, 1), strict=True):

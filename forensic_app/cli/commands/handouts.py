@@ -28,9 +28,9 @@ def handouts(
 ) -> None:
     """Write the handouts of these lessons (1 to 8), or of all."""
     from engine.lessons.course import Course
-    from engine.lessons.material import Material
+    from engine.lessons.material import LessonCorpus
 
-    course, own = Course(template), Material.listed(recordings) if recordings else None
+    course, own = Course(template), LessonCorpus.listed(recordings) if recordings else None
     settings.install_segmentation()
     system = settings.system()
     with progress_bar() as progress:

@@ -191,12 +191,14 @@ def leads(workspace: Workspace, case: str) -> None:
 
     rows = [
         (
-            *(one.id, one.voice.exhibit.name, one.voice.voice, one.candidate.name, lr_text(one.candidate.lr)),
-            *(
-                chance_hits_text(one.candidate.chance_hits),
-                one.review + ", outdated" * one.outdated + ", superseded" * one.superseded,
-                one.remark,
-            ),
+            one.id,
+            one.voice.exhibit.name,
+            one.voice.voice,
+            one.candidate.name,
+            lr_text(one.candidate.lr),
+            chance_hits_text(one.candidate.chance_hits),
+            one.review + ", outdated" * one.outdated + ", superseded" * one.superseded,
+            one.remark,
         )
         for one in workspace.searches.leads(case)
     ]

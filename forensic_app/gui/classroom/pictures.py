@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.domain.figures import Crowd, Figure, Ink
+from engine.domain.figures import Figure, IconArray, Ink
 from engine.report.crowd_layout import FIGURE_WIDTH, PERSON, crowd_places
 from forensic_app.gui.theme import colours
 from forensic_app.gui.widgets.figure import FigurePlot, ink_colour
@@ -153,10 +153,10 @@ class IconArrayPicture(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.crowd: Crowd | None = None
+        self.crowd: IconArray | None = None
         self.setMinimumSize(200, 150)
 
-    def show_figure(self, crowd: Crowd) -> None:
+    def show_figure(self, crowd: IconArray) -> None:
         self.crowd = crowd
         self.setAccessibleName(crowd.title)
         self.update()
@@ -182,7 +182,7 @@ class IconArrayPicture(QWidget):
             painter.setPen(QColor(theme.text))
             painter.drawText(QRectF(0, 0, self.width(), 1.8 * line), Qt.AlignmentFlag.AlignCenter, crowd.title)
 
-    def _draw_legend(self, painter: QPainter, crowd: Crowd) -> float:
+    def _draw_legend(self, painter: QPainter, crowd: IconArray) -> float:
         """Draws the legend along the bottom, or as a column where that is too wide. Returns its top."""
         line = self.fontMetrics().height()
         widths = [self.fontMetrics().horizontalAdvance(text) + 2.2 * line for text, _ in crowd.groups]

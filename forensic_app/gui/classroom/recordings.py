@@ -16,17 +16,19 @@ from forensic_app.gui.widgets.dialogs import Form
 from forensic_app.gui.widgets.prose import scrolling
 
 if TYPE_CHECKING:
-    from engine.lessons.material import Entry, Material
+    from engine.lessons.material import CorpusEntry, LessonCorpus
 
 _LISTS = {".csv", ".tsv", ".txt", ".xlsx"}
 
 
-def ask_for_material(parent: QWidget, paths: Sequence[Path], use: Callable[[Callable[[], Material]], object]) -> None:
+def ask_for_material(
+    parent: QWidget, paths: Sequence[Path], use: Callable[[Callable[[], LessonCorpus]], object]
+) -> None:
     """`use` is given a function to call in the background. A list needs no questions."""
-    from engine.lessons.material import Entry, Material
+    from engine.lessons.material import CorpusEntry, LessonCorpus
 
     if len(paths) == 1 and paths[0].suffix.lower() in _LISTS:
-        use(lambda: Material.listed(paths[0]))
+        use(lambda: LessonCorpus.listed(paths[0]))
         return
     about = tr(
         "Each file must hold one speaker only. Give a speaker the same name in all of their files. "
@@ -48,19 +50,22 @@ def ask_for_material(parent: QWidget, paths: Sequence[Path], use: Callable[[Call
     form.require(lambda: all(speaker.text().strip() and sex.value is not Sex.UNKNOWN for speaker, sex, _ in fields))
 
     def accepted() -> None:
-        entries = tuple(Entry(speaker.text().strip(), sex.value, path) for speaker, sex, path in fields)
-        use(lambda: Material(entries))
+        entries = tuple(CorpusEntry(speaker.text().strip(), sex.value, path) for speaker, sex, path in fields)
+        use(lambda: LessonCorpus(entries))
 
     form.ask(accepted)
 
 
 def ask_for_pair(
-    parent: QWidget, material: Material, current: tuple[Entry, Entry], chosen: Callable[[Entry, Entry], object]
+    parent: QWidget,
+    material: LessonCorpus,
+    current: tuple[CorpusEntry, CorpusEntry],
+    chosen: Callable[[CorpusEntry, CorpusEntry], object],
 ) -> None:
     about = tr("Lessons 1, 3 and 4 compare these two recordings. Both speakers must be of one sex.")
     form, pairs = Form(parent, tr("Suspect and caller"), about, tr("Use these")), material.pairs
     caller = form.choice(tr("Caller"), {each: each.title for _, each in pairs}, current[1])
-    suspect: Choice[Entry] = form.choice(tr("Suspect"), {})
+    suspect: Choice[CorpusEntry] = form.choice(tr("Suspect"), {})
 
     def offer() -> None:
         suspect.offer({known: known.title for known, questioned in pairs if questioned == caller.value}, current[0])

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QLabel, QSizePolicy, QWidget
 
-from engine.domain.figures import Crowd
+from engine.domain.figures import IconArray
 from engine.lessons.scene import Grid, Readout, Scene
 from forensic_app.gui.classroom.knobs import HearButton, Knob, ShowOfHands
 from forensic_app.gui.classroom.pictures import IconArrayPicture, LessonPlot
@@ -115,7 +115,7 @@ class Stage(QWidget):
 
     def _build(self, scene: Scene) -> None:
         self._pictures: list[Any] = [
-            IconArrayPicture() if isinstance(each, Crowd) else LessonPlot() for each in scene.pictures
+            IconArrayPicture() if isinstance(each, IconArray) else LessonPlot() for each in scene.pictures
         ]
         top = row()
         for place, picture in enumerate(self._pictures):

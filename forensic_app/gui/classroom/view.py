@@ -26,7 +26,7 @@ from forensic_app.gui.widgets.dialogs import pick_destination, pick_files
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
     from engine.lessons.course import Course
-    from engine.lessons.material import Entry, Material
+    from engine.lessons.material import CorpusEntry, LessonCorpus
 
 _INDEX = -1
 
@@ -205,7 +205,7 @@ class ClassroomView(View):
         if self.projector:
             self.projector.title.setText(why)
 
-    def _use(self, material: Callable[[], Material] | None) -> None:
+    def _use(self, material: Callable[[], LessonCorpus] | None) -> None:
         """The recordings in use stay if any of these cannot be used."""
         course = self._course
         assert course
@@ -222,7 +222,7 @@ class ClassroomView(View):
         self.desk.run(tr("Preparing the recordings"), work, used, Lane.LESSON)
 
     def _choose_pair(self) -> None:
-        def chosen(suspect: Entry, caller: Entry) -> None:
+        def chosen(suspect: CorpusEntry, caller: CorpusEntry) -> None:
             self._settings.update(suspect=suspect, caller=caller)
             self.refresh()
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from engine.domain.arrays import Floats
 from engine.domain.figures import Figure
 from forensic_app.gui.comparison.phrase_marker import PhraseMarker
-from forensic_app.gui.comparison.sides import Heard
+from forensic_app.gui.comparison.sides import VoiceInExhibit
 from forensic_app.gui.desk import Desk, sentence
 from forensic_app.gui.jobs import Lane
 from forensic_app.gui.text import tr
@@ -31,7 +31,7 @@ class _AlignmentDisplay:
 
 
 class PhraseDialog(Form):
-    def __init__(self, parent: QWidget, desk: Desk, questioned: Heard, known: Heard) -> None:
+    def __init__(self, parent: QWidget, desk: Desk, questioned: VoiceInExhibit, known: VoiceInExhibit) -> None:
         caution = tr(
             "Mark the same words in both recordings. This is description only, and gives no likelihood ratio: "
             "any two sounds can be aligned, so it shows neither the same words nor the same speaker."

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from engine.audio.playback import Playlist
 from engine.domain.spans import Span, Spans
-from forensic_app.gui.comparison.sides import Heard
+from forensic_app.gui.comparison.sides import VoiceInExhibit
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.jobs import Lane
 from forensic_app.gui.text import tr
@@ -33,7 +33,7 @@ class PhraseMarker(QWidget):
 
     moved = Signal()
 
-    def __init__(self, desk: Desk, side: str, heard: Heard) -> None:
+    def __init__(self, desk: Desk, side: str, heard: VoiceInExhibit) -> None:
         """`side` names its controls, such as "Questioned"."""
         super().__init__()
         exhibit, voice = heard

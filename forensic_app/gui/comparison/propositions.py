@@ -9,7 +9,7 @@ from engine.domain.comparisons import Propositions
 from engine.domain.voiceprints import Conditions
 from engine.domain.workspace import NotFound
 from forensic_app.gui.comparison.phrase import PhraseDialog
-from forensic_app.gui.comparison.sides import Heard, SideCard, case_voices, known_voices
+from forensic_app.gui.comparison.sides import SideCard, VoiceInExhibit, case_voices, known_voices
 from forensic_app.gui.comparison.steps import DIFFERENT, SAME, Stage, Step, first_unmet
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.suspects.paging import SuspectTable
@@ -21,7 +21,7 @@ from forensic_app.gui.widgets.prose import TextBox, scrolling
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
 
-_Known = tuple[str, list[Heard], Mapping[str, Conditions | str]]
+_Known = tuple[str, list[VoiceInExhibit], Mapping[str, Conditions | str]]
 
 
 class PropositionsStep(Step):

@@ -20,20 +20,22 @@ from forensic_app.gui.widgets.listening import ListenButton, voice_sound
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
 
-Heard = tuple[Exhibit, ExhibitVoice]
+VoiceInExhibit = tuple[Exhibit, ExhibitVoice]
 
 
-def known_voices(workspace: Workspace, suspect_id: str) -> list[Heard]:
+def known_voices(workspace: Workspace, suspect_id: str) -> list[VoiceInExhibit]:
     sex, recordings = workspace.suspects.get(suspect_id).sex, workspace.suspects.recordings(suspect_id)
     return [(exhibit, replace(voice, sex=sex)) for exhibit in recordings for voice in exhibit.targets]
 
 
-def case_voices(exhibits: Sequence[Exhibit], also: str = "") -> list[Heard]:
+def case_voices(exhibits: Sequence[Exhibit], also: str = "") -> list[VoiceInExhibit]:
     """Returns the voices that a search would take, and the voice with this id."""
     return [(one, voice) for one in exhibits for voice in one.voices if voice in one.questioned or voice.id == also]
 
 
-def compared_voices(workspace: Workspace, result: ComparisonResult) -> tuple[list[Heard], list[Heard]]:
+def compared_voices(
+    workspace: Workspace, result: ComparisonResult
+) -> tuple[list[VoiceInExhibit], list[VoiceInExhibit]]:
     """Returns the questioned voice and the known ones that a comparison took, as they are now."""
     taken = {sample.exhibit.sha256 for sample in workspace.comparisons.get(result.id).known}
     voices = case_voices(workspace.exhibits.of_case(result.case_id), result.voice_id)
@@ -50,7 +52,7 @@ class SideCard(QFrame):
         super().__init__()
         self.setProperty("kind", "card")
         self._desk = desk
-        self._voices: dict[str, Heard] = {}
+        self._voices: dict[str, VoiceInExhibit] = {}
         self._conditions: Mapping[str, Conditions | str] = {}
         self.choice: Choice[str] = Choice(title, {})
         self.choice.activated.connect(self._show)
@@ -68,11 +70,11 @@ class SideCard(QFrame):
         self._show()
 
     @property
-    def current(self) -> Heard | None:
+    def current(self) -> VoiceInExhibit | None:
         return self._voices[self.choice.value] if self.choice.currentIndex() >= 0 else None
 
     def show_voices(
-        self, voices: Sequence[Heard], conditions: Mapping[str, Conditions | str], chosen: str | None = None
+        self, voices: Sequence[VoiceInExhibit], conditions: Mapping[str, Conditions | str], chosen: str | None = None
     ) -> None:
         """With no choice given, the voice that is shown stays, or else the first is taken."""
         if chosen is None:

@@ -83,7 +83,7 @@ class LinksView(View):
         self.desk.read(self, lambda workspace: workspace.links.latest(case.id) if case else None, self._show)
 
     def _link(self) -> Link | None:
-        """The one that is selected in the table in front."""
+        """Returns the link that is selected in the table in front."""
         if self._rejected.isVisible():
             return found[2] if (found := self._rejected.current) else None
         return member.link if self._calls.isVisible() and (member := self._calls.current) else None

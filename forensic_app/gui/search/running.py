@@ -41,7 +41,7 @@ def run(desk: Desk, case_id: str, exhibit_ids: Sequence[str] | None = None, **op
 
 
 def ask(parent: QWidget, desk: Desk, exhibits: Sequence[Exhibit]) -> None:
-    """A search of these exhibits, with its options."""
+    """Asks for the options of a search of these exhibits."""
     from engine.casework.search.ranking import MOST_CANDIDATES
 
     title = trn("Search {n} recording", "Search {n} recordings", len(exhibits))

@@ -98,7 +98,7 @@ class SearchView(View):
         return frame(column(filters, self.candidates))
 
     def present(self, subject: object) -> None:
-        """A search's id."""
+        """Shows the search with this id."""
         self._wanted = str(subject)
 
     def clear(self) -> None:

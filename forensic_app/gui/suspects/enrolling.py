@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from engine.audio.playback import Playlist
-from engine.casework.suspects.enrolment import Enrolled, KnownRecording
+from engine.casework.suspects.enrolment import EnrolledRecording, KnownRecording
 from engine.casework.suspects.known_voice import ONE_SPEAKER
 from engine.domain.recording import Recording
 from engine.domain.voices import Diarization
@@ -117,7 +117,7 @@ def _ready(playlist: Playlist, _: object) -> Playlist:
     return playlist
 
 
-def _enrolled(desk: Desk, batch: Batch[Enrolled]) -> None:
+def _enrolled(desk: Desk, batch: Batch[EnrolledRecording]) -> None:
     new = sum(one.is_new for one in batch.done)
     text = trn("Enrolled {n} recording.", "Enrolled {n} recordings.", new)
     if old := len(batch.done) - new:

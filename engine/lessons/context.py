@@ -9,7 +9,7 @@ from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent
 from engine.domain.voiceprints import Gallery, Voiceprint
 from engine.domain.voices import Sex
-from engine.lessons.material import Entry, Heard, Material, hear
+from engine.lessons.material import CorpusEntry, EmbeddedSpeech, LessonCorpus, hear
 from engine.lessons.scene import Settings
 from engine.runtime.parallel import each
 from engine.scoring.likelihood_ratios import LikelihoodRatios
@@ -19,21 +19,21 @@ from engine.systems.system import System
 Result = TypeVar("Result")
 
 
-class Room:
+class LessonContext:
     """It has no workspace, so a lesson cannot leave a trace in casework. Use it from one thread at a time."""
 
-    def __init__(self, system: System, material: Material) -> None:
+    def __init__(self, system: System, material: LessonCorpus) -> None:
         self.system, self.material = system, material
         self._kept: dict[Hashable, Any] = {}
 
     def once(self, work: Callable[..., Result], *arguments: Hashable) -> Result:
-        """`work(room, *arguments)`, computed at the first asking."""
+        """Returns `work(context, *arguments)`, computed at the first asking."""
         if (key := (work, *arguments)) not in self._kept:
             self._kept[key] = work(self, *arguments)
         result: Result = self._kept[key]
         return result
 
-    def heard(self, entry: Entry) -> Heard:
+    def heard(self, entry: CorpusEntry) -> EmbeddedSpeech:
         return self.once(_heard, entry)
 
     def check(self, progress: Progress = silent) -> None:
@@ -47,7 +47,7 @@ class Room:
                 raise BadInput(entry.path, f"it holds the same audio as {entries[other].path.name}. Keep one of them.")
 
     def compare(self, known: Voiceprint, questioned: Voiceprint, sex: Sex) -> LikelihoodRatios:
-        """Exactly as casework compares them. The known speaker is person 0."""
+        """Compares two voices exactly as casework does. The known speaker is person 0."""
         return self.system.index(Gallery.of([[known]], [sex])).compare([questioned])
 
     def case(self, settings: Settings) -> LikelihoodRatios:
@@ -55,5 +55,5 @@ class Room:
         return self.compare(self.heard(suspect).voiceprint, self.heard(caller).voiceprint, suspect.sex)
 
 
-def _heard(room: Room, entry: Entry) -> Heard:
-    return hear(room.system, entry)
+def _heard(context: LessonContext, entry: CorpusEntry) -> EmbeddedSpeech:
+    return hear(context.system, entry)
