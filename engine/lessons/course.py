@@ -39,16 +39,16 @@ class Course:
         self._context, self.material = context, context.material
 
     def scene(self, system: System, lesson: int, settings: Settings) -> Scene:
-        return LESSONS[lesson].scene(self._room_with(system), settings, self._template.say)
+        return LESSONS[lesson].scene(self._context_with(system), settings, self._template.say)
 
     def handout_name(self, lesson: int) -> str:
         return f"lesson-{lesson + 1}-{LESSONS[lesson].key}"
 
     def save_handout(self, system: System, lesson: int, settings: Settings, path: Path, *, force: bool = False) -> None:
-        pdf = render_handout(self._room_with(system), LESSONS[lesson], settings, self._template)
+        pdf = render_handout(self._context_with(system), LESSONS[lesson], settings, self._template)
         Output(path, PDF, force).write(pdf)
 
-    def _room_with(self, system: System) -> LessonContext:
+    def _context_with(self, system: System) -> LessonContext:
         if self._context is None or self._context.system.fingerprint != system.fingerprint:
             self._context = LessonContext(system, self.material)
         return self._context
