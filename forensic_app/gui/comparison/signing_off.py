@@ -39,7 +39,7 @@ def listening(writing: DraftEditor) -> None:
         answer.currentIndexChanged.connect(form.check)
     form.require(lambda: all(answer.value for answer in answers))
 
-    def show(voices: tuple[list[sides.ListeningFinding], ...]) -> None:
+    def show(voices: tuple[list[sides.VoiceInExhibit], ...]) -> None:
         for card, heard in zip(cards, voices, strict=True):
             card.timeline.hide()
             card.show_voices(heard, {})
