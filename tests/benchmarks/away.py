@@ -69,17 +69,10 @@ def unfamiliar_conditions(system, sessions):
 
     rows = [row for rows in each(views, sessions) for row in rows]
     heard = [row for row in rows if row[2]]
-    index = system.index(Gallery.of([[row[2]] for row in heard], [row[0].sex for row in heard]))
-    trials = []
-    for place, (session, seconds, questioned) in enumerate(heard):
-        scores = index.compare([questioned])
-        for person, (other, other_s, _) in enumerate(heard[:place]):
-            if other.sex == session.sex and other != session:
-                trials.append((scores.bounded_log10(person), other.speaker == session.speaker, min(seconds, other_s)))
-    log10_lr, same, shorter_s = np.array(trials).T
-    for low, high in (2, 60), (2, 5), (5, 15), (15, 60):
-        chosen = (shorter_s >= low) & (shorter_s <= high)
-        print(f"{low} to {high} s:", describe(log10_lr[chosen & (same == 1)], log10_lr[chosen & (same == 0)]))
+    voices = system.model.voices(Gallery.of([[row[2]] for row in heard], [row[0].sex for row in heard]))
+    speakers, occasions, sexes = np.array([(row[0].speaker, str(row[0].path), row[0].sex) for row in heard]).T
+    fair = np.tril(np.equal.outer(sexes, sexes) & np.not_equal.outer(occasions, occasions))
+    compare(system, "unfamiliar lines", voices, voices, fair, np.equal.outer(speakers, speakers))
     kept = np.mean([row[2] is not None for row in rows if row[1] >= 5])
     print(f"{len({each.speaker for each in sessions})} speakers; refused {1 - kept**2:.1%} of trials with 5 s or more")
 
@@ -92,12 +85,17 @@ def one_accent(system, sessions):
         return session, *(voiceprint(system, half, rng) for half in np.array_split(speech, 2))
 
     rows = [row for row in each(halves, list({each.speaker: each for each in sessions}.values())) if all(row)]
-    index = system.index(Gallery.of([[row[1]] for row in rows], [row[0].sex for row in rows]))
-    sexes, same = np.array([row[0].sex for row in rows]), np.eye(len(rows), dtype=bool)
-    for title, ask in ("as calibrated", index.compare), ("pulled back", index.search):
-        searches = [ask([row[2]]) for row in rows]
-        log10_lr = np.array([[scores.bounded_log10(person) for person in range(len(rows))] for scores in searches])
-        print(f"one accent, {title}:", describe(log10_lr[same], log10_lr[~same & (sexes[:, None] == sexes)]))
+    sexes = np.array([row[0].sex.value for row in rows])
+    known, questioned = (system.model.voices(Gallery.of([[row[side]] for row in rows], sexes)) for side in (1, 2))
+    compare(system, "one accent", known, questioned, np.equal.outer(sexes, sexes), np.eye(len(rows), dtype=bool))
+
+
+def compare(system, title, known, questioned, fair, same):
+    model = system.model
+    for way, cohorts in ("alone", ()), ("with the cohort", map(model.cohort, (known, questioned))):
+        ratios = model.likelihood_ratios(known, questioned, *cohorts)
+        log10_lr = np.array([ratios[row].bounded_log10(person) for row, person in np.argwhere(fair).tolist()])
+        print(f"{title}, {way}:", describe(log10_lr[same[fair]], log10_lr[~same[fair]]))
 
 
 def main(checkpoint):

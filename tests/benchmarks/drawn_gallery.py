@@ -19,8 +19,10 @@ def drawn_gallery(system, people, rng, conditions=None):
     """A voiceprint for each of `people`, who are numbers, in the conditions of some validation recording."""
     backend, views = system.fit.backend, system.fit.views
     plda, conditions = backend.plda, drawn_conditions(system, len(people), rng) if conditions is None else conditions
-    back = np.linalg.inv(backend.whitening @ plda.basis).astype(np.float32)
-    length = np.linalg.norm(unit(views.embeddings) - quality_terms(views.conditions) @ backend.drift, axis=1).mean()
+    back = np.linalg.inv(backend.wccn @ plda.basis).astype(np.float32)
+    length = np.linalg.norm(
+        unit(views.embeddings) - quality_terms(views.conditions) @ backend.condition_means, axis=1
+    ).mean()
     speakers = rng.standard_normal((people.max() + 1, len(back)), np.float32)
     speakers *= np.sqrt(plda.between)
     embeddings = np.empty((len(people), back.shape[1]), np.float32)
@@ -30,5 +32,5 @@ def drawn_gallery(system, people, rng, conditions=None):
             rng.standard_normal((len(conditions[rows]), len(back))) * np.sqrt(uncertainties(conditions[rows]))[:, None]
         )
         own = (speakers[people[rows]] + noise).astype(np.float32) @ back
-        embeddings[rows] = length * unit(own) + quality_terms(conditions[rows]) @ backend.drift
+        embeddings[rows] = length * unit(own) + quality_terms(conditions[rows]) @ backend.condition_means
     return Gallery(embeddings, conditions, np.arange(len(people)), (Sex.UNKNOWN,) * len(people), system.fingerprint)

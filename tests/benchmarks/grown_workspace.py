@@ -11,6 +11,7 @@ import numpy as np
 import soundfile
 
 from engine import __version__
+from engine.audio.effects import at_speed
 from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
 from engine.domain.recording import RATE
@@ -19,7 +20,7 @@ from engine.domain.voiceprints import WIDEBAND_HZ, Conditions, Voiceprint
 from engine.domain.voices import Diarization, Marks, Voice
 from engine.systems.catalogue import BUILTIN, load_system
 from engine.systems.corpus import read_manifest
-from engine.systems.simulation import at_speed, excerpt
+from engine.systems.simulation import excerpt
 from engine.systems.views import net_speech
 from tests.benchmarks.common import MANIFEST
 from tests.benchmarks.drawn_gallery import drawn_gallery

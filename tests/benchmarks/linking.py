@@ -27,7 +27,8 @@ def pairs_among(*labels):
 def counts(system, cast, heard, share):
     """Pairs of voices that are rightly grouped and that are grouped, the chance pairs expected, and their scale."""
     gallery, calls = heard.gallery(system), heard.calls.tolist()
-    joined = Linker(Pairs(system.index(gallery), gallery), share).join(lambda: Groups(calls, gallery.sexes))
+    pairs = Pairs(system.model, gallery, system.model.cohort(system.model.voices(gallery)))
+    joined = Linker(pairs, share).join(lambda: Groups(calls, gallery.sexes))
     groups = Groups(calls, gallery.sexes)
     for first, second, _ in joined.links:
         groups.join(first, second)

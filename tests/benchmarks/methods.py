@@ -41,7 +41,7 @@ def train_classic(names):
 
     together(blueprints.values()).validation(corpus, trainer.simulator)
     if fitted := [one for one in blueprints.values() if callable(one.scorer)]:
-        together(fitted).training(corpus, trainer.simulator)
+        together(fitted).training(corpus.train, trainer.simulator)
     for name, blueprint in blueprints.items():
         build_system(own_system_folder(name), blueprint, corpus, trainer.simulator, work, silent)
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.casework.search.ranking import best_first
 from engine.domain.voiceprints import Conditions, Voiceprint
 from engine.systems.catalogue import load_system
 from tests.benchmarks.drawn_gallery import drawn_conditions, drawn_gallery
@@ -30,7 +29,8 @@ def main(count):
     last = Voiceprint(drawn.embeddings[-1], Conditions(*conditions[-1]), system.fingerprint)
     for _ in range(SEARCHES):
         wall, cpu = time.perf_counter(), time.process_time()
-        assert best_first(index.search([last]).unbounded_log10)[0] == count - 1
+        found = index.search([last])
+        assert found.people[found.best_first[0]] == count - 1
         times.append((time.perf_counter() - wall, time.process_time() - cpu))
     wall_ms, cpu_ms = 1000 * np.median(times, axis=0)
     peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
