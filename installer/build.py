@@ -10,6 +10,7 @@ from pathlib import Path
 
 from engine import __version__
 from engine.domain.errors import VoxcaseError
+from engine.runtime.files import remove
 from engine.runtime.folders import RESOURCES
 from engine.systems.catalogue import BUILTIN
 from engine.systems.models import SEGMENTATION, install_segmentation, read_segmentation
@@ -47,7 +48,7 @@ def gather_models(systems: list[str], models: Path | None, folder: Path) -> None
     files = {SEGMENTATION.file: read_segmentation(models)}
     for name in set(systems) - {BUILTIN}:
         files |= {f"systems/{name}/{file}": data for file, data in files_of_system(name, models).items()}
-    shutil.rmtree(folder, ignore_errors=True)
+    remove(folder)
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from engine.runtime.left_out import LEFT_OUT
 from installer.bootstrap import ROOT
@@ -59,6 +59,8 @@ _QT_PLUGINS = re.compile(
     r"q(xcb|wayland.*|offscreen|windows|cocoa|xdgdesktopportal|svg|svgicon|jpeg|ico|modernwindowsstyle|macstyle)"
     r"|(compose|ibus)platforminputcontextplugin|xdg-shell|bradient"
 )
+_UNUSED_LIBRARIES = ("opengl32sw.dll", "d3dcompiler_*.dll", "cudnn64_*.dll")
+"""Windows wheels carry them, under licences of their own. Voxcase draws with no OpenGL, and transcribes with no GPU."""
 _LIBRARY = re.compile(r"(^|/)lib[^/]*\.so[.\d]*$|\.(dylib|dll)$|\.framework/", re.IGNORECASE)
 _NOT_RESOURCES = ("*/__pycache__/*", "*.py", "resources/demo/script.toml")
 
@@ -97,6 +99,12 @@ def own_files() -> list[Item]:
 def files_in(folder: Path, name: str) -> list[Item]:
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
     return [Item(f"{name}/{path.relative_to(folder).as_posix()}", path) for path in paths]
+
+
+def is_unused(name: str) -> bool:
+    """Says whether a file that PyInstaller collected is one of Qt's translations, or a library that nothing calls."""
+    path = PurePosixPath(name.replace("\\", "/").lower())
+    return "translations" in path.parts or any(fnmatchcase(path.name, pattern) for pattern in _UNUSED_LIBRARIES)
 
 
 def is_wanted_qt_plugin(path: str) -> bool:

@@ -43,7 +43,7 @@ def as_entries(items):
     return [(item.name, str(item.source), "DATA") for item in items]
 
 
-files = [entry for entry in analysis.binaries + analysis.datas if "translations" not in Path(entry[0]).parts]
+files = [entry for entry in analysis.binaries + analysis.datas if not contents.is_unused(entry[0])]
 files += as_entries([*contents.own_files(), *contents.files_in(WORK / "models", "resources/models")])
 if sys.platform == "linux":
     dropped = without_desktop_libraries(as_items(files), WORK)

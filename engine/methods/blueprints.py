@@ -30,7 +30,7 @@ from engine.runtime.parallel import each
 from engine.scoring.calibration import Method
 from engine.scoring.fitting import calibrate
 from engine.scoring.fusion import Fusion
-from engine.systems.catalogue import BUILTIN, RECOMMENDED, installed_folder, own_system_folder
+from engine.systems.catalogue import BUILTIN, PUBLISHED, RECOMMENDED, installed_folder, own_system_folder
 from engine.systems.extractor_files import IVECTOR, NETWORK, ExtractorFile
 from engine.systems.install import ready_made
 from engine.systems.recipe import Blueprint, build_system, usable, usable_corpus, validated_card
@@ -112,8 +112,9 @@ def fuse_systems(
 
 
 def _folder_for(name: str, models: Path | None) -> Path:
-    if name == RECOMMENDED:
-        raise VoxcaseError(f"The name “{RECOMMENDED}” belongs to the CAM++ system. Choose another.")
+    if name in PUBLISHED:
+        network = "CAM++" if name == RECOMMENDED else "WeSpeaker"
+        raise VoxcaseError(f"The name “{name}” belongs to the {network} system. Choose another.")
     return own_system_folder(name, models)
 
 

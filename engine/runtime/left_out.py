@@ -16,10 +16,11 @@ LEFT_OUT = {
 class LeftOut(VoxcaseError, ModuleNotFoundError):
     """It is an import error too, so that a library which can do without the package goes on."""
 
-    def __init__(self, package: str) -> None:
+    def __init__(self, package: str, instead: str = "") -> None:
         super().__init__(
             f"This needs {LEFT_OUT[package]}, which the packaged application leaves out. Do it where Voxcase is "
             "installed with Python. A system fitted there comes here by “voxcase system export” and “import”."
+            + (f" {instead}" if instead else "")
         )
         self.name = package
 

@@ -43,6 +43,10 @@ class Network:
             self._session = onnxruntime.InferenceSession(model, options, providers=[_CPU])
         self._input = self._session.get_inputs()[0].name
 
+    @property
+    def metadata(self) -> dict[str, str]:
+        return dict(self._session.get_modelmeta().custom_metadata_map)
+
     def __call__(self, batch: Floats) -> Floats:
         output: Floats = self._session.run(None, {self._input: np.ascontiguousarray(batch, dtype=np.float32)})[0]
         return output

@@ -86,7 +86,7 @@ def _proxy_failure(url: str, status: int | None) -> Failure:
         return Failure(f"{proxy} could not be reached. Check HTTPS_PROXY, or the system's proxy settings.", True)
     if status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
         return Failure(f"{proxy} wants a name and password. Set HTTPS_PROXY to http://NAME:PASSWORD@HOST:PORT.")
-    advice = "Ask for that host to be allowed, or choose a mirror with “voxcase model mirror”."
+    advice = "Ask for that host to be allowed, or choose a mirror with “voxcase mirror”."
     return Failure(f"{proxy} answered {status} when asked for {host}. {advice}", status in _TRANSIENT)
 
 

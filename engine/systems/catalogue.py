@@ -13,11 +13,12 @@ from engine.systems.system import System
 from engine.systems.upgrading import upgrade_system
 
 BUILTIN = "builtin"
-RECOMMENDED = "campplus"
+PUBLISHED = RECOMMENDED, WITHOUT_TORCH = "campplus", "wespeaker-resnet34"
+"""These are fitted on a published network when they are installed."""
 
 
 def load_system(name: str | None = None, models: Path | None = None) -> System:
-    """By default the one in `VOXCASE_SYSTEM`, or else `campplus` once it is installed, or else `builtin`."""
+    """By default the one in `VOXCASE_SYSTEM`, or else the first of `PUBLISHED` that is installed, or else `builtin`."""
     return read_system(installed_folder(name or default_system(models), models), models_folder(models))
 
 
@@ -34,8 +35,8 @@ def installed_folder(name: str, models: Path | None = None) -> Path:
 
 
 def default_system(models: Path | None = None) -> str:
-    installed = (system_folder(RECOMMENDED, models) / CARD).is_file()
-    return os.environ.get("VOXCASE_SYSTEM") or (RECOMMENDED if installed else BUILTIN)
+    installed = (name for name in PUBLISHED if (system_folder(name, models) / CARD).is_file())
+    return os.environ.get("VOXCASE_SYSTEM") or next(installed, BUILTIN)
 
 
 def installed_systems(models: Path | None = None) -> tuple[SystemCard, ...]:

@@ -13,10 +13,11 @@ from engine.runtime.folders import models_folder
 from engine.runtime.left_out import LeftOut, lacks
 from engine.runtime.mirror import mirrored
 from engine.scoring.calibration import Method
-from engine.systems.catalogue import BUILTIN, RECOMMENDED, own_system_folder
+from engine.systems.catalogue import BUILTIN, PUBLISHED, RECOMMENDED, WITHOUT_TORCH, own_system_folder
 from engine.systems.extractor_files import IVECTOR, ExtractorFile
 from engine.systems.librispeech import OPENSLR, fetch_librispeech
-from engine.systems.models import CAMPPLUS
+from engine.systems.models import CAMPPLUS, WESPEAKER, PublishedModel
+from engine.systems.onnx_window import window_of
 from engine.systems.recipe import Blueprint, build_system, usable_corpus
 from engine.systems.views import simulator_for
 
@@ -27,41 +28,52 @@ def install_system(
     model: Path | None = None,
     speech: Path | None = None,
     progress: Progress = silent,
-    window: str = "povey",
+    window: str | None = None,
     method: Method = Method.LOGISTIC,
 ) -> SystemCard:
     """Downloads what is not given. `model` is the CAM++ checkpoint for `campplus`, and otherwise an ONNX network.
 
-    If it is interrupted, calling it again goes on from where it stopped.
+    `window` is for a network that does not state its own. After an interruption, calling this again goes on.
     """
     folder, work = own_system_folder(name, models), models_folder(models) / "work"
     if name == BUILTIN:
         raise VoxcaseError("The system “builtin” comes with Voxcase, and needs no installation.")
-    if name != RECOMMENDED and model is None:
-        raise VoxcaseError(f"Only “{RECOMMENDED}” can be downloaded. For “{name}”, give an ONNX file with --model.")
+    if name not in PUBLISHED and model is None:
+        raise VoxcaseError(
+            f"Only “{RECOMMENDED}” and “{WITHOUT_TORCH}” can be downloaded. "
+            f"For “{name}”, give an ONNX file with --model."
+        )
     if name == RECOMMENDED and lacks("torch"):
-        raise LeftOut("torch")
+        raise LeftOut("torch", f"“voxcase system install {WITHOUT_TORCH}” works without it.")
     corpus = usable_corpus(speech) if speech else None
     if name == RECOMMENDED:
         extractor = campplus_extractor(model or CAMPPLUS.fetch(work, models, progress), progress)
+    elif name == WITHOUT_TORCH:
+        model = model or WESPEAKER.fetch(work, models, progress)
+        _check_published(model, WESPEAKER)
+        extractor = ready_made(model, "WeSpeaker ResNet34 neural network", window_of(model, window))
     else:
         assert model is not None
-        extractor = ready_made(model, f"neural network ({model.name})", window)
+        extractor = ready_made(model, f"neural network ({model.name})", window_of(model, window))
     corpus = corpus or usable_corpus(fetch_librispeech(work / "librispeech", progress, mirrored(OPENSLR, models)))
     return build_system(folder, Blueprint(extractor), corpus, simulator_for(corpus.train), work, progress, method)
 
 
 def campplus_extractor(checkpoint: Path, progress: Progress) -> ExtractorFile:
-    if sha256_of(checkpoint) != CAMPPLUS.sha256:
-        raise ModelUnavailable(
-            f"{checkpoint} is not the published CAM++ checkpoint, whose SHA-256 is {CAMPPLUS.sha256}. "
-            f"Get it from {CAMPPLUS.url}, or leave out --model to download it."
-        )
+    _check_published(checkpoint, CAMPPLUS)
     progress("Converting the network", 0, 1)
     from engine.embedding.campplus import load_campplus
     from engine.embedding.export import to_onnx
 
     return ExtractorFile("CAM++ neural network", "povey", to_onnx(load_campplus(checkpoint.read_bytes())))
+
+
+def _check_published(file: Path, published: PublishedModel) -> None:
+    if sha256_of(file) != published.sha256:
+        raise ModelUnavailable(
+            f"{file} is not the published {published.title}, whose SHA-256 is {published.sha256}. "
+            f"Get it from {published.url}, or leave out --model to download it."
+        )
 
 
 def ready_made(model: Path, title: str, kind: str) -> ExtractorFile:

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from engine import __version__
+from engine.runtime.files import remove
 from installer import ffmpeg
 from installer.bootstrap import ROOT
 from installer.licences.inventory import Component, standard_texts
@@ -23,7 +24,7 @@ this program as far as that needs: each is in separate files. FFmpeg's source, a
 
 def write_notices(components: list[Component], work: Path) -> None:
     folder = work / "licences"
-    shutil.rmtree(folder, ignore_errors=True)
+    remove(folder)
     _copy(ROOT / "LICENSE", folder / "Voxcase.txt")
     for source in (work / ffmpeg.ARCHIVE, Path(ffmpeg.__file__)):
         _copy(source, folder / "source" / f"{source.name}{'.txt' * (source.suffix == '.py')}")

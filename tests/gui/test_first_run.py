@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -9,6 +10,7 @@ from engine.domain.errors import VoxcaseError
 from engine.systems import catalogue, install
 from engine.systems import models as published
 from forensic_app.gui import libraries
+from tests.support.file_server import serving
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="displays and system libraries differ by platform")
 
@@ -51,6 +53,20 @@ def test_with_no_network_the_model_comes_from_a_folder(open_window, models, tmp_
     assert "The segmentation model is missing" in user.text
     user.menu("More", "Install the segmentation model from a folder…")
     user.pick(models)
+    assert "The segmentation model is missing" not in user.text
+
+
+def test_the_model_comes_from_a_mirror_that_is_named_in_the_window(open_window, models, tmp_path):
+    user = open_window(models=tmp_path / "models")
+    user.click("Not now")
+    user.go("Systems")
+    model = (models / published.SEGMENTATION.file).read_bytes()
+    with serving({urlsplit(published.SEGMENTATION.url).path[1:]: model}) as mirror:
+        user.menu("More", "Mirror for downloads…")
+        user.type("Address", mirror.url)
+        user.click("Save")
+        user.menu("More", "Download the segmentation model")
+    assert len(mirror.asked) == 1
     assert "The segmentation model is missing" not in user.text
 
 

@@ -1,9 +1,9 @@
-from engine.systems import transfer
+from engine.systems import install, transfer
 from engine.systems.catalogue import installed_systems
 from forensic_app.gui import setup
 
 
-def test_without_torch_the_window_offers_an_import_and_no_download(open_window, monkeypatch, tmp_path):
+def test_without_torch_the_window_offers_the_system_that_needs_none_and_an_import(open_window, monkeypatch, tmp_path):
     asked = []
 
     def import_system(path, models):
@@ -12,10 +12,14 @@ def test_without_torch_the_window_offers_an_import_and_no_download(open_window, 
 
     monkeypatch.setattr(setup, "lacks", lambda package: True)
     monkeypatch.setattr(transfer, "import_system", import_system)
+    monkeypatch.setattr(install, "install_system", lambda name, *_: asked.append(name) or installed_systems()[0])
     (file := tmp_path / "campplus.zip").touch()
     user = open_window()
-    user.click("Install campplus…")
-    user.click("Import a system…")
+    user.click("Install wespeaker-resnet34…")
+    user.click("Download and install")
+    user.go("Systems")
+    assert "Install campplus" not in user.text
+    user.menu("More", "Import a system…")
     user.pick(file)
-    assert asked == [file]
+    assert asked == ["wespeaker-resnet34", file]
     assert "is installed" in user.text

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from installer.contents import ROOT, Item, is_wanted_qt_plugin, own_files, own_modules, wrongly_excluded
+from installer.contents import ROOT, Item, is_unused, is_wanted_qt_plugin, own_files, own_modules, wrongly_excluded
 from installer.licences.inventory import REGISTER, CannotDistribute, components
 from installer.licences.policy import is_allowed
 from installer.linux.desktop import sorted_out
@@ -97,6 +97,11 @@ def test_an_excluded_package_that_voxcase_itself_imports_is_noticed():
 def test_qts_plugins_are_chosen_on_every_platform():
     names = ["libqxcb.so", "qwindows.dll", "libqcocoa.dylib", "libqtvirtualkeyboardplugin.so", "ffmpegmediaplugin.dll"]
     assert list(filter(is_wanted_qt_plugin, names)) == names[:3]
+
+
+def test_the_graphics_and_gpu_libraries_of_windows_wheels_are_left_out():
+    names = [r"PySide6\opengl32sw.dll", r"ctranslate2\cudnn64_9.dll", r"PySide6\Qt6OpenGL.dll", "ctranslate2.dll"]
+    assert list(filter(is_unused, names)) == names[:2]
 
 
 def test_only_libraries_that_a_desktop_may_lack_travel():

@@ -102,13 +102,13 @@ def list_systems(settings: Settings, as_json: bool) -> None:
 @click.option(
     "--speech", type=FILE, callback=_noted, help="A manifest of labelled speech. [download LibriSpeech, 1.3 GB]"
 )
-@click.option("--window", type=click.Choice(["povey", "hamming"]), default="povey", help="An ONNX network's. [povey]")
+@click.option("--window", type=click.Choice(["povey", "hamming"]), help="For an ONNX network that states none. [povey]")
 @_calibration_option
 @setting_options
 def install(
-    settings: Settings, name: str, model_file: Path | None, speech: Path | None, window: str, calibration: str
+    settings: Settings, name: str, model_file: Path | None, speech: Path | None, window: str | None, calibration: str
 ) -> None:
-    """Install campplus, or any ONNX extractor. If it is interrupted, run it again."""
+    """Install campplus, wespeaker-resnet34 or any ONNX extractor. If it is interrupted, run it again."""
     from engine.scoring.calibration import Method
     from engine.systems.install import install_system
 

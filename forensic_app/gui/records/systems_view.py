@@ -4,7 +4,7 @@ from functools import partial
 
 from engine.domain.evidence import Metrics, SystemCard
 from engine.domain.wording import cost, percent
-from engine.systems.catalogue import RECOMMENDED, installed_systems
+from engine.systems.catalogue import WITHOUT_TORCH, installed_systems
 from engine.systems.models import has_segmentation
 from forensic_app.gui import setup
 from forensic_app.gui.desk import Desk
@@ -35,18 +35,26 @@ class SystemsView(View):
         self._hashes = label(kind="muted")
         self._metrics = Table(tr("Accuracy by length of speech"), _metric_columns(), sortable=False)
 
+        recommended = setup.recommended()
+
         def lacks_system() -> bool:
-            return all(card.name != RECOMMENDED for card in self._cards)
+            return all(card.name != recommended for card in self._cards)
 
         def unused() -> SystemCard | None:
             return table.current if table.current != desk.card else None
 
         hint = tr("Voiceprints are recomputed at the next search. Those of different systems are never compared.")
         use = self.command_on(unused, tr("Use this system"), lambda card: desk.use_system(card.name), hint=hint)
-        get = self.command(tr("Install campplus…"), partial(setup.ask_for_recommended, self, desk), when=lacks_system)
+        ask, from_files = partial(setup.ask_to_install, self, desk), partial(setup.install_from_files, self, desk)
+        get = self.command(tr("Install {name}…", name=recommended), partial(ask, recommended), when=lacks_system)
+        others = sorted({WITHOUT_TORCH} - {recommended})
         more = [
             self.command(tr("Import a system…"), partial(setup.import_system_from_file, self, desk)),
-            self.command(tr("Install campplus from files…"), partial(setup.install_recommended_from_files, self, desk)),
+            *(self.command(tr("Install {name}…", name=name), partial(ask, name)) for name in others),
+            *(
+                self.command(tr("Install {name} from files…", name=name), partial(from_files, name))
+                for name in (recommended, *others)
+            ),
             *(
                 self.command(text, run, when=lambda: not self._has_model)
                 for text, run in (
@@ -62,6 +70,7 @@ class SystemsView(View):
                 tr("Install pyannote.audio's pipeline from a folder…"),
                 partial(diarizers.install_from_folder, self, desk),
             ),
+            self.command(tr("Mirror for downloads…"), partial(setup.choose_mirror, self, desk)),
         ]
         diarizer = self.command(tr("Diarizer…"), partial(diarizers.choose, self, desk))
         table.opened.connect(use.trigger)
