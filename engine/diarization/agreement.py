@@ -1,18 +1,19 @@
-"""What the segmentation heard of two groups of pieces: one local speaker, or two in the same window."""
+"""What the segmentation heard of two groups of segments: one local speaker, or two in the same window."""
 
 import numpy as np
 
-from engine.diarization.pieces import LOCAL_SPEAKERS
+from engine.diarization.segments import LOCAL_SPEAKERS
 from engine.domain.arrays import Floats, Ints
 
 _ONE_SPEAKER_BONUS = 0.1
 _TWO_SPEAKERS_PENALTY = 0.25
+"""The network takes two similar people for one more often than one for two, so its "two" counts for more."""
 _UNHEARD_S2 = 3.0
 """Groups that met in a window for less than about this product of their seconds are told little."""
 
 
 def agreement(tracks: Ints, seconds: Floats, labels: Ints, groups: int) -> Floats:
-    """(groups, groups), to add to their likeness. It is 0 for two that never met in a window."""
+    """(groups, groups), to add to their plda. It is 0 for two that never met in a window."""
 
     def shared(places: Ints) -> Floats:
         spoken = np.zeros((groups, len(places)))

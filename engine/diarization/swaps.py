@@ -4,18 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.diarization.likeness import Likeness
-from engine.diarization.pieces import Pieces
+from engine.diarization.segment_plda import SegmentPlda
+from engine.diarization.segments import Segments
 from engine.domain.arrays import Floats, Ints
 from engine.domain.wording import clock
-from engine.speech.segmentation import FIRST_FRAME_S, FRAME_S
 
 _SWAP_COST = 1.5
-"""In typical pieces' worth of evidence, so that one odd piece makes no swap."""
+"""In typical segments' worth of evidence, so that one odd segment makes no swap."""
 _LEAST_SIDE_S = 1.5
 """Each party must be heard for this long on each channel."""
 _LEAST_ALIKE, _LEAST_MARGIN = 0.35, 0.15
-"""Shares of the way from strangers' likeness to one party's own: across the swap, and above that with no swap.
+"""Shares of the way from strangers' similarity to one party's own: across the swap, and above that with no swap.
 
 In simulated calls, handsets that were passed to new people reached 0.25. Each leg is still clustered, so a swap that
 is wrongly found joins no voices by itself.
@@ -23,46 +22,38 @@ is wrongly found joins no voices by itself.
 _MOST_LISTED = 5
 
 
-def find_swaps(likeness: Likeness, pieces: Sequence[Pieces], embeddings: Sequence[Floats | None]) -> list[float]:
-    """The times, in seconds, from which each of two channels holds the party that the other held."""
-    heard = [rows for rows in embeddings if rows is not None]
-    if len(heard) != 2 or len(pieces) != 2:
+def find_swaps(plda: SegmentPlda, segments: Segments, embeddings: Floats) -> list[float]:
+    """Returns the times, in seconds, from which each of two channels holds the party that the other held."""
+    seconds, starts_s, channels = segments.embedded_s, segments.starts_s, segments.channels
+    if np.unique(channels).tolist() != [0, 1]:
         return []
-    seconds, starts_s = np.concatenate([each.heard_s for each in pieces]), _starts_s(pieces)
-    vectors, weights = likeness.vectors(np.concatenate(heard), seconds), likeness.weights(seconds)
-    channels = _channels(pieces)
-    # What most sets the pieces apart is who speaks. It points one way on each channel, and turns round at a swap.
+    vectors, weights = plda.vectors(embeddings, seconds), plda.weights(seconds)
+    # What most sets the segments apart is who speaks. It points one way on each channel, and turns round at a swap.
     centred = (vectors - np.average(vectors, axis=0, weights=weights)) * weights[:, None]
     leaning = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1] * (1 - 2 * channels)
     order = np.argsort(starts_s, kind="stable")
     swaps_s = starts_s[order][_turning_points(leaning[order], _SWAP_COST * np.abs(leaning).mean())].tolist()
 
-    sides = [(legs_of(pieces, swaps_s) == leg) & (channels == channel) for leg in (0, 1) for channel in (0, 1)]
+    sides = [(legs_of(segments, swaps_s) == leg) & (channels == channel) for leg in (0, 1) for channel in (0, 1)]
     if min(seconds[side].sum() for side in sides) < _LEAST_SIDE_S:
         return []
     centres = np.array([np.average(vectors[side], axis=0, weights=weights[side]) for side in sides])
-    alike = (centres @ centres.T - likeness.strangers) / (1 - likeness.strangers)
+    alike = (centres @ centres.T - plda.strangers) / (1 - plda.strangers)
     across, staying = alike[[0, 2], [1, 3]], alike[[0, 1], [2, 3]]
     return swaps_s if across.min() > _LEAST_ALIKE and across.mean() > staying.mean() + _LEAST_MARGIN else []
 
 
-def legs_of(pieces: Sequence[Pieces], swaps_s: Sequence[float]) -> Ints:
-    """For both channels' pieces in turn, the channel that their party began on."""
-    return (_channels(pieces) + np.searchsorted(swaps_s, _starts_s(pieces), side="right")) % 2
+def legs_of(segments: Segments, swaps_s: Sequence[float]) -> Ints:
+    """Returns, for each segment, the channel that its party began on."""
+    if not swaps_s:
+        return segments.channels
+    return (segments.channels + np.searchsorted(swaps_s, segments.starts_s, side="right")) % 2
 
 
 def swap_note(swaps_s: Sequence[float]) -> str:
     more = f" and {len(swaps_s) - _MOST_LISTED:,} more times" if len(swaps_s) > _MOST_LISTED else ""
     times = ", ".join(map(clock, swaps_s[:_MOST_LISTED]))
     return f"The parties swap channels at about {times}{more}. Each is followed as one voice."
-
-
-def _channels(pieces: Sequence[Pieces]) -> Ints:
-    return np.repeat([0, 1], [len(each.starts) for each in pieces])
-
-
-def _starts_s(pieces: Sequence[Pieces]) -> Floats:
-    return FIRST_FRAME_S + FRAME_S * np.concatenate([each.starts for each in pieces])
 
 
 def _turning_points(values: Floats, cost: float) -> list[int]:

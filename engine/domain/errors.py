@@ -58,6 +58,14 @@ class TooLittleSpeech(Refusal):
         self.needed_s = needed_s
 
 
+class MayBeTwoPeople(Refusal):
+    def __init__(self, doubted_s: float) -> None:
+        super().__init__(
+            f"This voice may hold two people: {doubted_s:.0f} s of it is not clearly like the rest. "
+            "Listen, and then split it or say that it is one person."
+        )
+
+
 class OutsideValidation(Refusal):
     def __init__(self, found: str, validated: str) -> None:
         super().__init__(

@@ -6,6 +6,7 @@ from enum import StrEnum
 from engine.domain.spans import Spans, total_s
 
 _LEAST_OWN_S, _LEAST_OWN_SHARE = 3.0, 0.2
+_LEAST_HALF_S = 1.5
 
 
 class Sex(StrEnum):
@@ -34,7 +35,7 @@ class Role(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Marks:
-    """The parts of one channel that enter no voiceprint."""
+    """What is marked on one channel. All but `second_person` is kept out of voiceprints."""
 
     overlap: Spans = field(default_factory=Spans)
     tones: Spans = field(default_factory=Spans)
@@ -44,6 +45,8 @@ class Marks:
     damaged: Spans = field(default_factory=Spans)
     recurring: Spans = field(default_factory=Spans)
     """Audio that is also in another call of the case. It is left out of each voice that has other speech."""
+    second_person: Spans = field(default_factory=Spans)
+    """The half of a voice that is neither clearly another person's nor clearly the same one's."""
 
     @property
     def not_speech(self) -> Spans:
@@ -88,6 +91,12 @@ class Diarization:
             return usable
         own = tuple(spans - marks.recurring for spans, marks in zip(usable, self.marks, strict=True))
         return own if has_enough_of_its_own(total_s(own), total_s(usable)) else usable
+
+    def doubted_halves(self, speech: tuple[Spans, ...]) -> tuple[tuple[Spans, ...], tuple[Spans, ...]] | None:
+        """Returns the two halves of speech that may hold two people, with the doubted one second."""
+        second = tuple(spans & marks.second_person for spans, marks in zip(speech, self.marks, strict=True))
+        first = tuple(spans - doubted for spans, doubted in zip(speech, second, strict=True))
+        return (first, second) if min(total_s(first), total_s(second)) >= _LEAST_HALF_S else None
 
 
 def has_enough_of_its_own(own_s: float, whole_s: float) -> bool:

@@ -136,6 +136,12 @@ class Exhibit:
                 return voice
         raise NotFound(f"voice in {self.facts.name} labelled", label)
 
+    def doubted_halves(self, voice: ExhibitVoice) -> tuple[tuple[Spans, ...], tuple[Spans, ...]] | None:
+        """Returns the halves of a voice that may hold two people. Whoever confirms a target has listened to it."""
+        if voice.confirmed or not any(marks.second_person for marks in self.marks or ()):
+            return None
+        return self.diarization.doubted_halves(self.speech(voice))
+
     def speech(self, voice: ExhibitVoice) -> tuple[Spans, ...]:
         """Returns the speech that enters the voice's voiceprint, on each channel.
 

@@ -16,7 +16,8 @@ _AS_JSON = ("facts", "call", "marks", "exclusions")
 
 def basis(exhibit: Exhibit, voice: ExhibitVoice) -> str:
     """Returns a hash of all that a voice's results rest on. An edit that is undone gives the same one again."""
-    return hashlib.sha256(codec.dump([exhibit.repairs, exhibit.speech(voice), voice.sex]).encode()).hexdigest()
+    rests_on = [exhibit.repairs, exhibit.speech(voice), voice.sex, *(exhibit.doubted_halves(voice) or ())]
+    return hashlib.sha256(codec.dump(rests_on).encode()).hexdigest()
 
 
 def audio_basis(exhibit: Exhibit) -> str:

@@ -7,11 +7,11 @@ from typing import Any
 
 from engine.audio.decode import decode
 from engine.diarization.rttm import rttm_text
-from engine.domain.errors import BadInput, Refusal, VoxcaseError
+from engine.domain.errors import BadInput, MayBeTwoPeople, Refusal, VoxcaseError
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
 from engine.domain.repairs import Reading
-from engine.domain.spans import Spans
+from engine.domain.spans import Spans, total_s
 from engine.domain.voices import Diarization, Voice
 from engine.runtime.files import sha256_of
 from engine.runtime.outputs import Kind, Output, check_place
@@ -79,7 +79,9 @@ def diarize_files(
 def _voice(system: System, recording: Recording, diarization: Diarization, voice: Voice) -> dict[str, Any]:
     facts = {"voice": voice.label, "turns": voice.timeline.ranges}
     try:
-        conditions = system.voiceprint(recording, diarization.usable_speech(voice)).conditions
+        if halves := diarization.doubted_halves(speech := diarization.usable_speech(voice)):
+            raise MayBeTwoPeople(total_s(halves[1]))
+        conditions = system.voiceprint(recording, speech).conditions
     except Refusal as refusal:
         return {**facts, "reason": str(refusal)}
     measured = {name: round(value, 3) for name, value in asdict(conditions).items()}

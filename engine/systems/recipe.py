@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.diarization.likeness import Likeness
+from engine.diarization.segment_plda import SegmentPlda
 from engine.domain.corpus import Corpus, Session, Views
 from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import SystemCard
@@ -43,7 +43,7 @@ class Blueprint:
     scorer: Scorer | Callable[[Views], Scorer] | None = None
     """Ready, or how to fit it on the training speech. By default it is a PLDA."""
     diarizing: Diarizing | None = None
-    """Another system's, where this extractor is too weak to tell short pieces apart."""
+    """Another system's, where this extractor is too weak to tell short segments apart."""
 
 
 def usable_corpus(manifest: Path) -> Corpus:
@@ -78,7 +78,7 @@ def build_system(
     if lent:
         validation = validation.joined(maker.training([one for one in corpus.train if one.speaker in lent], simulator))
     shrinkage = _SHRINKAGE[IVECTOR] if extractor.kind == IVECTOR else _NETWORK_SEGMENT_SHRINKAGE
-    diarizing = blueprint.diarizing or Diarizing(Likeness.fit(*maker.pieces(corpus, simulator), shrinkage))
+    diarizing = blueprint.diarizing or Diarizing(SegmentPlda.fit(*maker.segments(corpus, simulator), shrinkage))
     fit = calibrate(scorer, usable(validation), method, progress, shift_prior(extractor))
     card = validated_card(folder.name, extractor, fit, corpus.description, len({one.speaker for one in training}))
     return save_system(folder, card, extractor, fit, diarizing)

@@ -14,7 +14,7 @@ from engine.speech.pauses import without_pauses
 
 # G.723.1, Opus and AMR are left out, so that they can show how calibration holds on codecs it has not met.
 _CODECS = ("gsm", "gsm", "gsm", "alaw", "ulaw", "g726", "adpcm", "mp3")
-_PIECES_S = (0.5, 0.8, 1.2, 1.6, 2.0)
+_SEGMENTS_S = (0.5, 0.8, 1.2, 1.6, 2.0)
 MISHAPS: tuple[Callable[[Samples, np.random.Generator], Samples], ...] = (
     raised,
     lambda speech, rng: at_speed(speech, rng.uniform(1.12, 1.4)),
@@ -71,11 +71,11 @@ class Simulator:
         for seconds in spread_durations(2, 50, 10, rng):
             yield 0, self._view(speech, seconds, rng)
 
-    def pieces(self, speech: Samples, rng: np.random.Generator) -> Iterator[tuple[int, Samples]]:
-        """What diarization compares: short pieces. Within a call, the line helps to tell a party from another."""
+    def segments(self, speech: Samples, rng: np.random.Generator) -> Iterator[tuple[int, Samples]]:
+        """What diarization compares: short segments. Within a call, the line helps to tell a party from another."""
         for number in range(2):
             call = self.call(excerpt(speech, 30, rng), rng, least_snr_db=10)
-            for seconds, part in zip(rng.permutation(_PIECES_S), np.array_split(call, len(_PIECES_S)), strict=True):
+            for seconds, part in zip(rng.permutation(_SEGMENTS_S), np.array_split(call, len(_SEGMENTS_S)), strict=True):
                 yield number, excerpt(part, seconds, rng)
 
     def _view(self, speech: Samples, seconds: float, rng: np.random.Generator) -> Samples:

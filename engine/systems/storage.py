@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from engine.diarization.likeness import Likeness
+from engine.diarization.segment_plda import SegmentPlda
 from engine.domain.errors import ModelUnavailable
 from engine.domain.evidence import Metrics, SystemCard
 from engine.embedding.extractor import EMBEDDING_VERSION
@@ -22,14 +22,14 @@ CARD = "system.json"
 FORMAT = 2
 _SCORING = {1: "scoring.npz", 2: "scoring-2.npz"}
 """Each format has its own name for the file, so that an upgrade that is cut short leaves the old system whole."""
-_LIKENESS, _BORROWED = "diarization.npz", "diarizer.zip"
+_SEGMENT_PLDA, _BORROWED = "diarization.npz", "diarizer.zip"
 
 
 @dataclass(frozen=True, slots=True)
 class Diarizing:
-    likeness: Likeness
+    segment_plda: SegmentPlda
     borrowed: ExtractorFile | None = None
-    """The extractor that the likeness was fitted for, where that is not the system's own."""
+    """The extractor that the segment PLDA was fitted for, where that is not the system's own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class StoredSystem:
 
     def lent(self) -> Diarizing:
         """For another system that is to diarize as this one does."""
-        return Diarizing(self.diarizing.likeness, self.diarizing.borrowed or self.extractor)
+        return Diarizing(self.diarizing.segment_plda, self.diarizing.borrowed or self.extractor)
 
 
 def save_system(folder: Path, card: SystemCard, extractor: ExtractorFile, fit: Fit, diarizing: Diarizing) -> SystemCard:
@@ -50,7 +50,7 @@ def save_system(folder: Path, card: SystemCard, extractor: ExtractorFile, fit: F
     files = {
         file_name(extractor.kind): extractor.data,
         _SCORING[FORMAT]: to_archive(fit),
-        _LIKENESS: to_archive(diarizing.likeness),
+        _SEGMENT_PLDA: to_archive(diarizing.segment_plda),
     }
     if diarizing.borrowed:
         files[_BORROWED] = ExtractorFile.joining("", [diarizing.borrowed]).data
@@ -96,7 +96,7 @@ def read_system(folder: Path, models: Path) -> System:
     return System(
         stored.card,
         stored.fit,
-        stored.diarizing.likeness,
+        stored.diarizing.segment_plda,
         stored.extractor.load,
         lambda: Segmenter(read_segmentation(models)),
         borrowed.load if borrowed else None,
@@ -115,7 +115,7 @@ def read_stored(folder: Path) -> StoredSystem:
 
     extractor = ExtractorFile(card.extractor, kind, checked(file_name(kind)))
     borrowed = ExtractorFile("", JOINED, checked(_BORROWED)).parts[0] if _BORROWED in dict(card.model_hashes) else None
-    diarizing = Diarizing(from_archive(Likeness, checked(_LIKENESS)), borrowed)
+    diarizing = Diarizing(from_archive(SegmentPlda, checked(_SEGMENT_PLDA)), borrowed)
     return StoredSystem(card, extractor, read_fit(Fit, checked(_SCORING[version])), diarizing, version)
 
 

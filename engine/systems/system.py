@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.diarization.diarizer import Diarizer, listen
-from engine.diarization.likeness import Likeness
+from engine.diarization.channel import segment_channels
+from engine.diarization.diarizer import Diarizer
+from engine.diarization.segment_plda import SegmentPlda
 from engine.domain.errors import SystemMismatch, TooLittleSpeech
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress, silent
@@ -34,18 +35,18 @@ class System:
         self,
         card: SystemCard,
         fit: Fit,
-        likeness: Likeness,
+        segment_plda: SegmentPlda,
         extractor: Callable[[], Extractor],
         segmenter: Callable[[], Segmenter],
-        piece_extractor: Callable[[], Extractor] | None = None,
+        segment_extractor: Callable[[], Extractor] | None = None,
         *,
         refuses_mishaps: bool = True,
     ) -> None:
         """A system of format 1 refuses no mishap, so that the results that it gave still reproduce."""
-        self.card, self.fit, self.likeness = card, fit, likeness
+        self.card, self.fit, self.segment_plda = card, fit, segment_plda
         self.model, self._refuses_mishaps = LrModel(fit), refuses_mishaps
         self._load_extractor, self._load_segmenter = extractor, segmenter
-        self._load_piece_extractor = piece_extractor
+        self._load_segment_extractor = segment_extractor
 
     @property
     def fingerprint(self) -> str:
@@ -56,9 +57,9 @@ class System:
         return self._load_extractor()
 
     @cached_property
-    def piece_extractor(self) -> Extractor:
-        """The one that `likeness` is for. A weak method borrows another system's, and a fusion its best part's."""
-        return self._load_piece_extractor() if self._load_piece_extractor else self.extractor
+    def segment_extractor(self) -> Extractor:
+        """The one that `segment_plda` is for. A weak method borrows another system's, and a fusion its best part's."""
+        return self._load_segment_extractor() if self._load_segment_extractor else self.extractor
 
     @cached_property
     def segmenter(self) -> Segmenter:
@@ -66,14 +67,16 @@ class System:
 
     def load(self) -> None:
         """Loads the networks now, so that threads do not each begin to."""
-        _ = self.segmenter, self.extractor, self.piece_extractor
+        _ = self.segmenter, self.extractor, self.segment_extractor
 
     def diarize(self, recording: Recording, speakers: int | None = None, progress: Progress = silent) -> Diarization:
-        return Diarizer(self.segmenter, self.piece_extractor, self.likeness).diarize(recording, speakers, progress)
+        return Diarizer(self.segmenter, self.segment_extractor, self.segment_plda).diarize(
+            recording, speakers, progress
+        )
 
     def speech(self, recording: Recording, progress: Progress = silent) -> tuple[Spans, ...]:
         """Each channel's speech, for a recording known to hold one voice. What sounds like overlap is its noise."""
-        channels = listen(self.segmenter, recording, progress)
+        channels = segment_channels(self.segmenter, recording, progress)
         return tuple(frame_spans(each.silence < 0.5) - each.marks.not_speech - each.marks.damaged for each in channels)
 
     def voiceprint(self, recording: Recording, speech: tuple[Spans, ...]) -> Voiceprint:

@@ -118,11 +118,11 @@ class ViewMaker:
         """The clips are the same for every extractor."""
         return self._views(corpus.eval, simulator.validation_views, "Embedding validation speech")
 
-    def pieces(self, corpus: Corpus, simulator: Simulator) -> tuple[Views, Views]:
+    def segments(self, corpus: Corpus, simulator: Simulator) -> tuple[Views, Views]:
         """Of each split, for diarization."""
         return (
-            self._views(corpus.train, simulator.pieces, "Embedding short pieces"),
-            self._views(corpus.eval, simulator.pieces, "Embedding short validation pieces"),
+            self._views(corpus.train, simulator.segments, "Embedding short segments"),
+            self._views(corpus.eval, simulator.segments, "Embedding short validation segments"),
         )
 
     def _views(self, sessions: Sequence[Session], clips: Clips, stage: str) -> Views:

@@ -55,7 +55,7 @@ def test_a_weak_method_diarizes_as_builtin_does(trained, system, shared):
     call = decode(shared / "data/formats/plain.wav")
     weak = load_system("spectrum", trained)
     clips = [call.channels[0][:RATE]]
-    assert np.array_equal(weak.piece_extractor.embed(clips), system.piece_extractor.embed(clips))
+    assert np.array_equal(weak.segment_extractor.embed(clips), system.segment_extractor.embed(clips))
     assert weak.diarize(call).voices == system.diarize(call).voices
 
 

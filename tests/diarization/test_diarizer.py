@@ -6,10 +6,10 @@ from pyannote.metrics.diarization import DiarizationErrorRate
 
 from engine.audio.decode import decode
 from engine.diarization.agreement import agreement
-from engine.diarization.bayesian import refined
 from engine.diarization.clustering import cluster
-from engine.diarization.likeness import Likeness
 from engine.diarization.rttm import rttm_text
+from engine.diarization.segment_plda import SegmentPlda
+from engine.diarization.vbx import vbx
 from engine.domain.recording import RATE, Recording, SourceFormat
 from engine.domain.spans import Spans
 from engine.domain.voices import Voice
@@ -72,8 +72,8 @@ def test_a_long_recording_keeps_its_parties_beyond_what_is_clustered():
     truth = rng.integers(3, size=5000)
     embeddings = np.eye(40)[truth] + 0.12 * rng.normal(size=(len(truth), 40))
     plda = Plda.of(np.zeros(40), between=np.eye(40) / 64, within=np.eye(40) * 0.12**2 / 1.6)  # at unit length
-    likeness = Likeness(np.zeros((2, 40)), plda, np.array([1.6, 0]), 0.0)
-    labels = cluster(likeness, embeddings, rng.uniform(0.5, 2, len(truth)), 3 * np.arange(len(truth)))
+    segment_plda = SegmentPlda(np.zeros((2, 40)), plda, np.array([1.6, 0]), 0.0)
+    labels = cluster(segment_plda, embeddings, rng.uniform(0.5, 2, len(truth)), 3 * np.arange(len(truth)))
     assert len(set(zip(truth, labels, strict=True))) == labels.max() + 1 == 3
 
 
@@ -96,5 +96,5 @@ def test_bayesian_clustering_thins_ten_groups_out_to_the_parties_that_were_drawn
     between, truth = np.full(30, 2.0), np.arange(80) % parties
     projected = (np.sqrt(between) * rng.normal(size=(parties, 30)))[truth] + rng.normal(size=(80, 30))
     scattered = truth + parties * rng.integers(10 // parties, size=80)
-    labels = refined(projected, between, np.ones(80), np.arange(80), scattered)
+    labels = vbx(projected, between, np.ones(80), np.arange(80), scattered)
     assert len(set(zip(truth, labels, strict=True))) == labels.max() + 1 == parties

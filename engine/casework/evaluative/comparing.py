@@ -233,9 +233,8 @@ def _settings(pair: Pair, fitted: ValidationFiles | None) -> tuple[tuple[str, st
 def _sample(landmarked: LandmarkedVoice, voiceprint: Voiceprint, sex: Sex) -> Sample:
     exhibit, voice = landmarked.exhibit, landmarked.voice
     channels = list(zip(voice.voice.turns, exhibit.diarization.marks, strict=True))
-    left_out = {
-        kind.name: Spans.union(turns & getattr(marks, kind.name) for turns, marks in channels) for kind in fields(Marks)
-    }
+    kinds = [kind.name for kind in fields(Marks) if kind.name != "second_person"]
+    left_out = {kind: Spans.union(turns & getattr(marks, kind) for turns, marks in channels) for kind in kinds}
     speech = Spans.union(exhibit.speech(voice))
     left_out["recurring"] -= speech
     # An edit can make overlap that the marks lack.

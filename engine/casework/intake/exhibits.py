@@ -29,7 +29,7 @@ from engine.runtime.outputs import Kind, Output
 from engine.store import cases, exhibits, voiceprints
 
 if TYPE_CHECKING:
-    from engine.diarization.checking import HeardPieces
+    from engine.diarization.checking import VoiceSegments
 
 
 class Exhibits:
@@ -107,19 +107,19 @@ class Exhibits:
 
     def doubtful_speech(self, exhibit_id: str, progress: Progress = silent) -> Spans:
         """Returns the speech that fits its voice badly, and should be listened to. Nothing is stored."""
-        return self._pieces(exhibit_id, progress).doubtful()
+        return self._segments(exhibit_id, progress).doubtful()
 
     def speech_like(self, exhibit_id: str, sample: Span, progress: Progress = silent) -> Spans:
         """Returns the speech that sounds like whoever speaks in a range of a few seconds. Nothing is stored."""
-        return self._pieces(exhibit_id, progress).like(Spans([sample]))
+        return self._segments(exhibit_id, progress).like(Spans([sample]))
 
-    def _pieces(self, exhibit_id: str, progress: Progress) -> "HeardPieces":
-        from engine.diarization.checking import HeardPieces
+    def _segments(self, exhibit_id: str, progress: Progress) -> "VoiceSegments":
+        from engine.diarization.checking import VoiceSegments
 
         exhibit, system = self.get(exhibit_id), self._context.system
         voices = [exhibit.speech(voice) for voice in exhibit.voices]
-        return HeardPieces.of(
-            system.piece_extractor, system.likeness, self._context.recording(exhibit), voices, progress
+        return VoiceSegments.of(
+            system.segment_extractor, system.segment_plda, self._context.recording(exhibit), voices, progress
         )
 
     def recurring(self, case_id: str, progress: Progress = silent) -> list[Recurrence]:

@@ -11,7 +11,7 @@ from engine.casework.context import Context
 from engine.casework.file_notes import file_notes
 from engine.casework.intake.call_records import match_call_records, read_call_records, updated
 from engine.casework.intake.sources import Source, SourceCollector
-from engine.casework.voices.analysis import Analysis, analysis_of, leave_out_recurring, save_analysis
+from engine.casework.voices.analysis import Analysis, analysis_of, save_analysis, weigh_with_case
 from engine.casework.voices.copies import last_edited_copy
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.lists import HiddenRows
@@ -141,7 +141,7 @@ def import_files(
         batch = run_batch(finder.sources, lambda source: source.shown, prepare, save, progress, "Importing")
     new = [one.exhibit for one in batch.done if one.is_new]
     if analyse:
-        leave_out_recurring(context, new, progress)
+        weigh_with_case(context, new, progress)
     notes = file_notes(exhibit.facts for exhibit in new)
     failures = (*finder.failures, *batch.failures, *matched.failures)
     return Batch(batch.done, failures, (*finder.notices, *matched.notices, *notes))

@@ -10,7 +10,7 @@ from engine.casework.linking import exporting, keeping
 from engine.casework.linking.callers import NumberedVoices, case_links, questioned_voices
 from engine.casework.linking.measuring import CHANGED, in_order, measure
 from engine.casework.search.searching import Searches
-from engine.casework.voices.analysis import analyse, leave_out_recurring
+from engine.casework.voices.analysis import analyse, weigh_with_case
 from engine.casework.voices.copies import follow_copies
 from engine.casework.voices.recurring import LandmarkedVoice
 from engine.domain.errors import SameAudio, VoxcaseError
@@ -52,7 +52,7 @@ class Links:
         with self._store.reading() as db:
             linking, run = measure(db, system, case.id, chance_share, progress)
             dropped = [exhibits.of_voice(db, voice_id)[0] for voice_id in linking.copies]
-        if leave_out_recurring(self._context, dropped, progress):  # an earlier version analysed them, and marked none
+        if weigh_with_case(self._context, dropped, progress):  # an earlier version analysed them, and marked none
             with self._store.reading() as db:
                 linking, run = measure(db, system, case.id, chance_share, progress)
         counts = {"voices": linking.voices, "links": len(linking.links), "chance_share": chance_share}

@@ -54,11 +54,15 @@ def chosen_voice(exhibit: Exhibit, choice: str, shown: str) -> ExhibitVoice:
 
 def as_known(exhibit: Exhibit, choice: str, language: str, shown: str) -> Exhibit:
     """Returns the exhibit with the chosen voice as its target, and everyone else as other parties."""
+    if not (is_chosen := bool(choice.strip())) and len(exhibit.voices) == 1 and exhibit.doubted_halves(*exhibit.voices):
+        raise WhichVoice(shown, exhibit, "its one voice may hold two people, so listen to it")
     if choice.strip().casefold() == ONE_SPEAKER:
         for voice in exhibit.voices[1:]:
             exhibit = voice_edits.merged(exhibit, voice, exhibit.voices[0])
         choice = ""
     target = chosen_voice(exhibit, choice, shown)
+    if is_chosen:
+        exhibit = voice_edits.as_one_person(exhibit, target)
     voices = tuple(
         replace(voice, role=Role.TARGET, language=language)
         if voice is target

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Protocol
 from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context
 from engine.casework.file_notes import file_notes
+from engine.casework.voices.case_evidence import settle_doubted_voices
 from engine.casework.voices.copies import follow_copies
 from engine.casework.voices.derived import save_landmarks
 from engine.casework.voices.recurring_marks import mark_recurring
-from engine.domain.errors import BadInput, Refusal
+from engine.domain.errors import BadInput, MayBeTwoPeople, Refusal
 from engine.domain.progress import Progress
 from engine.domain.recording import Recording
+from engine.domain.spans import total_s
 from engine.domain.voices import Diarization, Role
 from engine.domain.workspace import Exhibit, ExhibitVoice
 from engine.speech.recurrence import Landmarks, landmarks
@@ -72,6 +74,8 @@ def _voiceprints(
     outcomes: dict[ExhibitVoice, Outcome] = {}
     for voice in voices:
         try:
+            if halves := exhibit.doubted_halves(voice):
+                raise MayBeTwoPeople(total_s(halves[1]))
             outcomes[voice] = system.voiceprint(recording, exhibit.speech(voice))
         except Refusal as refusal:
             outcomes[voice] = str(refusal)
@@ -133,22 +137,28 @@ def analyse(
     batch = run_batch(work, lambda item: item[0].facts.name, prepare, save, progress, stage, threads)
     before = {exhibit.id: exhibit for exhibit, _ in work}
     new = [exhibit for exhibit in batch.done if not before[exhibit.id].is_analysed]
-    marked = leave_out_recurring(context, new, progress, system)
+    marked = weigh_with_case(context, new, progress, system)
     noted = (replace(one.facts, notes=one.facts.notes[len(before[one.id].facts.notes) :]) for one in new)
     return Batch(tuple(marked.get(one.id, one) for one in batch.done), batch.failures, file_notes(noted))
 
 
-def leave_out_recurring(
+def weigh_with_case(
     context: Context, new: Sequence[Exhibit], progress: Progress, system: System | None = None
 ) -> dict[str, Exhibit]:
-    """Marks what these exhibits share with their cases, renews the voiceprints, and returns all that it marked."""
-    marked = []
+    """Marks the audio that recurs in these exhibits' cases, and settles the doubted voices that recur.
+
+    Renews the voiceprints, and returns every exhibit that it changed.
+    """
+    changed = []
     for case_id in dict.fromkeys(one.case_id for one in new if one.case_id and one.voices):
-        marked += mark_recurring(context, case_id, {one.id for one in new}, progress)
-    if marked:  # a voiceprint that fails here is tried again, and reported, when it is needed
-        analyse(context, system or context.system, marked, progress, "Leaving out recurring audio")
+        # A voiceprint that fails here is tried again, and reported, when it is needed.
+        if marked := mark_recurring(context, case_id, {one.id for one in new}, progress):
+            analyse(context, system or context.system, marked, progress, "Leaving out recurring audio")
+        if settled := settle_doubted_voices(context, system, case_id, progress):
+            analyse(context, system or context.system, settled, progress)
+        changed += marked + settled
     with context.store.reading() as db:
-        return {exhibit_id: exhibits.get(db, exhibit_id) for exhibit_id in marked}
+        return {exhibit_id: exhibits.get(db, exhibit_id) for exhibit_id in changed}
 
 
 def save_analysis(context: Context, system: System, analysis: Analysis) -> Exhibit:

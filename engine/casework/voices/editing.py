@@ -108,6 +108,19 @@ class Editing:
 
         return self._edit_voice("voices merged", voice_id, edit)
 
+    def settle_doubt(self, voice_id: str, *, two_people: bool) -> Exhibit:
+        """Records what someone heard in a voice that may hold two people. With `two_people`, it is split."""
+
+        def edit(exhibit: Exhibit, voice: ExhibitVoice) -> _Edited:
+            if not exhibit.doubted_halves(voice):
+                raise VoxcaseError(f"{voice.label} is not marked as perhaps two people.")
+            if not two_people:
+                return voice_edits.as_one_person(exhibit, voice), f"Heard one person in {voice.label}"
+            edited, label = voice_edits.as_two_people(exhibit, voice)
+            return edited, f"Heard two people in {voice.label}, and split off {label}"
+
+        return self._edit_voice("doubted voice settled", voice_id, edit)
+
     def exclude(self, exhibit_id: str, span: Span, reason: str) -> Exhibit:
         def edit(exhibit: Exhibit) -> _Edited:
             start, end = voice_edits.checked(exhibit, span)

@@ -95,6 +95,21 @@ def merged(exhibit: Exhibit, giver: ExhibitVoice, taker: ExhibitVoice) -> Exhibi
     return reassigned(exhibit, giver, taker, giver.voice.turns)
 
 
+def as_one_person(exhibit: Exhibit, voice: ExhibitVoice) -> Exhibit:
+    """Returns the exhibit with no doubt left on the voice's turns."""
+    channels = zip(exhibit.marks or (), voice.voice.turns, strict=True)
+    return replace(
+        exhibit, marks=tuple(replace(one, second_person=one.second_person - turns) for one, turns in channels)
+    )
+
+
+def as_two_people(exhibit: Exhibit, voice: ExhibitVoice) -> tuple[Exhibit, str]:
+    """Gives a voice's doubted half to a new voice, and returns that one's label too."""
+    taker = new_voice(exhibit, voice)
+    doubted = tuple(marks.second_person for marks in exhibit.marks or ())
+    return reassigned(as_one_person(exhibit, voice), voice, taker, doubted), taker.label
+
+
 def resized(exhibit: Exhibit, voice: ExhibitVoice, old: Turns, new: Turns) -> Exhibit:
     """Time that the voice gains is taken from whoever had it, so a boundary between two voices moves for both."""
     gained = without(new, voice.voice.turns)

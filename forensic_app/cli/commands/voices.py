@@ -105,6 +105,14 @@ def merge(workspace: Workspace, exhibit: Exhibit, voice: str, into: str) -> Exhi
     return workspace.edits.merge(exhibit.voice(voice).id, exhibit.voice(into).id)
 
 
+@_on_exhibit("heard")
+@click.argument("voice")
+@click.argument("people", type=click.Choice(["one", "two"]))
+def heard(workspace: Workspace, exhibit: Exhibit, voice: str, people: str) -> Exhibit:
+    """Say how many people you heard in a voice that may hold two. With two, it is split."""
+    return workspace.edits.settle_doubt(exhibit.voice(voice).id, two_people=people == "two")
+
+
 @_on_exhibit("reassign")
 @click.argument("voice")
 @click.argument("span", metavar="START END", type=(float, float))

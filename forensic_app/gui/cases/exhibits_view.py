@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from engine.domain.voiceprints import Conditions, Quality
+from engine.domain.spans import total_s
+from engine.domain.voiceprints import MIN_SPEECH_S, Conditions, Quality
 from engine.domain.wording import clock
 from engine.domain.workspace import Case, Exhibit
 from forensic_app.gui.cases import case_actions, exhibit_actions
@@ -103,8 +104,10 @@ class ExhibitsView(View):
         return [exhibit.id for exhibit in self.desk.now.exhibits if not exhibit.is_analysed]
 
     def _measured(self, exhibit: Exhibit) -> dict[str, Conditions | str]:
+        """A few words from someone else do not spoil a call, so they count only where there is nothing more."""
         known = self.desk.now.conditions
-        return {voice.label: known[voice.id] for voice in exhibit.questioned if voice.id in known}
+        voices = [one for one in exhibit.questioned if total_s(exhibit.speech(one)) >= MIN_SPEECH_S]
+        return {voice.label: known[voice.id] for voice in voices or exhibit.questioned if voice.id in known}
 
     def _quality_rank(self, exhibit: Exhibit) -> int:
         """Ranks an exhibit by the worst voice that would be searched.

@@ -38,6 +38,17 @@ class Commands:
         view = self._view
         return self._edit(text, lambda editor: view.voice and run(editor, view.voice), keys, lambda: view.voice)
 
+    def _on_doubted(self, text: str, two_people: bool) -> QAction:
+        view = self._view
+
+        def settle(editor: Editor) -> None:
+            if voice := view.voice:
+                editor.apply(lambda edits: edits.settle_doubt(voice.id, two_people=two_people))
+
+        return self._edit(
+            text, settle, when=lambda: view.editor and view.voice and view.editor.exhibit.doubted_halves(view.voice)
+        )
+
     def _on_range(self, text: str, run: Callable[[Editor, Span], object], keys: str = "") -> QAction:
         lanes = self._view.canvas.lanes
         return self._edit(
@@ -90,6 +101,8 @@ class Commands:
                 "M",
                 lambda: view.voice and len(view.voices.rows.records) > 1,
             ),
+            self._on_doubted(tr("I heard one person"), two_people=False),
+            self._on_doubted(tr("I heard two people: split it"), two_people=True),
             self._on_voice(tr("Export as WAV…"), Editor.export_voice),
         ]
         selection = [

@@ -76,6 +76,7 @@ class Annotation:
             (tr("Music"), "music", _Pattern.HorPattern),
             (tr("Damaged"), "damaged", _Pattern.Dense5Pattern),
             (tr("Recurring audio"), "recurring", _Pattern.CrossPattern),
+            (tr("Perhaps a second person"), "second_person", _Pattern.FDiagPattern),
         )
         marks = [
             Stripe.of(name, Spans.union(getattr(marks, kind) for marks in exhibit.marks or ()), pattern)

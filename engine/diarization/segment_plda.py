@@ -1,4 +1,4 @@
-"""How alike two short pieces of one call are, on a scale that means the same for every extractor."""
+"""The segment PLDA, which scores short segments of one call on a scale that means the same for every extractor."""
 
 from __future__ import annotations
 
@@ -6,45 +6,58 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.domain.arrays import Floats
+from engine.domain.arrays import Bools, Floats
 from engine.domain.corpus import Views
 from engine.scoring.plda import Plda, unit
 from engine.scoring.quality import SPEECH
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Likeness:
-    """The product of two pieces' `vectors` is on average 1 for one party, whatever the pieces' lengths."""
+class SegmentPlda:
+    """Its classes are parties, each one person on one line, because within a call the line helps to tell people apart.
+
+    The fields' names are the keys of a system's diarization.npz.
+    """
 
     drift: Floats
     """The offset that all telephone embeddings share, which grows as they get shorter."""
     plda: Plda
     reliability: Floats
-    """A line in 1 / seconds. It gives the inverse of the mean cosine between two such pieces of one party."""
+    """A line in 1 / seconds. It gives the inverse of the mean cosine between two such segments of one party."""
     strangers: float
-    """The mean product for two speakers of one sex."""
+    """The median similarity of two speakers of one sex."""
 
     @classmethod
-    def fit(cls, training: Views, held_out: Views, shrinkage: float) -> Likeness:
-        """A party is one occasion on one line. The scale is measured on speakers that the PLDA has not met."""
+    def fit(cls, training: Views, held_out: Views, shrinkage: float) -> SegmentPlda:
+        """The scale is measured on speakers that the PLDA has not met."""
         seconds, embeddings = training.conditions[:, SPEECH], unit(training.embeddings.astype(float))
-        drift = np.linalg.lstsq(_brevity(seconds), embeddings, rcond=None)[0]
-        vectors = unit(embeddings - _brevity(seconds) @ drift)
+        drift = np.linalg.lstsq(_duration_terms(seconds), embeddings, rcond=None)[0]
+        vectors = unit(embeddings - _duration_terms(seconds) @ drift)
         plda = Plda.fit(vectors, _parties(training), np.ones(len(seconds))).shrunk(0.2, shrinkage)
         return cls(drift, plda, np.array([1.0, 0.0]), 0.0)._measured_on(held_out)
 
     def projected(self, embeddings: Floats, seconds: Floats) -> Floats:
-        return self.plda.project(unit(unit(embeddings) - _brevity(seconds) @ self.drift))
+        return self.plda.project(unit(unit(embeddings) - _duration_terms(seconds) @ self.drift))
 
     def vectors(self, embeddings: Floats, seconds: Floats) -> Floats:
+        """The product of two vectors is their similarity, which is on average 1 for one party, whatever the lengths."""
         directions = unit(self.projected(embeddings, seconds) * np.sqrt(self.plda.between / (1 + self.plda.between)))
         return directions / np.sqrt(self.weights(seconds))[:, None]
 
     def weights(self, seconds: Floats) -> Floats:
-        """How much of a piece's direction is its party's."""
+        """Returns the share of a segment's direction that is its party's and not noise."""
         return 1 / np.polyval(self.reliability[::-1], 1 / seconds)
 
-    def _measured_on(self, views: Views) -> Likeness:
+    @property
+    def strength(self) -> float:
+        """It runs from 0 for an extractor that hears nothing of the speaker to 1 for one that hears nothing else."""
+        return float(1 / self.reliability[0])
+
+    def threshold(self, share: float) -> float:
+        """Returns the similarity that lies this share of the way from strangers' to one party's own."""
+        return self.strangers + share * (1 - self.strangers)
+
+    def _measured_on(self, views: Views) -> SegmentPlda:
         seconds, parties = views.conditions[:, SPEECH], _parties(views)
         directions = self.vectors(views.embeddings, seconds)
         first, second = np.nonzero(np.triu(parties[:, None] == parties, 1))
@@ -61,7 +74,14 @@ class Likeness:
         return replace(scaled, strangers=float(np.median(products)))
 
 
-def _brevity(seconds: Floats) -> Floats:
+def centroid_similarity(vectors: Floats, weights: Floats, first: Bools, second: Bools) -> float:
+    """Returns 1 less half the squared distance between two groups' centroids, less the segments' own noise."""
+    shares = [weights * group / weights[group].sum() for group in (first, second)]
+    noise = sum(np.square(share) @ (1 / weights - 1) for share in shares)
+    return float(1 - (np.square((shares[0] - shares[1]) @ vectors).sum() - noise) / 2)
+
+
+def _duration_terms(seconds: Floats) -> Floats:
     return np.column_stack([np.ones(len(seconds)), seconds**-0.5])
 
 

@@ -1,0 +1,97 @@
+"""What is heard on each channel, frame by frame, before anyone is told apart."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.diarization.segments import Segments, cut_segments, tracks_of
+from engine.diarization.turns import turns_of
+from engine.domain.arrays import Bools, Floats, Ints, Samples
+from engine.domain.progress import Progress
+from engine.domain.recording import RATE, Recording
+from engine.domain.spans import Spans
+from engine.domain.voices import Marks
+from engine.speech.conditions import measure_conditions
+from engine.speech.echo import Echo, echo_of, without_echoes
+from engine.speech.marks import find_marks_and_echoes
+from engine.speech.segmentation import FRAME_S, Segmentation, Segmenter, anchored, frame_spans, frames_in
+
+_SHORTEST_SPEECH_S = 0.12
+_TELEPHONE_PAUSE_S, _WIDEBAND_PAUSE_S = 0.7, 1.2
+"""The longest pause within a turn. People who see each other keep the floor through longer ones."""
+_LONGEST_NOISE_S, _NOISE_SILENCE = 5.0, 0.1
+"""A shorter voice whose mean probability of silence is higher is taken for noise, such as a cough or a rustle."""
+_BAND_MEASURED_S = 10
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Channel:
+    marks: Marks
+    tracks: Ints
+    silence: Floats
+    """The probability that nobody speaks."""
+    speaking: Bools
+    overlapped: Bools
+    segments: Segments
+    samples: Samples
+    """As they were segmented, with any echo cancelled."""
+    echoes: Sequence[Echo]
+    is_wideband: bool
+
+    @classmethod
+    def of(
+        cls, segmentation: Segmentation, marks: Marks, samples: Samples, echoes: Sequence[Echo], is_wideband: bool
+    ) -> Channel:
+        speech = (frame_spans(segmentation.speaking(is_wideband)) - marks.not_speech).lasting(_SHORTEST_SPEECH_S)
+        speaking = frames_in(speech, len(segmentation.windows))
+        overlapped, tracks = segmentation.overlapped(is_wideband) & speaking, tracks_of(segmentation)
+        return cls(
+            marks=replace(marks, overlap=frame_spans(segmentation.maybe_overlapped & speaking)),
+            tracks=tracks,
+            silence=segmentation.classes[:, 0],
+            speaking=speaking,
+            overlapped=overlapped,
+            segments=cut_segments(tracks[:, 0], speaking & ~overlapped),
+            samples=samples,
+            echoes=echoes,
+            is_wideband=is_wideband,
+        )
+
+    def turns(self, labels: Ints) -> dict[int, Spans]:
+        """Returns each label's turns. A short pause belongs to the turn around it, unless someone else fills it."""
+        speech = turns_of(self.segments, labels, self.tracks, self.speaking, self.overlapped)
+        taken = frame_spans(self.speaking) | self.marks.not_speech
+        pause_s = _WIDEBAND_PAUSE_S if self.is_wideband else _TELEPHONE_PAUSE_S
+        return {label: spans | (spans.closing_gaps(pause_s) - taken) for label, spans in speech.items()}
+
+    def marks_among(self, voices: Sequence[Spans]) -> Marks:
+        """A party's echo under the start of another's turn is overlap."""
+        if not self.echoes:
+            return self.marks
+        under_others = ((echo_of(turns, self.echoes) - turns) & Spans.union(voices) for turns in voices)
+        return replace(self.marks, overlap=Spans.union([self.marks.overlap, *under_others]))
+
+    def may_be_noise(self, turns: Spans) -> bool:
+        """Returns true for a few seconds that the segmentation was unsure of."""
+        frames = frames_in(turns, len(self.speaking)) & self.speaking
+        return turns.duration_s < _LONGEST_NOISE_S and self.silence[frames].mean() > _NOISE_SILENCE
+
+
+def segment_channels(segmenter: Segmenter, recording: Recording, progress: Progress) -> list[Channel]:
+    channels = []
+    for recorded, (marks, suspected) in zip(recording.channels, find_marks_and_echoes(recording), strict=True):
+        cancelled, echoes = without_echoes(recorded, suspected)
+        segmentation = segmenter.segment(samples := anchored(cancelled), progress)
+        is_wideband = recording.source.rate > RATE / 2 and _is_wideband(samples, segmentation)
+        channels.append(Channel.of(segmentation, marks, samples, echoes, is_wideband))
+    return channels
+
+
+def _is_wideband(samples: Samples, segmentation: Segmentation) -> bool:
+    """A call that was saved at a higher rate is still a call, so the band is measured on the first speech."""
+    speaking = segmentation.speaking(wideband=False)
+    first = frame_spans(speaking & (np.cumsum(speaking) * FRAME_S < _BAND_MEASURED_S)).cut(samples, RATE)
+    return len(first) > RATE / 2 and bool(np.ptp(first)) and measure_conditions(first).is_wideband

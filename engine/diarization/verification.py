@@ -1,0 +1,142 @@
+"""Borderline splits and merges, decided by speaker verification on each cluster's whole speech.
+
+An embedding of several seconds tells two similar people apart far better than the mean of short ones does. So each
+cluster is bisected and its halves compared, and then clusters that are at all alike are compared too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from engine.diarization.agreement import agreement
+from engine.diarization.bisection import bisect
+from engine.diarization.segment_plda import SegmentPlda, centroid_similarity
+from engine.diarization.segments import Segments
+from engine.domain.arrays import Bools, Floats, Ints
+
+_MERGE_FROM = 0.785
+"""A share for `SegmentPlda.threshold`. Raising it merges fewer strangers, and leaves more speakers in two."""
+_SPLIT_UNDER = (0.46, 0.785)
+"""Shares over `SegmentPlda.strength`. A weak extractor finds more of one speaker's halves unlike."""
+_DOUBTED_BAND = 0.045
+"""Halves that pass by less than this may be two people. A wider band also refuses more sound voices."""
+_SPLIT_GATE, _SPLIT_GATE_SLOPE = 0.5, 1.1
+"""Halves are not embedded if their segments' centroids are nearer than this share, which falls with the root of the
+shorter half's seconds. A lower gate is quicker, and leaves more pairs of similar people as one."""
+_MERGE_GATE = 0.3
+"""Nor are clusters whose centroids are further apart than this share."""
+_LEAST_HALF_S = 3.0
+"""Shorter halves find a few more brief speakers, and split off more sentences that were said in another manner."""
+_MOST_EMBEDDED_S = 6.0
+"""Of a cluster's longest segments. More decides little better, and costs as much as the segments did."""
+_AGREEMENT_WEIGHT = 0.45
+"""The segmentation's opinion counts for less here than beside short segments."""
+_SHORT_SPEECH_BONUS, _AMPLE_S = 0.4, 10.0
+"""Little speech is weak evidence of another speaker. The bonus falls as the root of the shorter side's seconds."""
+_NO_TURNS_BONUS = 0.2
+"""For a leg whose speech changes once and never back. That is more often one person who moved than a conversation."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Cluster:
+    parts: tuple[Ints, ...]
+    """Sets of rows that are embedded as one."""
+    other_half: Ints
+    """The rows that may be a second person's. It is empty where there is no doubt."""
+
+    @property
+    def rows(self) -> Ints:
+        return np.sort(np.concatenate(self.parts))
+
+
+class Verifier:
+    """`embed` takes segments, and returns the embedding of their speech end to end."""
+
+    def __init__(
+        self, plda: SegmentPlda, segments: Segments, embeddings: Floats, embed: Callable[[Segments], Floats]
+    ) -> None:
+        self._plda, self._segments, self._embed = plda, segments, embed
+        self._vectors, self._weights = plda.vectors(embeddings, segments.embedded_s), plda.weights(segments.embedded_s)
+        self._split_under = float(np.interp(plda.strength, (0, 1), _SPLIT_UNDER))
+        self._embedded: dict[bytes, Floats] = {}
+        self._scores: dict[tuple[_Cluster, _Cluster], float] = {}
+
+    def verified(self, labels: Ints) -> tuple[Ints, Bools]:
+        """Returns each segment's cluster, and whether it is in the smaller half of one that may hold two people."""
+        clusters = [one for label in np.unique(labels) for one in self._split(np.flatnonzero(labels == label))]
+        while len(clusters) > 1:
+            pair = max(combinations(clusters, 2), key=lambda pair: self._score(*pair))
+            if self._score(*pair) < self._plda.threshold(_MERGE_FROM):
+                break
+            clusters = [*(one for one in clusters if one not in pair), self._merged(*pair)]
+        verified, other_half = np.zeros(len(labels), int), np.zeros(len(labels), bool)
+        for label, cluster in enumerate(clusters):
+            verified[cluster.rows], other_half[cluster.other_half] = label, True
+        return verified, other_half
+
+    def _split(self, rows: Ints) -> list[_Cluster]:
+        whole = [_Cluster((rows,), rows[:0])]
+        if len(rows) < 3:
+            return whole
+        half = bisect(self._vectors[rows], self._weights[rows], self._segments[rows])
+        first, second = _Cluster((rows[half],), rows[:0]), _Cluster((rows[~half],), rows[:0])
+        if (shorter_s := self._shorter_s(first, second)) < _LEAST_HALF_S:
+            return whole
+        if self._centroid_similarity(first, second) > self._plda.threshold(
+            _SPLIT_GATE + _SPLIT_GATE_SLOPE / shorter_s**0.5
+        ):
+            return whole
+        if self._score(first, second) >= self._plda.threshold(self._split_under):
+            return [self._merged(first, second)]
+        return self._split(first.rows) + self._split(second.rows)
+
+    def _merged(self, first: _Cluster, second: _Cluster) -> _Cluster:
+        smaller = min(first.rows, second.rows, key=self._seconds)
+        is_sure = self._score(first, second) >= self._plda.threshold(self._split_under + _DOUBTED_BAND)
+        if is_sure or self._seconds(smaller) < _LEAST_HALF_S:
+            smaller = max(first.other_half, second.other_half, key=self._seconds)
+        return _Cluster(first.parts + second.parts, smaller)
+
+    def _score(self, first: _Cluster, second: _Cluster) -> float:
+        if (first, second) not in self._scores:
+            is_near = self._centroid_similarity(first, second) > self._plda.threshold(_MERGE_GATE)
+            score = self._vector(first) @ self._vector(second) + self._prior(first, second) if is_near else -np.inf
+            self._scores[first, second] = float(score)
+        return self._scores[first, second]
+
+    def _prior(self, first: _Cluster, second: _Cluster) -> float:
+        """Returns what the turns add to two clusters' similarity, whatever the voices sound like."""
+        rows = np.union1d(first.rows, second.rows)
+        both, sides = self._segments[rows], np.isin(rows, second.rows).astype(int)
+        changes = np.count_nonzero(np.diff(sides[np.argsort(both.starts, kind="stable")]))
+        return float(
+            _AGREEMENT_WEIGHT * agreement(both.tracks, both.embedded_s, sides, 2)[0, 1]
+            + _SHORT_SPEECH_BONUS * max(self._shorter_s(first, second) ** -0.5 - _AMPLE_S**-0.5, 0)
+            + _NO_TURNS_BONUS * (changes == 1 and len(rows) == len(self._segments))
+        )
+
+    def _centroid_similarity(self, *clusters: _Cluster) -> float:
+        first, second = (np.isin(np.arange(len(self._weights)), cluster.rows) for cluster in clusters)
+        return centroid_similarity(self._vectors, self._weights, first, second)
+
+    def _vector(self, cluster: _Cluster) -> Floats:
+        for rows in cluster.parts:
+            if rows.tobytes() not in self._embedded:
+                longest = rows[np.argsort(-self._segments[rows].seconds, kind="stable")]
+                seconds = self._segments[longest].seconds
+                chosen = np.sort(longest[np.cumsum(seconds) - seconds < _MOST_EMBEDDED_S])
+                embedding = self._embed(self._segments[chosen])[None]
+                self._embedded[rows.tobytes()] = self._plda.vectors(embedding, np.array([self._seconds(chosen)]))[0]
+        vectors = [self._embedded[rows.tobytes()] for rows in cluster.parts]
+        mean: Floats = np.average(vectors, axis=0, weights=[self._seconds(rows) for rows in cluster.parts])
+        return mean
+
+    def _shorter_s(self, first: _Cluster, second: _Cluster) -> float:
+        return min(self._seconds(first.rows), self._seconds(second.rows))
+
+    def _seconds(self, rows: Ints) -> float:
+        return float(self._segments[rows].seconds.sum())
