@@ -96,6 +96,17 @@ class PitchSystem:
         return SuspectIndex(self.model, gallery)
 
 
+def doubting(monkeypatch):
+    """Makes the system hear one voice, whose second turn may be another person's."""
+    diarize = PitchSystem.diarize
+
+    def doubtful(self, recording, speakers=None, progress=None):
+        second_turn = Spans([(TURN_S + PAUSE_S / 2, 2 * TURN_S + 1.5 * PAUSE_S)])
+        return replace(diarize(self, recording, 1), marks=(Marks(second_person=second_turn),))
+
+    monkeypatch.setattr(PitchSystem, "diarize", doubtful)
+
+
 class _PitchScorer(ClassicScorer):
     """Its score is the log10 LR itself: 5 for equal pitches, and below 0 for those of two of these people."""
 
