@@ -127,7 +127,8 @@ class Segmenter:
             if gains is None:
                 return heard
             own = gains[start : start + _WINDOW_FRAMES]
-            return heard * np.interp(np.arange(length), _RECEPTIVE_FIELD / 2 + _HOP * np.arange(len(own)), own)
+            centres = _RECEPTIVE_FIELD / 2 + _HOP * np.arange(len(own))
+            return heard * np.interp(np.arange(length), centres, own).astype(np.float32)
 
         def run(batch: Ints) -> Floats:
             return self._network(np.stack([window(start) for start in batch])[:, None])

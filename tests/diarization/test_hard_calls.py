@@ -54,7 +54,7 @@ def test_no_two_people_of_one_sex_on_one_line_share_a_voice(system, readers, sex
     found = voices(system, on_the_line(sum(legs)))
     shared_s = np.array([[(voice.timeline & spans).duration_s for spans in turns] for voice in found])
     assert set(shared_s.argmax(axis=1)) == set(range(count))
-    assert (shared_s.max(axis=1) > 0.85 * shared_s.sum(axis=1)).all()
+    assert (shared_s.sum(axis=1) - shared_s.max(axis=1) < 1).all()
     assert len(found) <= count + 1
 
 
