@@ -16,6 +16,7 @@ from engine.casework.evaluative.populations import Populations
 from engine.casework.evaluative.validations import Validations
 from engine.casework.intake.exhibits import Exhibits
 from engine.casework.linking.links import Links
+from engine.casework.people.people import People
 from engine.casework.reports import Reports
 from engine.casework.search.index import IndexCache
 from engine.casework.search.searching import Searches
@@ -69,6 +70,7 @@ class Workspace:
         self.suspects = Suspects(context, index)
         self.searches = Searches(context, index)
         self.links = Links(context, self.searches)
+        self.people = People(context, self.links, self.searches)
         self.populations = Populations(context)
         self.validations = Validations(context)
         self.comparisons = Comparisons(context)

@@ -13,7 +13,7 @@ import cattrs
 from engine.domain.comparisons import OPTIONAL_FIELDS
 from engine.domain.errors import BadInput, VoxcaseError
 
-Kind = Literal["lead", "evaluative", "validation", "links", "handout"]
+Kind = Literal["lead", "evaluative", "validation", "links", "briefing", "handout"]
 
 SECTIONS: dict[str, tuple[str, ...]] = {
     "lead": ("summary", "results", "exhibits", "method", "limits", "record"),
@@ -36,6 +36,7 @@ SECTIONS: dict[str, tuple[str, ...]] = {
     ),
     "validation": ("summary", "system", "validations", "limits"),
     "links": ("summary", "callers", "unlinked", "method", "limits", "record"),
+    "briefing": ("people", "listening", "calls", "limits", "record"),
     "handout": ("idea", "examples", "questions", "answers", "sources"),
 }
 """What each kind of report must hold. A template orders them, and may add "contents" and text of its own."""
@@ -154,7 +155,7 @@ def _faults(keys: TemplateKeys) -> Iterator[tuple[str, str]]:
     for name in keys.required:
         if name not in (known := [*OPTIONAL_FIELDS, *keys.statements]):
             yield "required", f"names “{name}”, which is not one of: {', '.join(known)}"
-    if keys.kind in ("validation", "links", "handout") and keys.language != "en":
+    if keys.kind in ("validation", "links", "briefing", "handout") and keys.language != "en":
         yield "language", f"must be “en” for a {keys.kind} report, whose phrases can be translated under [wording]"
     for name in keys.statements.keys() & set(OPTIONAL_FIELDS):
         yield f"statements.{name}", "needs a name that none of the report's own fields has"

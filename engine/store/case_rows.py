@@ -65,6 +65,8 @@ _TABLES = {  # parents first
     "run_inputs": f"{_OF_RUNS} AND NOT EXISTS ({_OF_A_SUSPECT})",
     "linkings": "id = :case",
     "link_reviews": f"first_{_OF_EXHIBITS} AND second_{_OF_EXHIBITS}",
+    "person_names": _OF_EXHIBITS,
+    "briefings": "id = :case",
     "case_validations": "case_id = :case",
     "comparisons": "case_id = :case",
     "reports": "case_id = :case",

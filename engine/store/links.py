@@ -63,7 +63,7 @@ def kept_as(db: Database, case_id: str) -> dict[str, list[str]]:
     return found
 
 
-_QUESTIONED = f"""
+QUESTIONED = f"""
     FROM cases CROSS JOIN exhibits ON case_id = cases.id JOIN voices ON voices.exhibit_id = exhibits.id
     WHERE (role = '{Role.TARGET}' OR role = '{Role.UNSET}' AND NOT EXISTS (
         SELECT 1 FROM voices AS other WHERE other.exhibit_id = exhibits.id AND other.role = '{Role.TARGET}'
@@ -73,13 +73,13 @@ _QUESTIONED = f"""
 
 def questioned_voice_ids(db: Database) -> list[str]:
     """Of every case."""
-    return [voice_id for (voice_id,) in db.execute(f"SELECT voices.id {_QUESTIONED}")]
+    return [voice_id for (voice_id,) in db.execute(f"SELECT voices.id {QUESTIONED}")]
 
 
 def unsolved_voices(db: Database) -> list[tuple[str, str]]:
     """Returns the id and recorded sex of every case's questioned voices, but for those whose lead is followed up."""
     rows = db.execute(
-        f"""SELECT voices.id, voices.sex {_QUESTIONED}
+        f"""SELECT voices.id, voices.sex {QUESTIONED}
             AND NOT EXISTS (SELECT 1 FROM reviews WHERE voice_id = voices.id AND review = '{Review.FOLLOW_UP}')"""
     )
     return list(rows)

@@ -329,6 +329,22 @@ def create_derived_records(db: Database) -> None:
         )
 
 
+@migrations()
+def create_person_names_and_briefings(db: Database) -> None:
+    """A name's id is that of the voice that it was given to, and a briefing's is its case's."""
+    db.executescript("""
+        CREATE TABLE person_names (
+            id TEXT PRIMARY KEY, exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE, name TEXT NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE INDEX person_names_by_exhibit ON person_names (exhibit_id);
+        CREATE TABLE briefings (
+            id TEXT PRIMARY KEY REFERENCES cases, paragraph TEXT NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+    """)
+
+
 def migration_names() -> list[str]:
     return [migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))]
 

@@ -12,6 +12,8 @@ from engine.domain.workspace import Lead, NotFound, Review, SearchSummary
 from engine.store import codec, ledger
 from engine.store.library import Database
 
+_POSSIBLE = "json_extract(candidate, '$.possible')"
+
 
 def add(db: Database, case_id: str, search: SearchResult, validations: Sequence[Validation | None]) -> None:
     """The search's run in the ledger must have an entry for each result, and a score for each candidate, in order."""
@@ -46,10 +48,16 @@ def add_validation(db: Database, validation: Validation) -> str:
     return sha256
 
 
-def get(db: Database, search_id: str) -> SearchResult:
+def heading(db: Database, search_id: str) -> SearchResult:
+    """Returns a search without its voices."""
     if not (row := db.execute("SELECT result FROM searches WHERE id = ?", [search_id]).fetchone()):
         raise NotFound("search", search_id)
-    candidates = defaultdict(list)
+    search: SearchResult = codec.load(row[0], SearchResult)
+    return search
+
+
+def get(db: Database, search_id: str) -> SearchResult:
+    search, candidates = heading(db, search_id), defaultdict(list)
     for position, suspect_id, text in db.execute(
         "SELECT position, suspect_id, candidate FROM candidates WHERE search_id = ? ORDER BY rank", [search_id]
     ):
@@ -60,7 +68,6 @@ def get(db: Database, search_id: str) -> SearchResult:
             "SELECT position, result FROM search_voices WHERE search_id = ? ORDER BY position", [search_id]
         )
     )
-    search: SearchResult = codec.load(row[0], SearchResult)
     return replace(search, voices=voices)
 
 
@@ -92,10 +99,10 @@ def _summaries(db: Database, where: str, values: Sequence[str | None]) -> list[S
     return [codec.record(row | {"outdated": ledger.is_outdated(db, row["id"])}, SearchSummary) for row in rows]
 
 
-def leads(db: Database, case_id: str) -> list[Lead]:
+def leads(db: Database, case_id: str, possibles: bool = False) -> list[Lead]:
     """Returns the leads of each voice's latest search, and every earlier one that was reviewed, strongest first.
 
-    A review follows its voice and suspect into later searches.
+    A review follows its voice and suspect into later searches. With `possibles`, those are returned too.
     """
     rows = db.query(
         f"""WITH searched AS (
@@ -109,10 +116,10 @@ def leads(db: Database, case_id: str) -> list[Lead]:
             FROM searched JOIN candidates USING (search_id, position)
             LEFT JOIN reviews ON reviews.voice_id = searched.voice_id AND reviews.suspect_id = candidates.suspect_id
             LEFT JOIN voices AS heard ON heard.id = searched.voice_id
-            WHERE lead AND candidates.suspect_id IS NOT NULL AND (
+            WHERE (lead OR ? AND {_POSSIBLE}) AND candidates.suspect_id IS NOT NULL AND (
                 review != '{Review.NEW}' OR remark != '' OR NOT superseded AND heard.role != '{Role.OTHER_PARTY}'
             ) GROUP BY searched.voice_id, candidates.suspect_id""",
-        [case_id],
+        [case_id, possibles],
     )
     found = [
         Lead(
@@ -140,10 +147,10 @@ def dismissed(db: Database, search_id: str) -> frozenset[tuple[str, str]]:
 def review(db: Database, lead_id: str, verdict: Review, remark: str) -> str:
     """Returns the id of the lead's case."""
     saved = db.execute(
-        """INSERT INTO reviews (id, exhibit_id, voice_id, suspect_id, review, remark)
+        f"""INSERT INTO reviews (id, exhibit_id, voice_id, suspect_id, review, remark)
            SELECT ?, exhibits.id, voice_id, candidates.suspect_id, ?, ? FROM candidates JOIN search_voices
            USING (search_id, position) JOIN exhibits ON exhibits.id = json_extract(result, '$.exhibit_id')
-           WHERE candidates.id = ? AND lead AND candidates.suspect_id IS NOT NULL
+           WHERE candidates.id = ? AND (lead OR {_POSSIBLE}) AND candidates.suspect_id IS NOT NULL
            ON CONFLICT (voice_id, suspect_id) DO UPDATE SET review = excluded.review, remark = excluded.remark""",
         [codec.new_id(), verdict.value, remark, lead_id],
     )

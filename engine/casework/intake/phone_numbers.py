@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -24,6 +25,23 @@ def distinct_lines(numbers: Iterable[str]) -> list[str]:
     """Returns, in E.164, each line among the numbers that state their country with a plus sign."""
     stated = (_international(text) for text in numbers if "+" in text)
     return sorted({phonenumbers.format_number(one, phonenumbers.PhoneNumberFormat.E164) for one in stated if one})
+
+
+def usual_spellings(numbers: Iterable[str]) -> dict[str, str]:
+    """Maps each number to the fullest spelling of its line. Text with no digit, such as "withheld", is no line.
+
+    A number that could be either of two lines stays apart from both.
+    """
+    by_ending: dict[str, list[str]] = defaultdict(list)
+    spelt = {}
+    for text in sorted(dict.fromkeys(numbers), key=lambda text: ("+" not in text, -len(_plain(text)))):
+        if re.search(r"\d", text):
+            lines = by_ending[_plain(text).lstrip("0")[-6:]]
+            same = [line for line in lines if same_number(line, text)]
+            spelt[text] = same[0] if len(same) == 1 else text
+            if not same:
+                lines.append(text)
+    return spelt
 
 
 def _is_written_as(full: str, other: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from engine.domain.links import Caller, CallVoice, CaseLinks, Link, Linking, Member, Verdict
-from engine.domain.workspace import Case, Review
+from engine.domain.workspace import Case, Exhibit, Lead, Review
 from engine.scoring.grouping import Groups
 from engine.store import exhibits, links, searches, suspects
 from engine.store.library import Database
@@ -38,11 +38,16 @@ def questioned_voices(db: Database, case_id: str) -> list[CallVoice]:
     return [CallVoice(exhibit, voice) for exhibit in exhibits.of_case(db, case_id) for voice in exhibit.questioned]
 
 
-def case_links(db: Database, case: Case) -> CaseLinks | None:
+def case_links(
+    db: Database, case: Case, calls: Sequence[Exhibit] | None = None, leads: Sequence[Lead] | None = None
+) -> CaseLinks | None:
+    """The case's `calls` and `leads` are read from the store unless they are given."""
     if not (found := links.latest(db, case.id)):
         return None
     linking, outdated = found
-    voices = {one.voice.id: one for one in questioned_voices(db, case.id)}
+    calls = exhibits.of_case(db, case.id) if calls is None else calls
+    leads = searches.leads(db, case.id) if leads is None else leads
+    voices = {voice.id: CallVoice(call, voice) for call in calls for voice in call.questioned}
     reasons = _reasons(linking, voices)
     measured = {link.voice_ids: link.strength for link in linking.links}
     verdicts = [replace(link, strength=measured.get(link.voice_ids)) for link in links.verdicts(db, case.id)]
@@ -55,7 +60,7 @@ def case_links(db: Database, case: Case) -> CaseLinks | None:
         case,
         linking,
         outdated,
-        callers=tuple(_with_suspects(db, case.id, trees)),
+        callers=tuple(_with_suspects(db, case.id, trees, leads)),
         alone=tuple(one for place, one in enumerate(numbered.voices) if len(groups.members(place)) == 1),
         left_out=tuple((voices[key], reason) for key, reason in reasons.items()),
         rejected=tuple(
@@ -93,11 +98,13 @@ def _trees(numbered: NumberedVoices, standing: Sequence[Link]) -> Iterator[tuple
             yield tuple(members)
 
 
-def _with_suspects(db: Database, case_id: str, trees: Sequence[tuple[Member, ...]]) -> Iterator[Caller]:
+def _with_suspects(
+    db: Database, case_id: str, trees: Sequence[tuple[Member, ...]], found: Sequence[Lead]
+) -> Iterator[Caller]:
     tree_of = {member.voice.id: number for number, tree in enumerate(trees, 1) for member in tree}
     leads = defaultdict(list)
-    for lead in searches.leads(db, case_id):
-        if not (lead.outdated or lead.superseded) and lead.review is not Review.DISMISSED:
+    for lead in found:
+        if lead.candidate.lead and not (lead.outdated or lead.superseded) and lead.review is not Review.DISMISSED:
             leads[tree_of.get(lead.voice.voice_id)].append(lead.candidate.suspect_id)
     kept = links.kept_as(db, case_id)
     for number, tree in enumerate(trees, 1):

@@ -90,7 +90,7 @@ class Links:
                 raise VoxcaseError("These voices are in different cases. Keep one as a caller, and search the other.")
             if one.exhibit.facts.sha256 == other.exhibit.facts.sha256:
                 raise VoxcaseError("Voices of one call are never linked. If they are one person's, merge them.")
-            _check_fits(change.db, one, other, link)
+            check_fits(change.db, one, other, link)
             links.review(change.db, link)
             change.details["case"] = one.exhibit.case_id
 
@@ -157,7 +157,7 @@ def _longest(voices: Sequence[CallVoice]) -> list[CallVoice]:
     return sorted(voices, key=lambda one: -total_s(one.exhibit.speech(one.voice)))[:_MOST_CALLS]
 
 
-def _check_fits(db: Database, one: CallVoice, other: CallVoice, link: Link) -> None:
+def check_fits(db: Database, one: CallVoice, other: CallVoice, link: Link) -> None:
     """A verdict may overrule the system, but not the analyst's other verdicts."""
     case_id = one.exhibit.case_id or ""
     earlier = [found for found in links.verdicts(db, case_id) if found.voice_ids != link.voice_ids]

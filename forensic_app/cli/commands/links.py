@@ -21,11 +21,11 @@ if TYPE_CHECKING:
 _json_option = json_option("Print each voice and its link as JSON.")
 
 
-def _voice_argument(name: str) -> Callable[[Command], Command]:
+def voice_argument(name: str) -> Callable[[Command], Command]:
     return click.argument(name, nargs=2, metavar="EXHIBIT VOICE")
 
 
-def _voice_id(workspace: Workspace, case: str | None, named: tuple[str, str]) -> str:
+def voice_id(workspace: Workspace, case: str | None, named: tuple[str, str]) -> str:
     return workspace.exhibits.find(named[0], case).voice(named[1]).id
 
 
@@ -61,15 +61,15 @@ def show(workspace: Workspace, case: str, as_json: bool) -> None:
 
 def _add_verdict(name: str, verdict: str, summary: str) -> None:
     @links.command(name, help=summary)
-    @_voice_argument("one")
-    @_voice_argument("other")
+    @voice_argument("one")
+    @voice_argument("other")
     @click.option("--note", default="")
     @case_option
     @in_workspace()
     def judge(workspace: Workspace, one: tuple[str, str], other: tuple[str, str], note: str, case: str | None) -> None:
         from engine.domain.links import Verdict
 
-        first, second = (_voice_id(workspace, case, named) for named in (one, other))
+        first, second = (voice_id(workspace, case, named) for named in (one, other))
         workspace.links.review(first, second, Verdict(verdict), note)
 
 
@@ -79,18 +79,18 @@ _add_verdict("reset", "proposed", "Take back your verdict on two voices.")
 
 
 @links.command("search")
-@_voice_argument("voice")
+@voice_argument("voice")
 @case_option
 @in_workspace()
 def search_caller(workspace: Workspace, voice: tuple[str, str], case: str | None) -> None:
     """Search the suspects with this voice's whole caller."""
     with progress_bar() as progress:
-        found = workspace.links.search(_voice_id(workspace, case, voice), progress)
+        found = workspace.links.search(voice_id(workspace, case, voice), progress)
     print_search(found)
 
 
 @links.command()
-@_voice_argument("voice")
+@voice_argument("voice")
 @click.option("--name", default="", help="What to call them.  [default: Unnamed caller, and a code]")
 @click.option("--retain-until", type=DATE, metavar="DATE", help="As year-month-day.")
 @case_option
@@ -100,7 +100,7 @@ def keep(
 ) -> None:
     """Keep this voice's whole caller among the suspects, so that later calls are searched against them."""
     until = retain_until.date() if retain_until else None
-    kept = workspace.links.keep(_voice_id(workspace, case, voice), name, until)
+    kept = workspace.links.keep(voice_id(workspace, case, voice), name, until)
     say(f"Kept {kept.name}, with {counted(kept.recordings, 'recording')}.")
 
 

@@ -1,0 +1,60 @@
+"""What to hear first, and what waits for the analyst's decision."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from engine.domain.links import Verdict
+from engine.domain.people import Decision, Overview, Person, Question, Recommendation, Tier, counted, listed
+
+
+def worth_hearing(overview: Overview, most: int = 8) -> list[Recommendation]:
+    """Gives one call for a person: leads not yet reviewed, then possibles and frequent callers, then the rest."""
+    ranked = sorted(filter(None, map(_recommendation, overview.people)), key=lambda pair: pair[0])
+    return [recommendation for _, recommendation in ranked[:most]]
+
+
+def _recommendation(person: Person) -> tuple[int, Recommendation] | None:
+    if person.matches:
+        match = next((one for one in person.matches if not one.is_reviewed), person.matches[0])
+        voice = next(one for one in person.members if one.voice.id == match.best.voice.voice_id)
+        if match.tier is Tier.POSSIBLE:
+            reason = f"Too weak for a lead, but the nearest to {match.name}."
+            return 2, Recommendation(person, voice, reason)
+        reviewed = "It is being followed up." if match.is_reviewed else "Nobody has reviewed it."
+        reason = f"Their strongest lead to {match.name}. {reviewed}"
+        return int(match.is_reviewed), Recommendation(person, voice, reason)
+    if len(person.members) > 1:
+        reason = f"The most speech of someone heard in {len(person.members):,} calls, with no suspect."
+        return 2, Recommendation(person, person.sample, reason)
+    return None
+
+
+def decisions(overview: Overview) -> Iterator[Decision]:
+    people = overview.people
+    with_leads = [(one, match) for one in people for match in one.matches if match.tier is Tier.LEAD]
+    if proposed := overview.proposed_callers:
+        text = f"Confirm who is the caller in {counted(len(proposed), 'call')} where one voice recurs."
+        yield Decision(Question.ROLES, text, proposed[0].exhibit)
+    if fresh := [person for person, match in with_leads if not match.is_reviewed]:
+        yield Decision(Question.LEADS, f"Listen to {counted(len(fresh), 'lead')} not yet reviewed.", fresh[0])
+    sharing, named = defaultdict(list), defaultdict(list)
+    for person, match in with_leads:
+        sharing[match.suspect_id, match.name].append(person)
+        named[person.number].append(match.name)
+    for number, names in named.items():
+        if len(names) > 1:
+            text = f"{people[number - 1].name} has leads to {listed(names, 3)}. One person cannot be them all."
+            yield Decision(Question.SEVERAL_SUSPECTS, text, people[number - 1])
+    for (_, name), theirs in sharing.items():
+        if len(theirs) > 1:
+            text = f"{name} is a lead for {listed((one.name for one in theirs), 3)}. Join them if they are one person."
+            yield Decision(Question.SHARED_SUSPECT, text, theirs[0])
+    if doubtful := [one for one in people if (link := one.caller.weakest) and link.verdict is Verdict.PROPOSED]:
+        text = f"Check the weakest link of {counted(len(doubtful), 'person', 'people')} heard in several calls."
+        yield Decision(Question.GROUPS, text, doubtful[0])
+    if undecided := overview.undecided:
+        text = f"Say who is the caller in {counted(len(undecided), 'call')}. Until then, every voice is searched."
+        yield Decision(Question.WHO_CALLED, text, undecided[0])
+    if refused := overview.refused:
+        text = f"{counted(len(refused), 'voice')} could not be compared. {refused[0][0].name}: {refused[0][1]}"
+        yield Decision(Question.REFUSED, text, refused[0][0].exhibit)

@@ -1,0 +1,161 @@
+"""Gathers a case's latest linking and searches into people. Nothing is scored here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from engine.casework.intake.call_times import call_times, instant
+from engine.casework.intake.phone_numbers import usual_spellings
+from engine.casework.linking.callers import case_links
+from engine.casework.people.roles import propose_callers
+from engine.domain.links import Caller, CallVoice, CaseLinks, Member, Verdict
+from engine.domain.people import Match, Overview, Person, Tier
+from engine.domain.workspace import Case, Exhibit, Lead, Review
+from engine.store import exhibits, ledger, links, people, searches, suspects, voiceprints
+from engine.store.library import Database
+
+
+def overview_of(db: Database, case: Case) -> Overview:
+    every, results = exhibits.of_case(db, case.id), searches.leads(db, case.id, possibles=True)
+    found = case_links(db, case, every, results)
+    copies = found.linking.copies if found else {}
+    calls = _without_repeats(every, copies)
+    voices = [CallVoice(call, voice) for call in calls for voice in call.questioned if voice.id not in copies]
+    measured = voiceprints.conditions_of(db, case.id)
+    refused = {one.voice.id: (one, why) for one in voices if isinstance(why := measured.get(one.voice.id), str)}
+    read = call_times(call.call.time for call in every)
+    times = {call.id: read[call.call.time] for call in every if call.call.time in read}
+    lines = usual_spellings(number for call in every for number in (call.call.from_number, call.call.to_number))
+    callers = _callers(db, case.id, found, [one for one in voices if one.voice.id not in refused])
+    ranked = _people(callers, results, people.names(db, case.id), times, lines)
+    proposed, undecided = propose_callers(calls, ranked, lines)
+    latest = [searches.heading(db, key) for key in people.latest_searches(db, case.id) if key]
+    return Overview(
+        case=case,
+        calls=tuple(calls),
+        repeats=len(every) - len(calls),
+        suspects=max((search.suspects for search in latest), default=0),
+        people=tuple(ranked),
+        links=found,
+        refused=tuple(refused.values()),
+        proposed_callers=tuple(proposed),
+        undecided=tuple(undecided),
+        times=times,
+        lines=lines,
+        first_seen=people.first_seen(db, case.id),
+        measured_against=tuple(
+            dict.fromkeys(
+                search.cohort.sentence() if search.cohort else "An earlier version of Voxcase made this search."
+                for search in latest
+                if search.suspects
+            )
+        ),
+        paragraph=people.paragraph(db, case.id),
+        is_current=all(call.is_analysed for call in every)
+        and not (needs_linking(db, case.id, every) or needs_search(db, case.id)),
+    )
+
+
+def needs_linking(db: Database, case_id: str, calls: Sequence[Exhibit], system: str | None = None) -> bool:
+    """Rejecting a link calls for linking again, since the calls on either side of it may have other links.
+
+    With a system's fingerprint, a linking by any other system does not count.
+    """
+    measured = voiceprints.conditions_of(db, case_id)
+    comparable = (
+        call for call in calls if any(not isinstance(measured.get(voice.id), str) for voice in call.questioned)
+    )
+    if len({call.facts.sha256 for call in comparable}) < 2:
+        return False
+    if not (latest := links.latest(db, case_id)):
+        return True
+    linking, outdated = latest
+    rejected = {link.voice_ids for link in links.verdicts(db, case_id) if link.verdict is Verdict.REJECTED}
+    is_cut = any(link.voice_ids in rejected for link in linking.links)
+    return outdated or is_cut or system not in (None, linking.system.fingerprint)
+
+
+def needs_search(db: Database, case_id: str, system: str | None = None) -> bool:
+    """A search is needed if a voice has had none, or its last is outdated or older than a suspect's recording."""
+    if not (enrolled_at := people.last_enrolled_at(db)):
+        return False
+    for key in people.latest_searches(db, case_id):
+        if not key or ledger.is_outdated(db, key):
+            return True
+        search = searches.heading(db, key)
+        if search.searched_at < enrolled_at or system not in (None, search.system.fingerprint):
+            return True
+    return False
+
+
+def _without_repeats(calls: Sequence[Exhibit], copies: Mapping[str, str]) -> list[Exhibit]:
+    """Leaves out each call whose every questioned voice is a copy of another's, or the same voice of the same file."""
+    kept, seen = [], set()
+    for call in calls:
+        if not call.questioned or any(voice.id not in copies for voice in call.questioned):
+            if (key := (call.facts.sha256, *(voice.voice for voice in call.questioned))) not in seen:
+                kept.append(call)
+            seen.add(key)
+    return kept
+
+
+def _callers(db: Database, case_id: str, found: CaseLinks | None, voices: Sequence[CallVoice]) -> Iterator[Caller]:
+    """A voice that is linked to no other is a caller by itself."""
+    callers, kept = found.callers if found else (), links.kept_as(db, case_id)
+    yield from callers
+    linked = {member.voice.id for caller in callers for member in caller.members}
+    for one in voices:
+        if one.voice.id not in linked:
+            kept_as = tuple(suspects.get(db, key) for key in kept.get(one.voice.id, ()))
+            yield Caller(0, (Member(one.exhibit, one.voice, 1),), kept_as=kept_as)
+
+
+def _people(
+    callers: Iterable[Caller],
+    results: Sequence[Lead],
+    names: Mapping[str, str],
+    times: Mapping[str, datetime],
+    lines: Mapping[str, str],
+) -> list[Person]:
+    by_voice = defaultdict(list)
+    for result in results:
+        by_voice[result.voice.voice_id].append(result)
+
+    def distinct(numbers: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(lines[number] for number in numbers if number in lines))
+
+    def person(caller: Caller) -> Person:
+        ids, calls = [one.voice.id for one in caller.members], [one.exhibit for one in caller.members]
+        theirs = sorted((one for key in ids for one in by_voice.get(key, ())), key=_strongest_first)
+        return Person(
+            number=0,
+            caller=caller,
+            given_name=" / ".join(dict.fromkeys(names[key] for key in ids if key in names)),
+            matches=_matches(theirs),
+            results=tuple(theirs),
+            times=tuple(sorted((times[call.id] for call in calls if call.id in times), key=instant)),
+            from_numbers=distinct(call.call.from_number for call in calls),
+            to_numbers=distinct(call.call.to_number for call in calls),
+        )
+
+    def order(one: Person) -> tuple[Tier, float, int]:
+        return one.tier, _strongest_first(one.matches[0].best)[1] if one.matches else 0, -len(one.members)
+
+    return [replace(one, number=number) for number, one in enumerate(sorted(map(person, callers), key=order), 1)]
+
+
+def _strongest_first(result: Lead) -> tuple[bool, float]:
+    return not result.candidate.lead, -result.candidate.lr.unbounded_log10
+
+
+def _matches(results: Sequence[Lead]) -> tuple[Match, ...]:
+    by_suspect = defaultdict(list)
+    for one in results:
+        if not (one.outdated or one.superseded) and one.review is not Review.DISMISSED:
+            by_suspect[one.candidate.suspect_id].append(one)
+    matches = (
+        Match(tuple(one for one in theirs if one.candidate.lead == theirs[0].candidate.lead))
+        for theirs in by_suspect.values()
+    )
+    return tuple(sorted(matches, key=lambda match: (match.tier, -len(match.results))))

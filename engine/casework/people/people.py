@@ -1,0 +1,164 @@
+"""The people of a case: bringing them up to date, the analyst's decisions about them, and the briefing."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from engine import SOFTWARE
+from engine.casework.cases import get_case, template_for
+from engine.casework.context import Context, storable
+from engine.casework.linking.links import Links, check_fits
+from engine.casework.linking.measuring import in_order
+from engine.casework.people.advice import worth_hearing
+from engine.casework.people.overview import needs_linking, needs_search, overview_of
+from engine.casework.search.searching import Searches
+from engine.casework.voices.analysis import analyse
+from engine.domain.errors import VoxcaseError
+from engine.domain.links import CHANCE_SHARE, Link, Verdict
+from engine.domain.people import Overview, Person
+from engine.domain.progress import Progress, silent
+from engine.runtime.output_kinds import PDF
+from engine.runtime.outputs import Output
+from engine.store import audit, codec, exhibits, links, people
+from engine.store.library import Database
+
+_LISTED = 5
+"""Each voice's search keeps this many candidates, beside its leads and possibles."""
+LONGEST_PARAGRAPH = 1500
+
+
+class People:
+    """A person is named by the id of any of their voices."""
+
+    def __init__(self, context: Context, linking: Links, searches: Searches) -> None:
+        self._context = context
+        self._store = context.store
+        self._links, self._searches = linking, searches
+        self._last: tuple[str, Overview] | None = None
+        self._gathering = threading.Lock()
+
+    def update(self, case_id: str, progress: Progress = silent) -> Overview:
+        """Analyses, links and searches the case, as far as each is not up to date."""
+        system = self._context.system
+        with self._store.reading() as db:
+            case = get_case(db, case_id)
+            unfinished = exhibits.unfinished(db, case.id, system.fingerprint)
+        analyse(self._context, system, unfinished, progress).all_done()
+        with self._store.reading() as db:
+            to_link = needs_linking(db, case.id, exhibits.of_case(db, case.id), system.fingerprint)
+            share = latest[0].chance_share if to_link and (latest := links.latest(db, case.id)) else CHANCE_SHARE
+        if to_link:
+            self._links.run(case.id, share, search=False, progress=progress)
+        with self._store.reading() as db:
+            to_search = needs_search(db, case.id, system.fingerprint)
+        if to_search:
+            self._searches.run(case.id, listed=_LISTED, progress=progress)
+        return self.overview(case.id)
+
+    def overview(self, case_id: str) -> Overview:
+        """Returns what the latest linking and searches found. It is gathered once for each state of the workspace."""
+        with self._store.reading() as db:
+            return self._overview(db, case_id)
+
+    def name(self, voice_id: str, name: str) -> None:
+        """Gives a person the analyst's own name for them. An empty one takes it back."""
+        with self._context.change("person named", voice=voice_id) as change:
+            person, change.details["case"] = self._person(change.db, voice_id)
+            people.name(change.db, [one.voice.id for one in person.members], " ".join(storable(name).split()))
+
+    def confirm(self, voice_id: str) -> None:
+        """Confirms every link between a person's calls."""
+        with self._context.change("person confirmed", voice=voice_id) as change:
+            person, change.details["case"] = self._person(change.db, voice_id)
+            for link in (one.link for one in person.members if one.link):
+                if link.verdict is Verdict.PROPOSED:
+                    links.review(change.db, replace(link, verdict=Verdict.CONFIRMED))
+
+    def join(self, voice_id: str, other_voice_id: str) -> None:
+        """Records that two people are one. It takes back any split between them."""
+        with self._context.change("people joined", voices=[voice_id, other_voice_id]) as change:
+            db = change.db
+            (one, case_id), (other, other_case_id) = (self._person(db, key) for key in (voice_id, other_voice_id))
+            if case_id != other_case_id or one.id == other.id:
+                raise VoxcaseError("Choose two different people of one case.")
+            ours, theirs = ({member.exhibit.facts.sha256 for member in each.members} for each in (one, other))
+            if ours & theirs:
+                raise VoxcaseError(f"{one.name} and {other.name} speak in the same call, so they are not joined.")
+            voices = {member.voice.id for member in (*one.members, *other.members)}
+            for verdict in links.verdicts(db, case_id):
+                if verdict.verdict is Verdict.REJECTED and voices.issuperset(verdict.voice_ids):
+                    links.review(db, replace(verdict, verdict=Verdict.PROPOSED))
+            first, second = one.sample, other.sample
+            link = Link(in_order(first.voice.id, second.voice.id), None, Verdict.CONFIRMED)
+            check_fits(db, first, second, link)
+            links.review(db, link)
+            change.details["case"] = case_id
+
+    def split(self, voice_ids: Sequence[str]) -> None:
+        """Takes these voices out of their person, by rejecting every link between them and the rest."""
+        with self._context.change("person split", voices=list(voice_ids)) as change:
+            person, change.details["case"] = self._person(change.db, next(iter(voice_ids), ""))
+            every = {member.voice.id for member in person.members}
+            if not set(voice_ids) < every:
+                raise VoxcaseError("Choose some, but not all, of one person's calls.")
+            for pair in product(voice_ids, sorted(every - set(voice_ids))):
+                links.review(change.db, Link(in_order(*pair), None, Verdict.REJECTED))
+
+    def set_paragraph(self, case_id: str, text: str) -> None:
+        """Keeps the analyst's own words for the first page of the briefing."""
+        if len(text := storable(text).strip()) > LONGEST_PARAGRAPH:
+            raise VoxcaseError(f"The paragraph has {len(text):,} characters. Keep it to {LONGEST_PARAGRAPH:,}.")
+        with self._context.change("briefing's paragraph written") as change:
+            change.details["case"] = case_id = get_case(change.db, case_id).id
+            people.set_paragraph(change.db, case_id, text)
+
+    def briefing(self, case_id: str, template: str | Path | None = None, progress: Progress = silent) -> bytes:
+        """Brings the case up to date, and returns its briefing as a PDF, to preview."""
+        return self._briefing(self.update(case_id, progress), template)
+
+    def brief(
+        self,
+        case_id: str,
+        path: Path,
+        template: str | Path | None = None,
+        *,
+        force: bool = False,
+        progress: Progress = silent,
+    ) -> None:
+        """Brings the case up to date, and writes its briefing."""
+        (output := Output(path, PDF, force)).check()
+        found = self.update(case_id, progress)
+        self._context.write_copy("briefing", output, named_in(found), self._briefing(found, template))
+
+    def _briefing(self, found: Overview, template: str | Path | None) -> bytes:
+        from engine.report.briefing import Briefing, render_briefing  # ReportLab is slow to load
+
+        if not found.calls:
+            raise VoxcaseError(f"“{found.case.title}” has no recordings yet. Import some first.")
+        with self._store.reading() as db:
+            head = audit.head(db)[1]
+        briefing = Briefing(found, worth_hearing(found), self._context.actor, codec.now(), SOFTWARE, head)
+        return render_briefing(briefing, template or template_for(found.case, "briefing"))
+
+    def _overview(self, db: Database, case_id: str) -> Overview:
+        case, head = get_case(db, case_id), audit.head(db)[1]
+        with self._gathering:
+            if not self._last or (self._last[0], self._last[1].case.id) != (head, case.id):
+                self._last = head, overview_of(db, case)
+            return self._last[1]
+
+    def _person(self, db: Database, voice_id: str) -> tuple[Person, str]:
+        """Returns the person, and the id of their case. Call it before the change alters any row."""
+        exhibit, voice = exhibits.of_voice(db, voice_id)
+        for person in self._overview(db, exhibit.case_id).people if exhibit.case_id else ():
+            if any(member.voice.id == voice_id for member in person.members):
+                return person, exhibit.case_id or ""
+        raise VoxcaseError(f"{voice.label} in {exhibit.facts.name} is not among a case's people.")
+
+
+def named_in(found: Overview) -> list[str]:
+    """Returns the ids of the case and of the suspects whom a copy of its people names, which an erasure must list."""
+    matched = [match.suspect_id for person in found.people for match in person.matches]
+    return [found.case.id, *matched, *(one.id for person in found.people for one in person.caller.kept_as)]

@@ -1,0 +1,111 @@
+"""A case as people, and its briefing."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from forensic_app.cli.casework import in_workspace
+from forensic_app.cli.commands.links import voice_argument, voice_id
+from forensic_app.cli.options import OUT_FILE, case_option, force_option
+from forensic_app.cli.output import print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from engine.casework.workspace import Workspace
+
+
+@click.command()
+@click.argument("case")
+@click.option("--out", type=OUT_FILE, required=True, help="The PDF to write.")
+@click.option("--paragraph", help="Your own words for the first page. They are kept for the next briefing.")
+@click.option("--template", help="A shipped template's name, or a file.  [default: briefing]")
+@force_option
+@in_workspace()
+def brief(workspace: Workspace, case: str, out: Path, paragraph: str | None, template: str | None, force: bool) -> None:
+    """Analyse, link and search a case as far as is needed, and write its briefing."""
+    if paragraph is not None:
+        workspace.people.set_paragraph(case, paragraph)
+    with progress_bar() as progress:
+        workspace.people.brief(case, out, template, force=force, progress=progress)
+    say(f"Wrote {out}.")
+
+
+@click.group()
+def people() -> None:
+    """Show a case's people, and decide about them. A person is named by any one of their voices."""
+
+
+@people.command()
+@click.argument("case")
+@in_workspace()
+def show(workspace: Workspace, case: str) -> None:
+    """Bring a case up to date, and show its people, what to hear first and what needs a decision."""
+    from engine.casework.people.advice import decisions, worth_hearing
+    from engine.domain.people import listed
+
+    with progress_bar() as progress:
+        found = workspace.people.update(case, progress)
+    say(found.summary)
+    rows = [
+        (
+            one.name,
+            one.members[0].name,
+            len(one.members),
+            one.dates_text,
+            listed(one.from_numbers, 2),
+            listed(one.to_numbers, 2),
+            one.suspects_text,
+            one.matches[0].lr_text if one.matches else "",
+        )
+        for one in found.people
+        if one.stands_out
+    ]
+    print_table(["Person", "First voice", "Calls", "Dates", "From", "To", "Might be", "Strongest ratio"], rows)
+    for call in worth_hearing(found):
+        say(f"Hear {call.voice.name} ({call.person.name}). {call.reason}")
+    for decision in decisions(found):
+        say(f"To decide: {decision.text}")
+    say(" ".join([*found.measured_against, "A lead is a reason to investigate. It is not an identification."]))
+
+
+@people.command()
+@voice_argument("voice")
+@click.argument("name")
+@case_option
+@in_workspace()
+def name(workspace: Workspace, voice: tuple[str, str], name: str, case: str | None) -> None:
+    """Give a person your own name for them."""
+    workspace.people.name(voice_id(workspace, case, voice), name)
+
+
+@people.command()
+@voice_argument("voice")
+@case_option
+@in_workspace()
+def confirm(workspace: Workspace, voice: tuple[str, str], case: str | None) -> None:
+    """Record that all of a person's calls are one speaker's."""
+    workspace.people.confirm(voice_id(workspace, case, voice))
+
+
+@people.command()
+@voice_argument("one")
+@voice_argument("other")
+@case_option
+@in_workspace()
+def join(workspace: Workspace, one: tuple[str, str], other: tuple[str, str], case: str | None) -> None:
+    """Record that two people are one."""
+    workspace.people.join(voice_id(workspace, case, one), voice_id(workspace, case, other))
+
+
+@people.command()
+@voice_argument("voice")
+@case_option
+@in_workspace()
+def split(workspace: Workspace, voice: tuple[str, str], case: str | None) -> None:
+    """Take one call out of its person."""
+    workspace.people.split([voice_id(workspace, case, voice)])
+
+
+COMMANDS = [brief, people]

@@ -1,0 +1,130 @@
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+
+from engine.casework.intake.call_times import call_times
+from engine.casework.intake.phone_numbers import usual_spellings
+from engine.casework.people.advice import decisions, worth_hearing
+from engine.domain.errors import VoxcaseError
+from engine.domain.people import Question
+from engine.domain.workspace import CallRecord, Review
+from tests.support.linked_case import BENS, CYS
+from tests.support.pitch_system import BEN, CY
+from tests.support.reports import text
+
+
+def groups(found):
+    return [{member.exhibit.facts.name for member in one.members} for one in found.people if len(one.members) > 1]
+
+
+@pytest.fixture
+def found(workspace, heron):
+    heron.enrol("Ben Birtle", BEN)
+    return workspace.people.update(heron.id)
+
+
+def test_one_step_says_who_called_how_often_and_who_they_might_be(found):
+    ben, cy, *others = found.people
+    assert groups(found) == [BENS, CYS]
+    assert (ben.suspects_text, cy.suspects_text, len(others)) == ("Lead: Ben Birtle (3 of 3 calls)", "", 2)
+    assert (ben.dates_text, len(ben.from_numbers), ben.to_numbers) == (
+        "2026-03-01 to 2026-03-05",
+        3,
+        ("020 7946 0000",),
+    )
+    assert [call.person for call in worth_hearing(found)] == [ben, cy]
+    assert [one.question for one in decisions(found)] == [Question.ROLES, Question.LEADS, Question.GROUPS]
+
+
+def test_a_persons_figure_is_their_strongest_calls_in_the_search(found, workspace):
+    (search,) = workspace.searches.all()
+    stated = [one.lr for voice in workspace.searches.get(search.id).voices for one in voice.candidates]
+    assert found.people[0].matches[0].best.candidate.lr == max(stated, key=lambda lr: lr.unbounded_log10)
+
+
+def test_an_update_does_only_what_new_calls_and_suspects_need(found, workspace, heron):
+    head, looked = workspace.head, datetime.now(UTC)
+    assert workspace.people.update(heron.id).is_current
+    assert (workspace.head, found.news(looked)) == (head, "")
+    heron.enrol("Cy Corrigan", CY)
+    assert not workspace.people.overview(heron.id).is_current
+    heron.add("c3", CY, seed=9)
+    now = workspace.people.update(heron.id)
+    assert {one.suspects_text for one in now.people[:2]} == {
+        "Lead: Ben Birtle (3 of 3 calls)",
+        "Lead: Cy Corrigan (3 of 3 calls)",
+    }
+    assert now.news(looked).startswith("1 new call. New leads: Cy Corrigan for Person")
+    assert "Ben" not in now.news(looked)
+
+
+def test_a_copy_of_a_call_counts_once(workspace, heron, tmp_path):
+    heron.enrol("Ben Birtle", BEN)
+    workspace.exhibits.add(heron.id, [shutil.copy(tmp_path / "b2.wav", tmp_path / "again.wav")])
+    found = workspace.people.update(heron.id)
+    assert (len(found.calls), found.repeats, len(found.people)) == (5, 1, 4)
+    assert found.people[0].suspects_text == "Lead: Ben Birtle (3 of 3 calls)"
+
+
+def test_a_dismissed_lead_names_nobody(found, workspace, heron):
+    for result in found.people[0].results:
+        workspace.searches.review(result.id, Review.DISMISSED)
+    assert "Birtle" not in text(workspace.people.briefing(heron.id))
+
+
+def test_a_person_is_named_split_joined_and_confirmed(found, workspace, heron):
+    people = workspace.people
+    people.name(heron.voice("b2"), "The tax caller")
+    people.split([heron.voice("b3")])
+    assert groups(people.update(heron.id)) == [BENS - {"b3.wav"}, CYS]
+    people.join(heron.voice("b3"), heron.voice("b1"))
+    people.confirm(heron.voice("b1"))
+    ben = people.update(heron.id).people[0]
+    assert (ben.name, len(ben.members), ben.is_confirmed) == ("The tax caller", 3, True)
+    with pytest.raises(VoxcaseError, match="speak in the same call"):
+        people.join(heron.voice("b2"), heron.voice("b1", "V2"))
+    assert not workspace.custody.verify().problems
+
+
+def test_the_recurring_voice_is_proposed_unless_the_numbers_show_that_it_answers(found, workspace, heron):
+    assert [one.name for one in found.proposed_callers] == ["b1.wav, V1", "c1.wav, V1"]
+    for name, caller, called in ("c1", 111, 0), ("c2", 222, 0), ("b2", 333, 1):
+        call = CallRecord("", f"07700 900{caller}", f"0113 496 000{called}")
+        workspace.exhibits.describe(workspace.exhibits.find(f"{name}.wav").id, call=call)
+    now = workspace.people.overview(heron.id)
+    assert [one.name for one in now.proposed_callers] == ["b1.wav, V1"]
+    assert [one.facts.name for one in now.undecided] == ["c1.wav"]
+
+
+def test_the_command_briefs_a_case_that_was_only_imported(heron, voxcase, tmp_path):
+    heron.enrol("Ben Birtle", BEN)
+    voxcase("brief", "Heron", "--out", "brief.pdf", "--paragraph", "Arrest <b>nobody</b> yet.")
+    printed = text((tmp_path / "brief.pdf").read_bytes())
+    for words in "Arrest <b>nobody</b> yet.", "Lead: Ben Birtle", "5 calls, with 2 people", "What to hear first":
+        assert words in printed
+    voxcase("people", "name", "c1.wav", "V1", "The courier")
+    assert "The courier" in voxcase("people", "show", "Heron").output
+
+
+def test_an_erasure_lists_the_briefing_that_names_the_suspect(found, workspace, heron, tmp_path):
+    workspace.people.brief(heron.id, tmp_path / "brief.pdf")
+    erased = workspace.custody.erase_suspects([found.people[0].matches[0].suspect_id])
+    assert [copy.path.name for copy in erased.copies] == ["brief.pdf"]
+    assert not workspace.people.overview(heron.id).people[0].matches
+
+
+def test_a_date_that_could_be_two_days_is_not_read():
+    assert call_times(["01/02/2026 10:00"]) == {}
+    read = call_times(["01/02/2026 10:00", "13/02/2026 2:30 PM", "14/02/2026 10:00 UTC+1", "15/02/2026 10:00 IST"])
+    assert sorted(at.isoformat() for at in read.values()) == [
+        "2026-02-01T10:00:00",
+        "2026-02-13T14:30:00",
+        "2026-02-14T10:00:00+01:00",
+    ]
+
+
+def test_a_line_has_one_spelling_unless_it_could_be_in_two_countries():
+    spelt = usual_spellings(["07700900123", "+44 7700 900123", "447700900123", "withheld", ""])
+    assert spelt == dict.fromkeys(["07700900123", "+44 7700 900123", "447700900123"], "+44 7700 900123")
+    assert len(set(usual_spellings(["+44 20 7946 0000", "+1 207 946 0000", "2079460000"]).values())) == 3
