@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft, ndimage, signal
+from scipy import fft, ndimage
 
 from engine.domain.arrays import Bools, Floats, Samples
 from engine.domain.recording import RATE
 
 _RATE = RATE // 2
 """Only the telephone band is measured, so that interviews and calls are judged alike."""
-_LOW_PASS = signal.firwin(31, 3800, fs=RATE).astype(np.float32)
+_WINDOWED_SINC = np.sinc(np.arange(-15, 16) * 2 * 3800 / RATE) * np.hamming(31)
+_LOW_PASS = (_WINDOWED_SINC / _WINDOWED_SINC.sum()).astype(np.float32)
+"""It is what `scipy.signal.firwin` gives, which takes half a second to import."""
 _STRETCHES, _STRETCH = 8, 2 * RATE
 _HOP = 128
 _SHORT, _SHORT_FFT = 192, 256
