@@ -21,6 +21,7 @@ from engine.casework.reports import Reports
 from engine.casework.search.index import IndexCache
 from engine.casework.search.searching import Searches
 from engine.casework.suspects.database import Suspects
+from engine.casework.transcripts.transcripts import Transcripts
 from engine.casework.voices.editing import Editing
 from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.folders import workspace_folder
@@ -67,6 +68,7 @@ class Workspace:
         self.cases = Cases(context)
         self.exhibits = Exhibits(context)
         self.edits = Editing(context)
+        self.transcripts = Transcripts(context)
         self.suspects = Suspects(context, index)
         self.searches = Searches(context, index)
         self.links = Links(context, self.searches)

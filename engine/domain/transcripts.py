@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
-from engine.domain.spans import Spans
+from engine.domain.spans import Span, Spans
 
 MACHINE_TRANSCRIPT = "Machine transcript. It may be wrong: listen before you rely on it."
 MACHINE_TRANSLATION = "Machine translation into English. It may be wrong: ask a translator before you rely on it."
@@ -32,6 +33,10 @@ class Word:
     doubt: Doubt = Doubt.NONE
     attached: bool = False
     """Whether it follows the word before with no space."""
+
+    def lies_in(self, span: Span, channel: int | None) -> bool:
+        """Says whether the word's middle is in the span, on this channel or, with None, on any."""
+        return channel in (None, self.channel) and span[0] <= (self.start_s + self.end_s) / 2 <= span[1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +87,48 @@ class Turn:
     @property
     def text(self) -> str:
         return text_of(self.words)
+
+
+class Act(StrEnum):
+    CORRECTED = "corrected"
+    CHECKED = "checked"
+    STARRED = "starred"
+    NOTED = "noted"
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """What a person did to a passage. It is kept when it is withdrawn, and whatever the machine hears later."""
+
+    id: str
+    act: Act
+    start_s: float
+    end_s: float
+    channel: int | None
+    """None stands for every channel."""
+    actor: str
+    at: datetime
+    audio: str
+    """The hash of the audio as it was read, to which the times belong."""
+    words: tuple[Word, ...] = ()
+    """How the passage reads, where it was corrected or checked."""
+    before: str = ""
+    """How the passage read until then."""
+    note: str = ""
+    withdrawn_by: str = ""
+
+    @property
+    def sets_words(self) -> bool:
+        return self.act in (Act.CORRECTED, Act.CHECKED)
+
+    @property
+    def text(self) -> str:
+        if self.act is Act.CORRECTED:
+            return f"“{self.before}” to “{text_of(self.words)}”"
+        return self.note or self.before
+
+    def covers(self, word: Word) -> bool:
+        return word.lies_in((self.start_s, self.end_s), self.channel)
 
 
 def text_of(words: Iterable[Word]) -> str:

@@ -55,6 +55,7 @@ _TABLES = {  # parents first
     "voices": _OF_EXHIBITS,
     "derived": _OF_EXHIBITS,
     "edits": _OF_EXHIBITS,
+    "watches": "case_id = :case",
     "validations": f"""id IN (SELECT validation_id FROM search_voices WHERE {_OF_SEARCHES})
         OR id IN (SELECT trials_id FROM case_validations WHERE case_id = :case)""",
     "searches": "case_id = :case",

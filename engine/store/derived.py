@@ -6,8 +6,10 @@ and `exhibits.save` deletes it when that changes, so a stored record is never st
 A kind can have its words indexed. The index is an ordinary table and not FTS5, whose segments keep deleted words.
 """
 
+import json
 import secrets
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -19,6 +21,9 @@ from engine.store.library import Database
 T = TypeVar("T")
 
 _LAST_CHARACTER = chr(0x10FFFF)
+_MOST_COUNTED = 5_000
+"""A term in this many records is simply common. Counting further would cost more than knowing the rarest saves."""
+_STARTING = "FROM json_each(?) CROSS JOIN derived_terms AS held ON term BETWEEN value AND value || char(0x10FFFF)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +40,12 @@ class Kind(Generic[T]):
     """A disclosure bundle carries those whose basis is what the report rests on."""
     terms: Callable[[T], Iterable[str]] | None = None
     """Gives the words under which `containing` finds a value. Changing it needs a migration that indexes again."""
+    lasting: bool = False
+    """It holds what a person wrote, which nothing could compute again, so it outlasts a repair too."""
     json_type: Any = None
+
+    def basis(self, exhibit: Exhibit, voice: ExhibitVoice | None = None) -> "Basis":
+        return Basis(exhibit.id, None, exhibit.facts.sha256) if self.lasting else Basis.of(exhibit, voice)
 
     @classmethod
     def as_json(cls, name: str, json_type: type[T], **options: Any) -> "Kind[T]":
@@ -54,7 +64,7 @@ Kinds: TypeAlias = Mapping[str, Kind[Any]]
 
 @dataclass(frozen=True, slots=True)
 class Basis:
-    """What a record is computed from: an exhibit's audio as it is read, or one voice's speech in it."""
+    """What a record is computed from: an exhibit's original, its audio as it is read, or one voice's speech."""
 
     exhibit_id: str
     voice_id: str | None
@@ -80,10 +90,11 @@ class Record(Generic[T]):
 def save(db: Database, kind: Kind[T], record: Record[T]) -> bool:
     """Replaces this model's record, and returns False instead if the basis has changed since it was computed."""
     basis = record.basis
-    if _current_basis(db, basis.exhibit_id, basis.voice_id) != basis.sha256:
+    if _current_basis(db, kind, basis.exhibit_id, basis.voice_id) != basis.sha256:
         return False
     key, data = f"{kind.name}:{codec.new_id()}", None if record.value is None else kind.encode(record.value)
-    salt = secrets.token_hex(16) if kind.terms else None  # or its seal would confirm a guess at erased words
+    # Without a salt, the row's seal would confirm a guess at erased words.
+    salt = secrets.token_hex(16) if kind.terms or kind.lasting else None
     db.execute(
         "DELETE FROM derived WHERE exhibit_id = ? AND kind = ? AND voice_id IS ? AND model = ?",
         [basis.exhibit_id, kind.name, basis.voice_id, record.model],
@@ -111,28 +122,55 @@ def of_owner(db: Database, kind: Kind[T], case_or_suspect_id: str) -> list[Recor
     return _select(db, kind, owned, [case_or_suspect_id] * 2)
 
 
+def exhibits_with(db: Database, kind: Kind[Any], case_id: str | None) -> list[str]:
+    """Returns the ids of a case's exhibits that have such a record or, with None, those of the whole workspace."""
+    held = "EXISTS (SELECT 1 FROM derived WHERE exhibit_id = exhibits.id AND kind = ?)"
+    query = f"SELECT id FROM exhibits WHERE case_id IS coalesce(?, case_id) AND {held} ORDER BY rowid"
+    return [exhibit_id for (exhibit_id,) in db.execute(query, [case_id, kind.name])]
+
+
 def delete(db: Database, kind: Kind[Any], exhibit_id: str) -> None:
     """Deletes every model's records. Call `Files.note_scrub` too, where no trace of them may stay on the disk."""
     db.execute("DELETE FROM derived WHERE exhibit_id = ? AND kind = ?", [exhibit_id, kind.name])
 
 
 def containing(
-    db: Database, kind: Kind[T], terms: Collection[str], case_id: str | None = None, *, prefixes: bool = False
-) -> list[Record[T]]:
-    """Returns the records that have every one of the terms or, with `prefixes`, a word that starts with each."""
-    if not terms:
-        return []
-    having = " INTERSECT ".join(["SELECT record_id FROM derived_terms WHERE term BETWEEN ? AND ?"] * len(terms))
-    ranges = [end for term in terms for end in (term, term + _LAST_CHARACTER * prefixes)]
-    in_case = "(? IS NULL OR (SELECT case_id FROM exhibits WHERE id = exhibit_id) = ?)"
-    return _select(db, kind, f"id IN ({having}) AND {in_case}", [*ranges, case_id, case_id])
+    db: Database, kind: Kind[T], starts: Sequence[Collection[str]], exhibit_ids: Collection[str] | None = None
+) -> Iterator[Record[T]]:
+    """Yields the records that have, for each item of `starts`, a term that starts with one of its texts.
+
+    It walks the rarest item and looks the others up, so the first records come at once however many there are.
+    """
+    if not starts:
+        return
+    count = f"SELECT count(*) FROM (SELECT 1 {_STARTING} LIMIT {_MOST_COUNTED})"
+    lists = {json.dumps(sorted(texts)) for texts in starts}
+    (fewest, rarest), *rest = sorted((db.execute(count, [texts]).fetchone()[0], texts) for texts in lists)
+    others = [texts for _, texts in rest]
+    if exhibit_ids is not None and len(exhibit_ids) < fewest:
+        walk = "SELECT derived.id AS key FROM json_each(?) CROSS JOIN derived ON exhibit_id = value"
+        values = [json.dumps(list(exhibit_ids)), rarest, *others]
+    else:
+        walk, values = f"SELECT DISTINCT record_id AS key {_STARTING}", [rarest, *others]
+    held = " AND ".join(["1", *[f"EXISTS (SELECT 1 {_STARTING} AND held.record_id = walked.key)"] * (len(values) - 1)])
+    owner = "(SELECT exhibit_id FROM derived WHERE id = walked.key)"
+    with closing(db.execute(f"SELECT walked.key, {owner} FROM ({walk}) AS walked WHERE {held}", values)) as rows:
+        for key, exhibit_id in rows:
+            if exhibit_ids is None or exhibit_id in exhibit_ids:
+                yield from _select(db, kind, "id = ?", [key])
+
+
+def first_term_from(db: Database, text: str) -> str | None:
+    """Returns the first indexed term that does not sort before the text."""
+    row = db.conn.execute("SELECT term FROM derived_terms WHERE term >= ? ORDER BY term LIMIT 1", [text]).fetchone()
+    return row[0] if row else None
 
 
 def adopt(db: Database, kinds: Kinds, exhibit_id: str) -> None:
     """Checks and indexes the rows that an exported case brought. A bad one raises what `case_rows.checking` catches."""
     for row in list(db.query("SELECT * FROM derived WHERE exhibit_id = ?", [exhibit_id])):
         kind = kinds[row["kind"]]
-        if not kind.exported or row["basis"] != _current_basis(db, exhibit_id, row["voice_id"]):
+        if not kind.exported or row["basis"] != _current_basis(db, kind, exhibit_id, row["voice_id"]):
             raise ValueError(row["id"])
         _index(db, row["id"], kind, None if row["data"] is None else kind.decode(row["data"]))
 
@@ -147,8 +185,11 @@ def index_problems(db: Database, kinds: Kinds) -> Iterator[str]:
                 yield f"The index of the words in the {key.replace(':', ' ')} was altered."
 
 
-def _current_basis(db: Database, exhibit_id: str, voice_id: str | None) -> str | None:
+def _current_basis(db: Database, kind: Kind[Any], exhibit_id: str, voice_id: str | None) -> str | None:
     """Returns None for what is gone, and for an other party, of whose voice nothing is computed."""
+    if kind.lasting:
+        row = db.execute("SELECT sha256 FROM exhibits WHERE id = ?", [exhibit_id]).fetchone()
+        return row[0] if row and voice_id is None else None
     if voice_id is None:
         return exhibits.stored_audio_basis(db, exhibit_id)
     query = "SELECT basis FROM voices WHERE id = ? AND exhibit_id = ? AND role != ?"

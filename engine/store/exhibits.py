@@ -40,8 +40,8 @@ def save(db: Database, exhibit: Exhibit) -> None:
     del row["voices"]
     row |= {column: codec.dump(row[column]) for column in _AS_JSON} | {"sha256": exhibit.facts.sha256}
     codec.upsert(db, "exhibits", row)
-    stale = "DELETE FROM derived WHERE exhibit_id = ? AND voice_id IS NULL AND basis != ?"
-    db.execute(stale, [exhibit.id, audio_basis(exhibit)])
+    stale = "DELETE FROM derived WHERE exhibit_id = ? AND voice_id IS NULL AND basis NOT IN (?, ?)"
+    db.execute(stale, [exhibit.id, audio_basis(exhibit), exhibit.facts.sha256])
     earlier = dict(db.execute("SELECT id, basis FROM voices WHERE exhibit_id = ?", [exhibit.id]).fetchall())
     for position, voice in enumerate(exhibit.voices):
         row = codec.columns(voice)

@@ -33,6 +33,7 @@ _ROWS = {
     "search_inputs": "search input",
     "searches": "search",
     "copies": "copy",
+    "watches": "watched phrase",
     "landmarks": "landmarks",
 }
 

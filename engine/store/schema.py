@@ -345,6 +345,16 @@ def create_person_names_and_briefings(db: Database) -> None:
     """)
 
 
+@migrations()
+def create_watch_lists(db: Database) -> None:
+    db.execute("""
+        CREATE TABLE watches (
+            id TEXT PRIMARY KEY, case_id TEXT REFERENCES cases, phrase TEXT NOT NULL, near INTEGER NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        )
+    """)
+
+
 def migration_names() -> list[str]:
     return [migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))]
 

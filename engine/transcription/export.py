@@ -9,13 +9,23 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
 
-from engine.domain.transcripts import MACHINE_TRANSCRIPT, MACHINE_TRANSLATION, Doubt, Transcript, Turn, Word, text_of
+from engine.domain.transcripts import (
+    MACHINE_TRANSCRIPT,
+    MACHINE_TRANSLATION,
+    Annotation,
+    Doubt,
+    Transcript,
+    Turn,
+    Word,
+    text_of,
+)
 from engine.domain.voices import Voice
 from engine.domain.wording import clock
 from engine.transcription.languages import language_text, main_language
 from engine.transcription.turns import turns_of
 
 _KEY = "Words in (parentheses) are doubtful. The voices were told apart by machine too."
+_ANNOTATIONS = "Corrections, checks and notes by people. The corrections are included above."
 _LOOP, _MISSED, _NOBODY = "[the machine repeated itself here]", "[speech not made out]", "No voice"
 _CUE_LETTERS, _CUE_S, _NOTICE_S, _SHORTEST_CUE_S = 70, 6.0, 3.0, 0.5
 
@@ -29,6 +39,7 @@ class Document:
     voices: Sequence[Voice]
     sha256: str = ""
     """The recording's hash."""
+    annotations: Sequence[Annotation] = ()
 
     @property
     def turns(self) -> tuple[Turn, ...]:
@@ -70,6 +81,11 @@ def as_json(document: Document) -> bytes:
     if transcript.translation:
         turns = [{**_place(turn), "text": marked_text(turn.words)} for turn in document.translated_turns]
         facts["translation"] = {"notice": MACHINE_TRANSLATION, "turns": turns}
+    if document.annotations:
+        facts["annotations"] = [
+            {"act": one.act, "start_s": one.start_s, "end_s": one.end_s, "by": one.actor, "text": one.text}
+            for one in document.annotations
+        ]
     return json.dumps(facts, ensure_ascii=False, indent=1).encode()
 
 
@@ -148,6 +164,9 @@ def _sections(document: Document) -> Iterator[tuple[str, list[tuple[str, str, st
     for heading, turns in ("", _read_turns(document)), (MACHINE_TRANSLATION, document.translated_turns):
         if turns:
             yield heading, [(clock(turn.start_s), turn.voice or _NOBODY, marked_text(turn.words)) for turn in turns]
+    if made := sorted(document.annotations, key=lambda one: one.start_s):
+        by = [_one_line(f"{one.act.capitalize()} by {one.actor} on {one.at:%Y-%m-%d}") for one in made]
+        yield _ANNOTATIONS, [(clock(one.start_s), who, _one_line(one.text)) for one, who in zip(made, by, strict=True)]
 
 
 def _cues(turn: Turn) -> Iterator[Turn]:

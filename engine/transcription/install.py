@@ -86,9 +86,14 @@ def transcriber_in_use(models: Path | None = None) -> PublishedWhisper | None:
     return PUBLISHED.get(choice.read_text(errors="replace")) if choice.is_file() else None
 
 
-def load_transcriber(models: Path | None = None) -> Whisper:
+def required_transcriber(models: Path | None = None) -> PublishedWhisper:
     if (model := transcriber_in_use(models)) is None:
         raise ModelUnavailable(f"No transcriber is installed in {models_folder(models)}. {_HOW_TO_GET}")
+    return model
+
+
+def load_transcriber(models: Path | None = None) -> Whisper:
+    model = required_transcriber(models)
     folder = _root(models) / model.size
     if not _is_intact(folder):
         raise ModelUnavailable(f"The transcriber in {folder} has been altered. {_HOW_TO_GET}")

@@ -1,5 +1,6 @@
 """Whisper's languages, and deciding which of them each voice speaks."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -23,6 +24,11 @@ _NAMES = """
 """
 LANGUAGES = {code: name for code, _, name in (entry.partition(":") for entry in _NAMES.split())}
 """Each language's English name, by Whisper's code for it."""
+_CODES = {name.casefold(): code for code, name in LANGUAGES.items()} | {
+    "mandarin": "zh",
+    "farsi": "fa",
+    "flemish": "nl",
+}
 _SURE = 0.5
 """A language is named when it is likelier than all the others together."""
 _LEAST_SPEECH_S = 2.0
@@ -30,12 +36,18 @@ _ODDS_TO_DIFFER = 4.0
 """People on one call mostly share a language, and an accent is easily taken for another."""
 
 
-def language_code(text: str) -> str:
-    """Reads a code or an English name, as people type it."""
+def known_code(text: str) -> str | None:
+    """Reads a code or an English name as people type it, such as "en-GB" or "Scottish English", if it names one."""
     wanted = text.strip().casefold()
-    for code, name in LANGUAGES.items():
-        if wanted in (code, name.casefold()):
-            return code
+    if (tag := re.fullmatch(r"([a-z]+)(?:[-_]\w+)?", wanted)) and tag[1] in LANGUAGES:
+        return tag[1]
+    named = {_CODES[word] for word in re.findall(r"\w+", wanted) if word in _CODES}
+    return named.pop() if len(named) == 1 else None
+
+
+def language_code(text: str) -> str:
+    if code := known_code(text):
+        return code
     raise VoxcaseError(f"Whisper knows no language “{text}”. Choose from {', '.join(sorted(LANGUAGES.values()))}.")
 
 

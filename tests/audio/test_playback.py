@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from engine.audio.playback import Playlist
 from engine.domain.recording import Recording, SourceFormat
@@ -24,3 +25,14 @@ def test_each_channel_is_heard_only_in_its_own_ranges_and_silence_follows():
 
 def test_a_loop_starts_again():
     assert read(Playlist(RECORDING, (samples((4, 7)), Spans()), loop=True), 2, 5) == [7, 5, 6, 7, 5]
+
+
+@pytest.mark.parametrize("speed", [0.5, 0.75, 1.5, 2])
+def test_another_speed_changes_the_length_and_keeps_the_pitch(speed):
+    tone = np.sin(2 * np.pi * 220 * np.arange(32_000) / 16_000).astype(np.float32) / 2
+    playlist = Playlist(Recording((tone,), RECORDING.source), (Spans([(0, 2)]),), speed=speed)
+    heard = np.array(read(playlist, 0, 5000) + read(playlist, 5000, 10_000)) / 32768
+    assert len(playlist) == int(32_000 / speed)
+    assert playlist.time_at(8000) == pytest.approx(speed / 2)
+    assert np.abs(np.fft.rfft(heard, 16_000)).argmax() == 220
+    assert heard.std() == pytest.approx(tone.std(), rel=0.02)

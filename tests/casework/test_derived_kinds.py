@@ -48,9 +48,9 @@ def test_each_model_has_one_record_and_words_find_it(workspace, case, call, add_
     add_note(workspace, call, "bring the pencil", model="other")
     add_note(workspace, add_call("other.wav", ANN, seed=5), "the parcels came")
     assert notes(workspace, call) == found(workspace, "bring") == ["bring the parcel", "bring the pencil"]
-    assert found(workspace, "the", "parcel", case_id=case.id) == ["bring the parcel"]
-    assert found(workspace, "parcel", prefixes=True) == ["bring the parcel", "the parcels came"]
-    assert found(workspace, "try") == found(workspace, "the", case_id="another") == found(workspace) == []
+    assert found(workspace, "the", "parcel", among={call.id}) == ["bring the parcel"]
+    assert found(workspace, "parcel") == ["bring the parcel", "the parcels came"]
+    assert found(workspace, "try") == found(workspace, "the", among={"another"}) == found(workspace) == []
 
 
 def test_only_exported_kinds_travel_and_they_are_indexed_again(workspace, case, call, tmp_path, monkeypatch):

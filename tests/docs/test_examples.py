@@ -25,6 +25,7 @@ ONLY_PARSED = {
     r"voxcase( window.*)?": "needs a display",
     r"voxcase (system|diarizer) install .*|voxcase diarizer install": "needs a download, or a model that needs one",
     r"voxcase transcriber? .*": "needs a download of 970 MB",
+    r"voxcase (transcripts|find|watch) .*": "needs the transcripts that this download makes",
     r".* --diarizer pyannote": "needs the gated pipeline that `diarizer install` fetches",
     r"voxcase system (train|train-network|fuse) .*": "trains for minutes or hours",
     r"voxcase system compare .*": "needs the systems that those train",

@@ -31,6 +31,6 @@ def notes(workspace, exhibit, kind=NOTE):
         return [record.value.text for record in derived.of_exhibit(db, kind, exhibit.id)]
 
 
-def found(workspace, *terms, **options):
+def found(workspace, *starts, among=None):
     with workspace._context.store.reading() as db:
-        return [record.value.text for record in derived.containing(db, NOTE, terms, **options)]
+        return sorted(record.value.text for record in derived.containing(db, NOTE, [[one] for one in starts], among))

@@ -30,7 +30,7 @@ def derived_files(db: Database, exhibits: Sequence[Exhibit]) -> dict[DerivedFile
         for place, exhibit in enumerate(exhibits):
             voices = {Basis.of(exhibit, voice): position for position, voice in enumerate(exhibit.voices)}
             for record in derived.of_exhibit(db, kind, exhibit.id):
-                if record.value is not None and record.basis in (Basis.of(exhibit), *voices):
+                if record.value is not None and record.basis in (kind.basis(exhibit), *voices):
                     name = f"derived/{len(files) + 1}-{kind.name}.{'json' if kind.json_type else 'bin'}"
                     file = DerivedFile(name, kind.name, record.model, place, voices.get(record.basis))
                     files[file] = kind.encode(record.value)
@@ -45,5 +45,5 @@ def read_derived(
         kind, exhibit = every_kind()[file.kind], exhibits[file.exhibit]
         if not kind.disclosed:
             raise ValueError(file.kind)
-        basis = Basis.of(exhibit, None if file.voice is None else exhibit.voices[file.voice])
+        basis = kind.basis(exhibit, None if file.voice is None else exhibit.voices[file.voice])
         yield kind, Record(basis, file.model, kind.decode(entries[file.name].path.read_bytes()))

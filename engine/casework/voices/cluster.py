@@ -1,14 +1,14 @@
-"""Analysis on a Dask cluster. Workers get one recording at a time, and only this program writes to the workspace."""
+"""Work on a Dask cluster. Workers get one recording at a time, and only this program writes to the workspace."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from ipaddress import ip_address
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 from urllib.parse import urlsplit
 
 from engine import __version__
@@ -17,6 +17,7 @@ from engine.casework.voices.analysis import Analysis, analysis_of
 from engine.domain.errors import BadInput, ModelUnavailable
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress, silent
+from engine.domain.recording import Recording
 from engine.domain.workspace import Exhibit, ExhibitVoice, WorkspaceUnavailable
 from engine.runtime.scratch import Scratch
 from engine.runtime.unfinished import scratch_folder
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
     from engine.systems.system import System
 
+Result = TypeVar("Result")
 _CONNECTING_S, _LOOKING_S = 10, 1
 
 
@@ -49,7 +51,14 @@ def check_address(address: str) -> None:
 
 
 @contextmanager
-def connected(address: str, card: SystemCard, diarizer: Diarizes) -> Iterator[Cluster]:
+def connected(address: str, card: SystemCard, diarizer: Diarizes) -> Iterator[AnalysisCluster]:
+    with cluster_at(address, partial(_fault, card.name, card.fingerprint, diarizer.name)) as cluster:
+        yield AnalysisCluster(cluster, card.name, diarizer.name)
+
+
+@contextmanager
+def cluster_at(address: str, fault: Callable[[], str]) -> Iterator[Cluster]:
+    """`fault` runs on each worker, and says why its results would differ from this machine's, if they would."""
     check_address(address)
     from distributed import Client, Security
 
@@ -65,36 +74,36 @@ def connected(address: str, card: SystemCard, diarizer: Diarizes) -> Iterator[Cl
     except (OSError, RuntimeError) as error:
         raise ClusterUnavailable(f"The scheduler at {address} cannot be reached: {error}") from error
     with client:
-        yield Cluster(client, card, diarizer.name)
+        yield Cluster(client, fault)
 
 
 class Cluster:
     """It keeps to the workers that were there, and were checked, at the start."""
 
-    def __init__(self, client: Client, card: SystemCard, diarizer: str) -> None:
-        self._client, self._system = client, (card.name, card.fingerprint, __version__, diarizer)
+    def __init__(self, client: Client, fault: Callable[[], str]) -> None:
+        self._client = client
         threads = client.nthreads()
         self._workers, self.threads = sorted(threads), sum(threads.values())
         for worker in self._workers:
             check_address(worker)
         if not threads:
             raise ClusterUnavailable("The cluster has no workers. Start them first.")
-        for worker, fault in client.run(_fault, *self._system, workers=self._workers, on_error="return").items():
-            if fault:
-                raise ClusterUnavailable(f"The worker at {worker} cannot be used. {fault}")
+        for worker, why in client.run(_checked, __version__, fault, workers=self._workers, on_error="return").items():
+            if why:
+                raise ClusterUnavailable(f"The worker at {worker} cannot be used. {why}")
 
-    def analysis(self, exhibit: Exhibit, lacking: Sequence[ExhibitVoice], data: bytes, progress: Progress) -> Analysis:
+    def compute(self, work: Callable[[Recording], Result], exhibit: Exhibit, data: bytes, progress: Progress) -> Result:
         """`progress` is only a chance to be cancelled. If a worker dies, another takes the recording."""
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
 
         name = exhibit.facts.name
         try:
-            job = _Job(self._system[0], self._system[3], exhibit, lacking, data)
+            job = _Job(work, exhibit, data)
             future = self._client.submit(job.run, key=f"analysis-{codec.new_id()}", workers=self._workers)
             while True:
                 with suppress(TimeoutError):
-                    outcome: Analysis | str = future.result(_LOOKING_S)
+                    outcome: Result | str = future.result(_LOOKING_S)
                     break
                 progress("", 0, 1)
                 if self._client.nthreads().keys().isdisjoint(self._workers):
@@ -108,17 +117,23 @@ class Cluster:
         return outcome
 
 
+class AnalysisCluster:
+    def __init__(self, cluster: Cluster, system_name: str, diarizer_name: str) -> None:
+        self._cluster, self._names, self.threads = cluster, (system_name, diarizer_name), cluster.threads
+
+    def analysis(self, exhibit: Exhibit, lacking: Sequence[ExhibitVoice], data: bytes, progress: Progress) -> Analysis:
+        return self._cluster.compute(partial(_analysis, *self._names, exhibit, lacking), exhibit, data, progress)
+
+
 @dataclass(frozen=True, slots=True)
-class _Job:
+class _Job(Generic[Result]):
     """Dask would search loose arguments for tasks, and log them when one fails."""
 
-    system_name: str = field(repr=False)
-    diarizer_name: str = field(repr=False)
+    work: Callable[[Recording], Result] = field(repr=False)
     exhibit: Exhibit = field(repr=False)
-    lacking: Sequence[ExhibitVoice] = field(repr=False)
     data: bytes = field(repr=False)
 
-    def run(self) -> Analysis | str:
+    def run(self) -> Result | str:
         """Runs on a worker. A text that it returns says why the file cannot be used."""
         from distributed import get_worker
 
@@ -129,8 +144,13 @@ class _Job:
                 recording = decode_repaired(path, self.exhibit.facts.name, self.exhibit.repairs, scratch)
         except BadInput as error:
             return error.cause
-        system, diarizer = _system(self.system_name), _diarizer(self.diarizer_name, self.system_name)
-        return analysis_of(system, diarizer, self.exhibit, self.lacking, recording, silent)
+        return self.work(recording)
+
+
+def _analysis(
+    system: str, diarizer: str, exhibit: Exhibit, lacking: Sequence[ExhibitVoice], recording: Recording
+) -> Analysis:
+    return analysis_of(_system(system), _diarizer(diarizer, system), exhibit, lacking, recording, silent)
 
 
 @cache
@@ -145,16 +165,19 @@ def _diarizer(name: str, system_name: str) -> Diarizes:
     return load_diarizer(OWN if name == OWN else PYANNOTE, _system(system_name))
 
 
-def _fault(name: str, fingerprint: str, version: str, diarizer: str) -> str:
-    """Runs on a worker, and says why its results would differ from this machine's, if they would."""
+def _checked(version: str, fault: Callable[[], str]) -> str:
     if version != __version__:
         return f"It has Voxcase {__version__}, and this machine has {version}."
     try:
-        _system.cache_clear()
-        (system := _system(name)).load()
-        _diarizer.cache_clear()
-        if (theirs := _diarizer(diarizer, name)).name != diarizer:
-            return f"It has {theirs.name}, and this machine has {diarizer}."
+        return fault()
     except ModelUnavailable as error:
         return str(error)
+
+
+def _fault(name: str, fingerprint: str, diarizer: str) -> str:
+    _system.cache_clear()
+    (system := _system(name)).load()
+    _diarizer.cache_clear()
+    if (theirs := _diarizer(diarizer, name)).name != diarizer:
+        return f"It has {theirs.name}, and this machine has {diarizer}."
     return "" if system.fingerprint == fingerprint else f"Its system “{name}” is another build. Copy this machine's."

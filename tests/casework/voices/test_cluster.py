@@ -11,6 +11,7 @@ import pytest
 
 from engine.casework.voices.cluster import ClusterUnavailable, check_address
 from engine.casework.workspace import Workspace
+from engine.runtime.folders import RESOURCES
 from engine.store import voiceprints
 from tests.support.pitch_system import BEN, record
 
@@ -18,7 +19,7 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 
 @pytest.fixture
-def cluster(tmp_path, models):
+def cluster(tmp_path, transcriber_models):
     """The scheduler's address, and the workers' processes."""
     from distributed import Client
 
@@ -26,7 +27,7 @@ def cluster(tmp_path, models):
 
     def start(role, *arguments):
         command = [sys.executable, "-m", "dask", role, *LOOPBACK, "--scheduler-file", listed, *arguments]
-        settings = {"VOXCASE_MODELS": str(models), "DASK_TEMPORARY_DIRECTORY": str(tmp_path)}
+        settings = {"VOXCASE_MODELS": str(transcriber_models), "DASK_TEMPORARY_DIRECTORY": str(tmp_path)}
         started.append(subprocess.Popen(command, env=os.environ | settings, stderr=subprocess.DEVNULL))
 
     try:
@@ -75,6 +76,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_results_of_a_local_run(cluster,
         assert results(there, remote) == results(here, local)
         assert there.custody.verify().problems == ()
         assert len([entry for entry in there.custody.audit() if entry.action == "recordings sent to a cluster"]) == 1
+
+
+def test_a_cluster_writes_the_transcript_of_a_local_run(cluster, system, transcriber_models, tmp_path):
+    with Workspace(tmp_path / "here", system, transcriber_models) as here:
+        ids = imported(here, [RESOURCES / "demo/calls/synthetic-tax-refund.wav"])
+        here.transcripts.make(ids, scheduler=cluster[0]).all_done()
+        remote = here.transcripts.get(ids[0]).stored
+        assert here.transcripts.make(ids, again=True).all_done()
+        assert len(remote.words) > 50 and remote == here.transcripts.get(ids[0]).stored
+        assert len([entry for entry in here.custody.audit() if entry.action == "recordings sent to a cluster"]) == 1
 
 
 def test_workers_with_another_build_of_the_system_get_no_recording(cluster, system, workspace, case, tmp_path):

@@ -1,0 +1,1 @@
+"""What was said in the exhibits: transcribing, correcting, finding, and reading across calls."""

@@ -1,0 +1,73 @@
+"""Finding phrases among many transcripts: python -m tests.benchmarks.find FOLDER [CALLS]
+
+FOLDER keeps the workspace for the next run. Each of the 50,000 calls has 150 words, drawn by Zipf's law from 30,000
+invented ones, and opens with the same greeting. One call in 1,000 has a planted phrase.
+"""
+
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from string import ascii_lowercase
+
+import numpy as np
+
+from engine.casework.transcripts.derived import StoredTranscript, save_transcript
+from engine.casework.workspace import Workspace
+from engine.domain.spans import Spans
+from engine.domain.transcripts import Transcript
+from engine.domain.voices import Voice
+from engine.store import codec, exhibits
+from tests.support.pitch_system import ANN, BEN, PitchSystem, record
+from tests.support.transcripts import spoken
+
+GREETING, PLANTED = "hello this is the bank", "move it to a safe account 07700 900461"
+RANDOM = np.random.default_rng(17)
+VOCABULARY = ["".join(RANDOM.choice(list(ascii_lowercase), 2 + int(np.log(n + 1) * 0.6))) for n in range(30_000)]
+
+
+def fill(workspace, calls):
+    case = workspace.cases.create("Large")
+    (added,) = workspace.exhibits.add(case.id, [record(workspace.folder.parent / "call.wav", ANN, BEN)]).all_done()
+    model = workspace.exhibits.analyse([added.exhibit.id]).all_done()[0]
+    turns = [Spans((start, start + 5) for start in range(first, 80, 10)) for first in (0, 5)]
+    voices = tuple(Voice(f"V{number}", (own,)) for number, own in enumerate(turns, 1))
+    chances = 1 / np.arange(1, len(VOCABULARY) + 1)
+    drawn = RANDOM.choice(len(VOCABULARY), (calls, 145), p=chances / chances.sum())
+    for first in range(0, calls, 5000):
+        with workspace._context.change("filled") as change:
+            change.db.execute("PRAGMA cache_size = -1000000")
+            for number in range(first, min(first + 5000, calls)):
+                key, text = codec.new_id(), " ".join([GREETING, *(VOCABULARY[at] for at in drawn[number])])
+                own = (replace(model.voices[0], id=codec.new_id(), exhibit_id=key, voice=voice) for voice in voices)
+                exhibits.save(change.db, exhibit := replace(model, id=key, voices=tuple(own)))
+                words = spoken(text if number % 1000 else f"{text} {PLANTED}")
+                save_transcript(change.db, exhibit, StoredTranscript(Transcript("drawn", tuple(words), ()), voices))
+        print(f"{number + 1:,} calls", file=sys.stderr)
+
+
+def main(folder, calls="50000"):
+    with Workspace(Path(folder, "workspace"), PitchSystem()) as workspace:
+        if not workspace.cases.all():
+            fill(workspace, int(calls))
+    queries = {
+        "a rare phrase": ("safe account", {}),
+        "the same in the case": ("safe account", {"case_id": "Large"}),
+        "a phrase in every call": (GREETING, {}),
+        "four of the commonest words": (" ".join(VOCABULARY[:4]), {}),
+        "the commonest word": (VOCABULARY[0], {}),
+        "the start of a word": (f"{VOCABULARY[900][:3]}*", {}),
+        "a number": ("07700900461", {}),
+        "near spellings": ("safe acount", {"near": True}),
+        "by speaker": (GREETING, {"speaker": "V1"}),
+    }
+    for name, (text, options) in queries.items():
+        with Workspace(Path(folder, "workspace"), PitchSystem()) as workspace:
+            wall_s, cpu_s = time.perf_counter(), time.process_time()
+            hits = workspace.transcripts.find.phrase(text, **options)
+            wall_s, cpu_s = time.perf_counter() - wall_s, time.process_time() - cpu_s
+        print(f"{name}: {len(hits.items)}{'+' * hits.has_more} hits in {wall_s:.3f} s ({cpu_s:.3f} s of CPU)")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
