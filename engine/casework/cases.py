@@ -25,14 +25,30 @@ class Cases:
         with self._store.reading() as db:
             return get_case(db, id_or_title)
 
-    def create(self, title: str, *, exist_ok: bool = False, synthetic: bool = False, template: str = "") -> Case:
-        """A `template` gives the case's reports of that kind their form, and its comparisons their propositions."""
+    def create(
+        self, title: str, *, exist_ok: bool = False, synthetic: bool = False, template: str = "", blind: bool = False
+    ) -> Case:
+        """A `template` gives the case's reports of that kind their form, and its comparisons their propositions.
+
+        None of a `blind` case's recordings is scored until the examiner's notes are sealed.
+        """
         title = required(title, "the case a title")
-        case = Case(codec.new_id(), title, codec.now(), synthetic, template and template_reference(template))
-        with self._context.change("case created", case=case.id) as change:
+        case = Case(codec.new_id(), title, codec.now(), synthetic, template and template_reference(template), blind)
+        with self._context.change("case created", case=case.id, blind=blind) as change:
             if exist_ok and (existing := cases.find(change.db, case.title)):
+                if blind and not existing.is_blind:
+                    raise VoxcaseError(f"There is already a case “{title}”, which is not blind.")
                 return existing
             _save(change.db, case)
+        return case
+
+    def reveal(self, case_id: str) -> Case:
+        """Ends a case's blindness without sealed notes, for good. Its reports then say that there were none."""
+        with self._context.change("blindness ended") as change:
+            if not (case := get_case(change.db, case_id)).is_blind:
+                raise VoxcaseError(f"The case “{case.title}” is not blind.")
+            change.details["case"] = case.id
+            cases.save(change.db, case := replace(case, revealed_at=codec.now()))
         return case
 
     def rename(self, case_id: str, title: str) -> Case:

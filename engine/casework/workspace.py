@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from engine.casework.bench.notebook import Notebook
 from engine.casework.cases import Cases
 from engine.casework.context import Context, logged_in_user
 from engine.casework.custody.custody import Custody
@@ -73,6 +74,7 @@ class Workspace:
         self.searches = Searches(context, index)
         self.links = Links(context, self.searches)
         self.people = People(context, self.links, self.searches)
+        self.notes = Notebook(context)
         self.populations = Populations(context)
         self.validations = Validations(context)
         self.comparisons = Comparisons(context)

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from enum import StrEnum
 
 from engine.domain.evidence import LikelihoodRatio, SystemCard, Validation
+from engine.domain.notes import PhoneticExamination
 from engine.domain.searches import ExhibitFacts
 from engine.domain.spans import Spans
 from engine.domain.voiceprints import Conditions
@@ -62,6 +63,25 @@ class Sample:
     custody: tuple[Event, ...] = ()
 
 
+class Condition(StrEnum):
+    SPEECH = "speech_s"
+    SNR = "snr_db"
+    BANDWIDTH = "bandwidth_hz"
+    CLIPPED = "clipped_percent"
+    DECAY = "decay_s"
+
+
+@dataclass(frozen=True, slots=True)
+class ConditionMatch:
+    """One condition of one side of a case, and the 10th, 50th and 90th percentiles that its population reached."""
+
+    condition: Condition
+    case: float
+    low: float
+    median: float
+    high: float
+
+
 @dataclass(frozen=True, slots=True)
 class CaseValidation:
     """The population, put through the case's conditions and cross-validated."""
@@ -83,6 +103,8 @@ class CaseValidation:
     """True for the system's own speech, which supports investigative results only."""
     warnings: tuple[str, ...] = ()
     """What the examiner was warned of when it was made, as sentences that name no speaker."""
+    matches: tuple[ConditionMatch, ...] = ()
+    """Those of the known side, and then those of the questioned one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,6 +240,7 @@ class EvaluativeReport:
     """What verifying the workspace found. None where it was not verified."""
     other_reviews: tuple[Review, ...] = ()
     """Further reviews of the same evidence. Where anyone disagrees, `review` is a dissent."""
+    phonetics: PhoneticExamination | None = None
 
     @property
     def samples(self) -> tuple[Sample, ...]:

@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 from engine.domain.comparisons import Affirmation, Event, ListeningCheck, Person, Review
 from engine.domain.evidence import LikelihoodRatio
+from engine.domain.notes import NotesPart
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,9 @@ class Particulars:
     """The suspect was named before any search listed them. The searches are disclosed either way."""
     correction: str = ""
     """Why an issued report is being replaced."""
+    conclusion: str = ""
+    """The examiner's own, with the score in view."""
+    unprinted: tuple[NotesPart, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from pathlib import Path, PureWindowsPath
 
+from engine.domain.comparisons import ConditionMatch
+from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import Metrics
 from engine.domain.spans import Spans, total_s
 from engine.domain.voiceprints import Conditions
@@ -46,6 +49,18 @@ class Member:
     speech: tuple[Spans, ...]
     occasion_affirmed: bool = False
     """The examiner says that this unlabelled recording is an occasion of its own."""
+    accent: str | None = None
+    age: int | None = None
+    """In years, when they were recorded."""
+    style: str | None = None
+    """Such as "interview" or "read"."""
+
+    @property
+    def day(self) -> date | None:
+        """Returns the day of the recording, where its occasion is a date such as 2026-03-02."""
+        with suppress(ValueError):
+            return datetime.strptime(self.occasion, "%Y-%m-%d").date()
+        return None
 
     @property
     def occasion_stated(self) -> bool:
@@ -84,6 +99,16 @@ class Speaker:
         return sum(one.speech_s for one in self.members)
 
     @property
+    def days_apart(self) -> int | None:
+        """Returns the days from their first dated occasion to their last, if they have two."""
+        days = {one.day for one in self.members if one.day}
+        return (max(days) - min(days)).days if len(days) > 1 else None
+
+    def labels(self, name: str) -> str:
+        """Returns their recordings' values of "accent", "age" or "style"."""
+        return ", ".join(map(str, sorted({getattr(one, name) for one in self.members} - {None})))
+
+    @property
     def languages(self) -> str:
         return ", ".join(sorted({one.language for one in self.members} - {""}))
 
@@ -118,6 +143,59 @@ class Selection:
     """Speakers to leave out."""
     cleared: tuple[str, ...] = ()
     """Speakers who are known, on other grounds than their voice, not to be the suspect."""
+    accent: str = ""
+    style: str = ""
+    ages: tuple[int, int] | None = None
+    """The youngest and the oldest. Like each filter, it leaves out a recording that has no such label."""
+    days_apart: tuple[int, int] | None = None
+    """The least and the most time between any two of a speaker's occasions, which must be dates."""
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in ("ages", self.ages or (0, 0)), ("days between occasions", self.days_apart or (0, 0)):
+            if not 0 <= low <= high:
+                raise VoxcaseError(f"Give the {name} from the least to the most, and none under 0.")
+
+    def of(self, members: Iterable[Member]) -> list[Member]:
+        """Returns the members who pass the filters."""
+        words = {name: getattr(self, name).strip().casefold() for name in ("language", "accent", "style")}
+        kept = [
+            member
+            for member in members
+            if self.sex in (Sex.UNKNOWN, member.sex)
+            and all(word in ("", (getattr(member, name) or "").casefold()) for name, word in words.items())
+            and (not self.ages or (member.age is not None and self.ages[0] <= member.age <= self.ages[1]))
+            and member.speaker not in self.without
+        ]
+        if not self.days_apart:
+            return kept
+        return [one for speaker in speakers_of(kept) for one in _spaced(speaker.members, *self.days_apart)]
+
+    def in_words(self) -> str:
+        """Returns a sentence on the filters, or nothing where there are none. It names no speaker."""
+        filters = [
+            self.sex and f"{self.sex.name.lower()} speakers",
+            self.language and f"the language “{self.language}”",
+            self.accent and f"the accent “{self.accent}”",
+            self.style and f"the style “{self.style}”",
+            self.ages and "ages {} to {}".format(*self.ages),
+            self.days_apart and "occasions {:,} to {:,} days apart".format(*self.days_apart),
+        ]
+        return f"It was filtered for {', '.join(filter(None, filters))}." if any(filters) else ""
+
+
+def _spaced(members: Sequence[Member], least: int, most: int) -> list[Member]:
+    """Returns the recordings of as many of a speaker's days as can be had with every two of them that far apart."""
+    days = sorted({one.day for one in members if one.day})
+
+    def starting(first: date) -> list[date]:
+        taken = [first]
+        for day in days:
+            if (day - taken[-1]).days >= max(least, 1) and (day - first).days <= most:
+                taken.append(day)
+        return taken
+
+    best = max(map(starting, days), key=len, default=[])
+    return [one for one in members if one.day in best] if len(best) > 1 else []
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +221,16 @@ class SideOptions:
     """Take the noise from the exhibit's pauses. Otherwise it is generated."""
     room: bool | Path = False
     """True for generated rooms, or the file of an impulse response."""
+
+
+@dataclass(frozen=True, slots=True)
+class Degradation:
+    """One side of a comparison, with the options that a validation would be given for it."""
+
+    voice_id: str
+    suspect_id: str
+    questioned: bool = True
+    options: SideOptions = SideOptions()
 
 
 class Adaptation(StrEnum):
@@ -201,3 +289,5 @@ class SavedValidation:
     notices: tuple[str, ...] = ()
     usable: bool = True
     """False once its speakers are erased, and in a case from another workspace."""
+    matches: tuple[ConditionMatch, ...] = ()
+    """Those of the known side, and then those of the questioned one."""

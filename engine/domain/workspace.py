@@ -31,6 +31,14 @@ class Case:
     synthetic: bool
     template: str = ""
     """The template that it was started from: a shipped one's name, or a file's path."""
+    blind: bool = False
+    """It was opened blind."""
+    revealed_at: datetime | None = None
+
+    @property
+    def is_blind(self) -> bool:
+        """Says whether its recordings are still kept from being scored."""
+        return self.blind and self.revealed_at is None
 
 
 @dataclass(frozen=True, slots=True)

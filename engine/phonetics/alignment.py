@@ -9,13 +9,12 @@ import numpy as np
 
 from engine.domain.arrays import Floats, Ints, Samples
 from engine.domain.errors import VoxcaseError
-from engine.domain.figures import Axis, Figure, Ink, Series, Shape
+from engine.domain.notes import AlignedFrame
 from engine.domain.recording import RATE, Recording
 from engine.domain.spans import Span, Spans
 from engine.domain.wording import clock, seconds
 from engine.embedding.cepstra import cepstra
 from engine.embedding.features import FRAME, HOP
-from engine.phonetics.figures import round_axis
 from engine.phonetics.pitch import pitch_hz
 from engine.speech.display import SpectrogramSettings, spectrogram
 
@@ -103,7 +102,7 @@ class Alignment:
         """Returns both pitch tracks on the questioned phrase's clock."""
         return self.questioned.pitches_hz(), self.known.pitches_hz()[self.partners]
 
-    def rows(self) -> Iterator[tuple[float, float, float | None, float | None]]:
+    def rows(self) -> Iterator[AlignedFrame]:
         """Gives each questioned frame's time, its partner's time, and each one's pitch if it has one."""
         ours = self.questioned.start_s + self.questioned.moments_s
         theirs = self.known.start_s + self.known.moments_s[self.partners]
@@ -121,21 +120,3 @@ class Alignment:
             f"{lengths} Over the {seconds(both.sum() * HOP / RATE)} that are voiced in both, "
             f"the median pitches are {np.median(ours[both]):.0f} Hz and {np.median(theirs[both]):.0f} Hz."
         )
-
-    def path_figure(self) -> Figure:
-        x, y = _time_axis("Questioned (s)", self.questioned), _time_axis("Known (s)", self.known)
-        ours = self.questioned.start_s + self.questioned.moments_s[self.path[:, 0]]
-        theirs = self.known.start_s + self.known.moments_s[self.path[:, 1]]
-        even = Series("An even pace", np.array([x.low, x.high]), np.array([y.low, y.high]), Ink.REFERENCE)
-        return Figure("Timing (descriptive)", x, y, (even, Series("Alignment", ours, theirs, Ink.SYSTEM)))
-
-    def pitch_figure(self) -> Figure:
-        times_s, pitches = self.questioned.start_s + self.questioned.moments_s, self.pitches_hz()
-        named = zip(("Questioned", "Known, aligned"), pitches, (Ink.SYSTEM, Ink.BEST), strict=True)
-        series = tuple(Series(name, times_s[hz > 0], hz[hz > 0], ink, Shape.POINTS) for name, hz, ink in named)
-        y = round_axis("Pitch (Hz)", 0, 100 * (np.max(pitches) // 100 + 1))
-        return Figure("Pitch (descriptive)", _time_axis("Questioned (s)", self.questioned), y, series)
-
-
-def _time_axis(label: str, phrase: Phrase) -> Axis:
-    return round_axis(label, phrase.start_s, phrase.start_s + phrase.duration_s)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engine.domain.figures import Axis, Figure, Ink, Series, Shape
+from engine.domain.notes import AlignedFrame
 from engine.domain.phonetics import Measure, Measurements, VoiceDescription
 from engine.domain.wording import Wording, seconds
 from engine.phonetics.description import FORMANT_EDGES_HZ, SEMITONE_EDGES, SPECTRUM_HZ, semitones
@@ -38,6 +39,33 @@ def table(measured: Measurements, say: Wording) -> tuple[list[str], list[list[st
     if not measured.speakers:
         return header, [row[:3] for row in rows]
     return [*header, say("measured.population")], rows
+
+
+def explanation(measured: Measurements, say: Wording) -> str:
+    """Returns what a reader of the table must know."""
+    sentences = [
+        say("measured.method", ceiling=f"{measured.formant_ceiling_hz:,.0f}"),
+        say("measured.telephone") if measured.telephone_band else "",
+        say("measured.speakers", population=measured.population) if measured.speakers else "",
+        say("measured.caution"),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def phrase_figures(frames: Sequence[AlignedFrame], say: Wording) -> dict[str, Figure]:
+    """Returns the plots of an aligned phrase, by the names of their captions."""
+    ours_s, theirs_s, ours_hz, theirs_hz = np.array([[value or 0.0 for value in frame] for frame in frames]).T
+    x = _round_axis(say("figure.questioned_time"), ours_s[0], ours_s[-1])
+    y = _round_axis(say("figure.known_time"), theirs_s[0], max(theirs_s[-1], theirs_s[0] + 0.01))
+    even = Series(say("figure.even_pace"), np.array([x.low, x.high]), np.array([y.low, y.high]), Ink.REFERENCE)
+    path = Series(say("figure.alignment"), ours_s, theirs_s, Ink.SYSTEM)
+    tracks = (say("notes.questioned"), ours_hz, Ink.SYSTEM), (say("figure.known_aligned"), theirs_hz, Ink.BEST)
+    pitches = tuple(Series(name, ours_s[hz > 0], hz[hz > 0], ink, Shape.POINTS) for name, hz, ink in tracks)
+    f0 = _round_axis(say("figure.f0_axis"), 0, 100 * (max(ours_hz.max(), theirs_hz.max()) // 100 + 1))
+    return {
+        "phrase_pitch": Figure(say("figure.phrase_pitch"), x, f0, pitches),
+        "phrase_timing": Figure(say("figure.phrase_timing"), x, y, (even, path)),
+    }
 
 
 def _number(measure: Measure, value: float) -> str:
@@ -87,12 +115,12 @@ def _formant_distributions(measured: Measurements, say: Wording) -> Figure | Non
     )
     if not series:
         return None
-    x = round_axis(say("figure.frequency"), 0, float(FORMANT_EDGES_HZ[-1]))
+    x = _round_axis(say("figure.frequency"), 0, float(FORMANT_EDGES_HZ[-1]))
     return Figure(say("figure.formants"), x, _share_axis(series, say), series)
 
 
 def _spectra(measured: Measurements, say: Wording) -> Figure:
-    x, y = round_axis(say("figure.frequency"), 0, float(SPECTRUM_HZ[-1])), round_axis(say("figure.level"), -60, 20)
+    x, y = _round_axis(say("figure.frequency"), 0, float(SPECTRUM_HZ[-1])), _round_axis(say("figure.level"), -60, 20)
     series = tuple(
         Series(name, SPECTRUM_HZ, np.clip(voice.spectrum_db, y.low, y.high), ink)
         for name, voice, ink in _voices(measured, say)
@@ -115,23 +143,22 @@ def _among_speakers(measured: Measurements, across: Measure, up: Measure, say: W
             series.append(Series(name, x, y, ink, Shape.POINTS, bold=ink is not Ink.REFERENCE))
     if not series or series[0].ink is not Ink.REFERENCE:
         return None
-    x_axis = _axis_round(say(f"measure.{across}"), [value for one in series for value in one.x])
-    y_axis = _axis_round(say(f"measure.{up}"), [value for one in series for value in one.y])
+    x_axis = _enclosing_axis(say(f"measure.{across}"), [value for one in series for value in one.x])
+    y_axis = _enclosing_axis(say(f"measure.{up}"), [value for one in series for value in one.y])
     title = say("figure.f0_and_rate" if across is Measure.F0 else "figure.formant_pair")
     return Figure(title, x_axis, y_axis, tuple(series))
 
 
-def _axis_round(label: str, values: Sequence[float]) -> Axis:
+def _enclosing_axis(label: str, values: Sequence[float]) -> Axis:
     margin = 0.1 * (max(values) - min(values)) + 0.01 * max(values) + 0.01
-    return round_axis(label, min(values) - margin, max(values) + margin)
+    return _round_axis(label, min(values) - margin, max(values) + margin)
 
 
 def _share_axis(series: Sequence[Series], say: Wording) -> Axis:
-    return round_axis(say("figure.share"), 0, 5 * (max(one.y.max() for one in series) // 5 + 1))
+    return _round_axis(say("figure.share"), 0, 5 * (max(one.y.max() for one in series) // 5 + 1))
 
 
-def round_axis(label: str, low: float, high: float) -> Axis:
-    """Returns an axis with ticks at round numbers."""
+def _round_axis(label: str, low: float, high: float) -> Axis:
     step = round_step((high - low) / 6)
     ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
     return Axis(label, low, high, tuple((tick, f"{tick:.7g}") for tick in ticks.tolist()))

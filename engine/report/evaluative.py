@@ -1,5 +1,6 @@
 """The evaluative report of one comparison under stated propositions."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from engine.domain.comparisons import EvaluativeReport, Person
@@ -9,6 +10,8 @@ from engine.report.document import Identity, render
 from engine.report.guards import CannotIssue, affirmation_of, blockers, validation_blockers
 from engine.report.layout import FINE, SMALL, STRONG, Cell, Flow
 from engine.report.parts import columns, labelled, moment
+from engine.report.phonetics import Phonetics
+from engine.report.population_match import print_matches
 from engine.report.samples import Recordings
 from engine.report.scale import scale_rows, step_of, support_sentence
 from engine.report.templates import Template, template_of
@@ -31,6 +34,7 @@ class _Evaluative:
         self.report, self.template, self.say = report, template, template.say
         self.comparison, self.lr = report.comparison, report.comparison.lr
         self.recordings = Recordings(report, self.say)
+        self.phonetics = Phonetics(report.phonetics, self.recordings.marks, self.say) if report.phonetics else None
         self.has_scale = not any(validation_blockers(self.comparison.validation, template))
 
     def render(self) -> bytes:
@@ -57,7 +61,11 @@ class _Evaluative:
             "declarations": self.declarations,
             "record": self.record,
         }
-        return render(self.template, identity, self.front, sections)
+        order = list(self.template.sections)
+        if self.phonetics:
+            order.insert(order.index("speech") + 1, "phonetics")
+            sections["phonetics"] = self.phonetics.section
+        return render(replace(self.template, sections=tuple(order)), identity, self.front, sections)
 
     def front(self, flow: Flow) -> None:
         report, say = self.report, self.say
@@ -84,6 +92,8 @@ class _Evaluative:
         flow.paragraph(say("summary.warnings") if self.comparison.validation.warnings else "")
         flow.label(say("question.not_meant"))
         flow.bullets(parts.phrases(say, "not_meant"))
+        if self.phonetics:
+            self.phonetics.summary(flow)
 
     def both_propositions(self, flow: Flow) -> None:
         propositions = self.comparison.propositions
@@ -153,6 +163,7 @@ class _Evaluative:
                 simulation="\n".join(validation.simulation),
             )
         )
+        print_matches(flow, validation.matches, say)
         flow.label(say("data.relevance"))
         flow.paragraph(validation.relevance or say("word.not_recorded"), space=1)
 
@@ -180,6 +191,8 @@ class _Evaluative:
                 [*row, say("plot.case") if index == step else ""] for index, row in enumerate(scale_rows(scale, say))
             ]
             flow.table([*columns(say, "lr_or_inverse", "support"), ""], rows, (3, 3, 2), {step})
+        if self.phonetics:
+            self.phonetics.conclusion(flow)
 
     def declarations(self, flow: Flow) -> None:
         report, say = self.report, self.say

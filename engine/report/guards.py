@@ -96,6 +96,8 @@ def _standing(report: EvaluativeReport) -> Iterator[Blocker]:
             yield Blocker(
                 "unconfirmed", f"Listen to voice {sample.voice} in {sample.exhibit.name}, and confirm it as the target."
             )
+    if report.phonetics and not all(notes.sealed_at for notes in report.phonetics.notes):
+        yield Blocker("notes", "Seal the notes on these voices, or discard them.")
     if report.outdated:
         yield Blocker("outdated", "Something that the result rests on has changed. Run the comparison again.")
     if report.integrity_faults is None:

@@ -96,7 +96,7 @@ def _unknown(name: str | Path) -> VoxcaseError:
 @cache
 def _phrases(kind: str, language: str) -> dict[str, str]:
     phrases = dict(PHRASES)
-    for part in ("common", kind):
+    for part in ("common", kind, *(["phonetics"] if kind in ("evaluative", "validation") else [])):
         path = TEMPLATES / "wording" / f"{part}.{language}.toml"
         phrases.update(_flattened(tomllib.loads(path.read_text(encoding="utf-8"))) if path.is_file() else ())
     return phrases

@@ -13,6 +13,7 @@ from engine.report.document import Identity, render
 from engine.report.evaluation import Evaluation
 from engine.report.layout import Flow
 from engine.report.parts import columns, labelled
+from engine.report.population_match import print_matches
 from engine.report.templates import Template, template_of
 from engine.scoring import plots
 from engine.scoring.search_metrics import RANKS
@@ -63,6 +64,7 @@ def render_validation_report(report: ValidationReport, template: Template | Path
                 say("summary.for_case", name=saved.system, fingerprint=saved.fingerprint, sha256=saved.sha256)
             )
             flow.bullets([saved.population, *saved.simulation])
+            print_matches(flow, saved.matches, say)
             return
         if card is None:
             flow.paragraph(say("summary.no_system", software=report.software))

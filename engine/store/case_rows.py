@@ -14,6 +14,7 @@ from cattrs import BaseValidationError
 from engine.domain.errors import BadInput
 from engine.domain.workspace import Case, NotFound
 from engine.store import (
+    blinding,
     case_validations,
     cases,
     comparisons,
@@ -22,6 +23,7 @@ from engine.store import (
     exhibits,
     ledger,
     links,
+    notes,
     reports,
     searches,
 )
@@ -70,6 +72,8 @@ _TABLES = {  # parents first
     "briefings": "id = :case",
     "case_validations": "case_id = :case",
     "comparisons": "case_id = :case",
+    "notes": f"case_id = :case AND {_OF_EXHIBITS}",
+    "note_entries": "notes_id IN (SELECT id FROM notes WHERE case_id = :case)",
     "reports": "case_id = :case",
     "holds": """report_id IN (SELECT id FROM reports WHERE case_id = :case)
         AND subject_id IN (SELECT id FROM exhibits WHERE case_id = :case)""",
@@ -84,8 +88,10 @@ def of_case(db: Database, case_id: str, kinds: Kinds) -> Rows:
         table: list(db.query(f"SELECT * FROM {table} WHERE {where} ORDER BY rowid", values))
         for table, where in {"cases": "id = :case", **_TABLES, "derived": exported}.items()
     }
-    for row in rows["derived"]:
+    for row in rows["derived"] + rows["note_entries"]:
         row["data"] = None if row["data"] is None else base64.b64encode(row["data"]).decode()
+    for row in rows["notes"]:
+        row.update(suspect_id=None)
     for row in rows["candidates"]:
         row.update(suspect_id=None, candidate=searches.anonymous(row["candidate"], _ELSEWHERE))
     for row in rows["run_sides"]:
@@ -148,9 +154,11 @@ def insert(db: Database, case: Case, rows: Rows, kinds: Kinds) -> None:
     for validation in case_validations.every(db, case.id):
         case_validations.trials(db, validation.id)
     comparisons.every(db, case.id)
+    notes.every(db, case.id)
     reports.every(db, case.id)
     links.latest(db, case.id)
     links.verdicts(db, case.id)
+    blinding.check(db)
 
 
 def _insert(db: Database, table: str, rows: list[dict[str, Any]]) -> None:
@@ -167,4 +175,4 @@ def _insert(db: Database, table: str, rows: list[dict[str, Any]]) -> None:
 def _as_imported(table: str, row: dict[str, Any]) -> dict[str, Any]:
     if row.get("data") is not None:
         return row | {"data": base64.b64decode(row["data"])}
-    return row | {"imported": True} if table == "reports" else row
+    return row | {"reports": {"imported": True}, "notes": {"received": True}}.get(table, {})

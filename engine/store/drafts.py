@@ -58,6 +58,14 @@ def _with_dissents(db: Database, draft: Draft) -> Draft:
     return replace(draft, review=next(iter(reviews), None), other_reviews=tuple(reviews[1:]))
 
 
+def lapse(db: Database, original: str, suspect_id: str | None) -> None:
+    """Takes back the affirmations and the agreeing review of each draft on this questioned recording and suspect."""
+    query = """SELECT drafts.id FROM drafts JOIN comparisons ON comparisons.id = comparison_id
+        WHERE original = ? AND suspect_id = ?"""
+    for (key,) in db.execute(query, [original, suspect_id]).fetchall():
+        save(db, replace(get(db, key), affirmations=(), review=None, other_reviews=()))
+
+
 def delete(db: Database, draft_id: str) -> None:
     db.execute("DELETE FROM drafts WHERE id = ?", [draft_id])
 

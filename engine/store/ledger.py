@@ -17,7 +17,7 @@ from engine.domain.evidence import LikelihoodRatio
 from engine.domain.ledger import ANONYMOUS, Entry, Input, Score, ScoringRun, Side
 from engine.domain.voices import Role, Sex
 from engine.domain.workspace import Exhibit, ExhibitVoice, NotFound
-from engine.store import codec, exhibits, suspects
+from engine.store import blinding, codec, exhibits, suspects
 from engine.store.library import Database
 
 _INPUT = ("exhibit_id", "voice_id", "original", "label", "basis", "language")
@@ -71,6 +71,7 @@ def is_outdated(db: Database, run_id: str, entry: int | None = None, score: int 
 
 
 def add(db: Database, run: ScoringRun) -> None:
+    """Raises `Blind` for a run on a blind case's recording. A score is shown only once it is here, so none is."""
     sides = [entry.scored for entry in run.entries]
     positions = {side: position for position, side in enumerate(sides)}
 
@@ -91,6 +92,7 @@ def add(db: Database, run: ScoringRun) -> None:
     codec.upsert(db, "runs", row | {"kind": run.kind.value, "at": run.at.isoformat(), "cohort": codec.dump(run.cohort)})
     for position, side in enumerate(sides):
         _add_side(db, run.id, position, side, entries[position] if position < len(entries) else {})
+    blinding.check(db)
 
 
 def _add_side(db: Database, run_id: str, position: int, side: Side, entry: dict[str, Any]) -> None:

@@ -46,9 +46,15 @@ def save_occasion(db: Database, member: Member) -> None:
     db.execute(query, [member.occasion, member.occasion_affirmed, member.id])
 
 
+def save_labels(db: Database, member: Member) -> None:
+    query = "UPDATE members SET accent = ?, age = ?, style = ? WHERE id = ?"
+    db.execute(query, [member.accent, member.age, member.style, member.id])
+
+
 def members(db: Database, population_id: str, sha256: str | None = None) -> list[Member]:
     rows = db.query(
-        """SELECT id, population_id, speaker, occasion, sex, language, name, sha256, speech, occasion_affirmed
+        """SELECT id, population_id, speaker, occasion, sex, language, name, sha256, speech, occasion_affirmed,
+               accent, age, style
            FROM members WHERE population_id = ? AND sha256 = coalesce(?, sha256)
            ORDER BY speaker, occasion, name, rowid""",
         [population_id, sha256],

@@ -355,6 +355,37 @@ def create_watch_lists(db: Database) -> None:
     """)
 
 
+@migrations()
+def create_notes(db: Database) -> None:
+    db.executescript("""
+        ALTER TABLE cases ADD COLUMN blind INTEGER;
+        ALTER TABLE cases ADD COLUMN revealed_at TEXT;
+        CREATE TABLE notes (
+            id TEXT PRIMARY KEY, case_id TEXT NOT NULL REFERENCES cases,
+            exhibit_id TEXT NOT NULL REFERENCES exhibits ON DELETE CASCADE, voice_id TEXT NOT NULL, voice TEXT NOT NULL,
+            suspect_id TEXT REFERENCES suspects ON DELETE CASCADE, started_at TEXT NOT NULL, conclusion TEXT NOT NULL,
+            sealed_at TEXT, sealed_by TEXT NOT NULL, received INTEGER NOT NULL, erased_entries INTEGER NOT NULL,
+            salt TEXT NOT NULL DEFAULT (hex(randomblob(16)))
+        );
+        CREATE INDEX notes_by_exhibit ON notes (exhibit_id);
+        CREATE INDEX notes_by_suspect ON notes (suspect_id);
+        CREATE TABLE note_entries (
+            id TEXT PRIMARY KEY, notes_id TEXT NOT NULL REFERENCES notes ON DELETE CASCADE, kind TEXT NOT NULL,
+            entry TEXT NOT NULL, salt TEXT NOT NULL DEFAULT (hex(randomblob(16))), data BLOB
+        );
+        CREATE INDEX note_entries_by_notes ON note_entries (notes_id);
+    """)
+
+
+@migrations()
+def describe_members(db: Database) -> None:
+    db.executescript("""
+        ALTER TABLE members ADD COLUMN accent TEXT;
+        ALTER TABLE members ADD COLUMN age INTEGER;
+        ALTER TABLE members ADD COLUMN style TEXT;
+    """)
+
+
 def migration_names() -> list[str]:
     return [migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))]
 

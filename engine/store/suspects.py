@@ -61,7 +61,7 @@ def count(db: Database, text: str = "") -> int:
 
 def move(db: Database, from_id: str, to_id: str) -> None:
     """Gives one suspect all that belongs to another. Two reviews of one voice become one, with both notes."""
-    for table in "exhibits", "candidates", "comparisons", "run_sides":
+    for table in "exhibits", "candidates", "comparisons", "run_sides", "notes":
         db.execute(f"UPDATE {table} SET suspect_id = ? WHERE suspect_id = ?", [to_id, from_id])
     db.execute(
         """UPDATE reviews SET review = CASE reviews.review WHEN 'new' THEN theirs.review ELSE reviews.review END,

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from engine.casework.derived_kinds import every_kind
 from engine.casework.evaluative.disclosed import BundleRecords
-from engine.domain import comparisons, drafts, evidence, links, populations, searches, workspace
+from engine.domain import comparisons, drafts, evidence, links, notes, populations, searches, workspace
 from engine.domain.arrays import Floats
 from engine.domain.repairs import Repair, Repairs
 from engine.domain.spans import Spans
@@ -39,6 +39,10 @@ DOCUMENTS = {  # The keys never change. A type that one of these holds needs no 
     "linking": links.Linking,
     "member": populations.Member,
     "population": populations.Population,
+    "noted attachment": notes.Attachment,
+    "noted measurements": notes.Measured,
+    "noted observation": notes.Observation,
+    "noted phrase": notes.AlignedPhrase,
     "repair": Repair,
     "roster": Roster,
     "search summary": workspace.SearchSummary,

@@ -1,4 +1,4 @@
-"""Aligning a phrase, from the first step of a comparison."""
+"""Aligning a phrase, at the bench."""
 
 import numpy as np
 import pytest
@@ -17,13 +17,14 @@ def enter(user, name, value):
     user.wait()
 
 
-def test_marked_phrases_are_aligned_and_nothing_is_stored(user, workspace, speaker):
+def test_marked_phrases_are_aligned_and_nothing_is_stored_until_it_is_kept(user, workspace, speaker):
     user.go("Comparison")
-    assert not user.button("Align a phrase…").isEnabled()
+    assert not user.button("Take notes").isEnabled()
     user.choose("Questioned voice", 0)
     user.click("Choose the suspect…")
     user.type("Find a suspect", "ben")
     user.click("Choose")
+    user.click("Take notes")
     head = workspace.head
     user.click("Align a phrase…")
     dialog, plot = user.dialog, user.field("Questioned: waveform")
@@ -48,5 +49,12 @@ def test_marked_phrases_are_aligned_and_nothing_is_stored(user, workspace, speak
     assert dialog.plots[0].figure is None
     enter(user, "Questioned to", 4.1)
     assert "call.wav: mark a phrase of 0.3 to 20 s." in user.text
-    user.click("Close")
+    assert not user.button("Keep in the notes").isEnabled()
+    enter(user, "Questioned from", 0.5)
+    enter(user, "Questioned to", 2)
+    user.type("The words spoken", "good morning")
+    user.click("Align")
     assert workspace.head == head
+    user.click("Keep in the notes")
+    (phrase,) = workspace.notes.all()[0].phrases
+    assert (phrase.questioned.start_s, phrase.questioned.end_s, phrase.known.words) == (0.5, 2, "good morning")

@@ -8,7 +8,7 @@ from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Population
 from engine.domain.workspace import Copy, Exhibit, Report
 from engine.runtime.parallel import each
-from engine.store import comparisons, erased, exhibits, ledger, populations, reports, searches, suspects
+from engine.store import comparisons, erased, exhibits, ledger, notes, populations, reports, searches, suspects
 from engine.store.files import Shelf
 from engine.store.library import Database
 from engine.store.store import Store
@@ -59,6 +59,7 @@ def erase(context: Context, suspect_ids: Sequence[str], exhibit_ids: Sequence[st
             if holding := holds(db, key):
                 raise Held(name, holding)
         for exhibit in doomed:
+            notes.forget_exhibit(db, exhibit)
             exhibits.delete(db, exhibit.id)
             ledger.forget_exhibit(db, exhibit)
             store.files.reconsider(Shelf.ORIGINALS, exhibit.facts.sha256)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from engine import SOFTWARE
+from engine.casework.bench.reporting import examination_of
 from engine.casework.cases import get_case
 from engine.casework.evaluative.history import History
 from engine.domain.comparisons import EvaluativeReport, ReplacedReport, Sample
@@ -38,9 +39,10 @@ def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | No
         warnings = tuple(map(without_names, case_validations.get(db, result.validation_id).notices))
         comparison = replace(comparison, validation=replace(comparison.validation, warnings=warnings))
     earlier = reports.get(db, draft.replaces) if draft.replaces else None
+    case, scored_at = get_case(db, draft.case_id), history.first_scored(inputs[0].original)
     return EvaluativeReport(
         number=earlier.number if earlier else reports.next_number(db, now.year),
-        case=get_case(db, draft.case_id).title,
+        case=case.title,
         examiner=given.examiner,
         issued_at=now,
         software=SOFTWARE,
@@ -63,4 +65,5 @@ def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | No
         other_reviews=draft.other_reviews,
         outdated=result.outdated,
         integrity_faults=integrity_faults,
+        phonetics=examination_of(db, case, inputs, result.suspect_id, scored_at, given),
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -12,9 +12,11 @@ from engine.casework.context import Context
 from engine.casework.evaluative.channel_simulation import described, simulation_of
 from engine.casework.evaluative.lookalikes import SpeakerGallery, findings
 from engine.casework.evaluative.pairs import SNR_DB, SPEECH_RATIO, Pair
+from engine.casework.evaluative.population_match import matches
 from engine.casework.evaluative.population_views import Excerpt, MemberEmbedding, assembled, embedded
 from engine.casework.evaluative.populations import labelled, selected
 from engine.domain.arrays import Floats
+from engine.domain.comparisons import ConditionMatch
 from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import Validation
 from engine.domain.populations import (
@@ -66,9 +68,9 @@ class CaseFitting:
         if sex and plan.selection.sex not in (sex, Sex.UNKNOWN):
             raise VoxcaseError(f"The questioned voice is recorded as {sex.name.lower()}, so its population must be.")
         self._selection = replace(plan.selection, sex=sex or plan.selection.sex)
-        voices = pair.plainest_known, pair.questioned
+        self._voices = pair.plainest_known, pair.questioned
         self._simulations = [
-            simulation_of(context, *side) for side in zip(voices, self._sides, self._options, strict=True)
+            simulation_of(context, *side) for side in zip(self._voices, self._sides, self._options, strict=True)
         ]
         self._notices: list[str] = []
 
@@ -121,6 +123,7 @@ class CaseFitting:
             cllr_interval=stratum.cllr_interval(),
             log10_bounds=stratum.log10_bounds,
             notices=(*findings(len(names), twice, duplicates, inside).notices, *self._notices),
+            matches=(*self._matches(0, simulated), *self._matches(1, simulated)),
         )
         return NewValidation(saved, fit, stratum.validation, roster)
 
@@ -225,7 +228,13 @@ class CaseFitting:
                 f"The population's recordings are shorter or noisier than the {name} side. "
                 "The case gets no credit for being better."
             )
-        return described(_SIDES[side], simulation, self._sides[side], self._options[side], reached)
+        return described(_SIDES[side], simulation, self._sides[side], self._options[side])
+
+    def _matches(self, side: int, simulated: Sequence[MemberEmbedding]) -> Iterator[ConditionMatch]:
+        exhibit, voice = self._voices[side].exhibit, self._voices[side].voice
+        speech = self._context.recording(exhibit).cut(exhibit.speech(voice))
+        reached = [(view.member, Conditions(*view.row[1:5])) for view in simulated if view.side == side]
+        return matches(self._context, speech, self._simulations[side], side, reached, self._progress)
 
 
 def like_suspect(system: System, fit: CaseFit, roster: Roster, pair: Pair) -> tuple[str, ...]:
@@ -261,6 +270,8 @@ def _in_words(population: Population, selection: Selection, members: Sequence[Me
         f"in {recordings:,} recordings.",
         _occasions_in_words(members),
     ]
+    if filters := replace(selection, sex=Sex.UNKNOWN, language="").in_words():
+        sentences.append(filters)
     if left_out := len(set(selection.without)):
         sentences.append(f"The examiner left out {left_out} by name.")
     if cleared := len(set(selection.cleared)):

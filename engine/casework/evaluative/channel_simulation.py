@@ -8,7 +8,7 @@ import numpy as np
 from engine.audio.codecs import CODECS
 from engine.casework.context import Context
 from engine.casework.voices.recurring import LandmarkedVoice
-from engine.domain.arrays import Floats, Samples
+from engine.domain.arrays import Samples
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.populations import CaseSide, SideOptions
 from engine.domain.recording import RATE, Recording
@@ -65,15 +65,8 @@ def simulation_of(
     )
 
 
-def described(name: str, simulation: ChannelSimulation, side: CaseSide, options: SideOptions, reached: Floats) -> str:
-    """`reached` has the measured conditions of the population after it."""
-    speech_s, snr_db, bandwidth_hz, _ = np.median(reached, axis=0)
-    case = side.conditions
-    return (
-        f"{name} side: {'; '.join(_steps(simulation, side, options))}. "
-        f"The population then measures {seconds(speech_s)}, {snr_db:.0f} dB and {bandwidth_hz:,.0f} Hz (medians), "
-        f"and the case {seconds(case.net_speech_s)}, {case.snr_db:.0f} dB and {case.bandwidth_hz:,.0f} Hz."
-    )
+def described(name: str, simulation: ChannelSimulation, side: CaseSide, options: SideOptions) -> str:
+    return f"{name} side: {'; '.join(_steps(simulation, side, options))}."
 
 
 def _steps(simulation: ChannelSimulation, side: CaseSide, options: SideOptions) -> Iterator[str]:

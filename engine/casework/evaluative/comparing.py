@@ -24,7 +24,7 @@ from engine.domain.voices import Marks, Sex
 from engine.report.guards import validation_blockers
 from engine.report.scale import support_sentence
 from engine.report.templates import Template, load_template
-from engine.store import case_validations, codec, comparisons, suspects
+from engine.store import blinding, case_validations, codec, comparisons, suspects
 
 if TYPE_CHECKING:
     from engine.systems.system import System
@@ -70,6 +70,8 @@ class Comparisons:
                 fitted = ValidationFiles(self._context, case_validations.get(db, validation_id))
         system = fitted.system() if fitted else self._context.system
         pair = pair_of(self._context, system, voice_id, suspect_id, progress)
+        with self._store.reading() as db:
+            blinding.check_case(db, pair.case_id)
         exhibit, voice, suspect = pair.questioned.exhibit, pair.questioned.voice, pair.suspect
         result = ComparisonResult(
             id=codec.new_id(),
@@ -212,6 +214,7 @@ def _validated(
         population=saved.population,
         relevance=relevance,
         simulation=saved.simulation,
+        matches=saved.matches,
         trials=scores.validation(0),
         cllr_interval=saved.cllr_interval,
         speakers_on_two_occasions=saved.on_two_occasions,

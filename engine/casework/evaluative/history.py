@@ -53,7 +53,7 @@ class History:
 
     def edits(self, source: Input) -> tuple[Event, ...]:
         """Returns a recording's edits, with those that were undone and each undoing."""
-        seen = self._first_scored(source.original)
+        seen = self.first_scored(source.original)
         made = [
             Event(edit.at, edit.actor, edit.description + (" (since undone)" if edit.undone else ""))
             for edit in edits.history(self._db, source.exhibit_id)
@@ -69,7 +69,8 @@ class History:
             elif call_id := entry.details.get("kept_from", {}).get(exhibit_id):
                 yield from (step for step in self._steps(call_id) if step.at < entry.at)
 
-    def _first_scored(self, original: str) -> datetime:
+    def first_scored(self, original: str) -> datetime:
+        """Returns when a score with this recording on either side was first shown."""
         for run in map(self._run, ledger.using(self._db, original)):
             for entry in run.entries:
                 sides = (side for score in entry.scores if score.was_shown for side in (entry.scored, score.against))

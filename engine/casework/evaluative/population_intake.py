@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from engine.casework.batches import Batch, run_batch
 from engine.casework.context import Context, storable
@@ -33,7 +33,7 @@ _Voices = list[tuple[tuple[Spans, ...], Landmarks]]
 def add_members(
     context: Context, population: Population, entries: Sequence[PopulationFile], progress: Progress
 ) -> Batch[Member]:
-    """The population is saved with its first member. A recording that is already in can gain its occasion."""
+    """The population is saved with its first member. A recording that is already in can gain its labels."""
     store, system = context.store, context.system
     with store.reading() as db:
         check_kind(db, synthetic=False)
@@ -48,7 +48,7 @@ def add_members(
 
     def save(entry: PopulationFile, prepared: list[Member] | tuple[Staged, _Voices]) -> list[Member]:
         if isinstance(prepared, list):
-            return [_relabelled(context, member, entry) for member in prepared]
+            return [_described(context, _relabelled(context, member, entry), entry) for member in prepared]
         staged, voices = prepared
         with context.change("population recording added", population=population.id, sha256=staged.sha256) as change:
             db = change.db
@@ -61,7 +61,7 @@ def add_members(
             labels = storable(entry.speaker), storable(entry.occasion), entry.sex, storable(entry.language).strip()
             for speech, marks in voices:
                 member = Member(codec.new_id(), population.id, *labels, entry.source.name, staged.sha256, speech)
-                populations.add_member(db, member, marks.to_bytes())
+                populations.add_member(db, _with_labels(member, entry), marks.to_bytes())
             store.files.shelve(Shelf.POPULATIONS, staged)
             return _already_in(db, population, entry, staged.sha256)
 
@@ -77,6 +77,18 @@ def _relabelled(context: Context, member: Member, entry: PopulationFile) -> Memb
     with context.change("population occasion stated", population=member.population_id, sha256=member.sha256) as change:
         populations.save_occasion(change.db, relabelled)
     return relabelled
+
+
+def _with_labels(member: Member, entry: PopulationFile) -> Member:
+    labels: dict[str, Any] = dict(entry.labels)
+    return replace(member, **labels)
+
+
+def _described(context: Context, member: Member, entry: PopulationFile) -> Member:
+    if (described := _with_labels(member, entry)) != member:
+        with context.change("population labelled", population=member.population_id, sha256=member.sha256) as change:
+            populations.save_labels(change.db, described)
+    return described
 
 
 def _voices(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from engine.casework.batches import Batch
+from engine.casework.context import storable
 from engine.casework.intake.sources import Source, SourceCollector, file_source
 from engine.domain.errors import BadInput
 from engine.domain.lists import HiddenRows
@@ -24,6 +25,8 @@ class PopulationFile:
     sex: Sex
     language: str
     voice: str = ""
+    labels: tuple[tuple[str, str | int], ...] = ()
+    """The accent, age and style that a list gives, by the names of a member's fields."""
 
     @property
     def states_occasion(self) -> bool:
@@ -91,18 +94,29 @@ def listed(path: Path, files: Files, sex: Sex, language: str, hidden_rows: Hidde
             raise row.fault("the sex is missing. Write F or M, since trials pair speakers of one sex.")
         source = file_source(row.path("file"), files)
         occasion = _occasion(row["occasion"]) or row["file"]
-        return PopulationFile(source, speaker, occasion, their_sex, row.keyword("language") or language, row["voice"])
+        spoken = row.keyword("language") or language
+        return PopulationFile(source, speaker, occasion, their_sex, spoken, row["voice"], _labels(row))
 
     entries, failures = [], []
-    rows = read_table(path, ["speaker", "file"], ["sex", "language", "occasion", "voice"], hidden_rows)
+    optional = ["sex", "language", "occasion", "voice", "accent", "age", "style"]
+    rows = read_table(path, ["speaker", "file"], optional, hidden_rows)
     if not rows:
         raise BadInput(path, "it lists nobody.")
-    for row in spelt_alike(rows, "speaker", "occasion", "language"):
+    for row in spelt_alike(rows, "speaker", "occasion", "language", "accent", "style"):
         try:
             entries.append(entry(row))
         except BadInput as fault:
             failures.append(Failure(row["speaker"], str(fault)))
     return Batch(tuple(entries), tuple(failures), rows.notices)
+
+
+def _labels(row: Row) -> tuple[tuple[str, str | int], ...]:
+    words = tuple((name, storable(row.keyword(name))) for name in ("accent", "style") if row[name])
+    if not (age := row.keyword("age")):
+        return words
+    if not age.isdecimal() or len(age) > 3 or int(age) > 120:
+        raise row.fault(f"the age “{age}” is not a whole number of years.")
+    return *words, ("age", int(age))
 
 
 def _occasion(label: str) -> str:

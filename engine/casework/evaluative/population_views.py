@@ -11,6 +11,7 @@ import numpy as np
 
 from engine import __version__
 from engine.casework.context import Context
+from engine.casework.evaluative.population_measures import recording_of
 from engine.domain.arrays import Floats, Samples
 from engine.domain.corpus import Session, Views
 from engine.domain.populations import Member
@@ -20,7 +21,6 @@ from engine.domain.voiceprints import MIN_SPEECH_S
 from engine.runtime.parallel import each
 from engine.speech.pauses import without_pauses
 from engine.store import populations
-from engine.store.files import Shelf
 from engine.systems.simulation import excerpt
 from engine.systems.views import seeded, view_row, views_of
 
@@ -63,6 +63,13 @@ class MemberEmbedding:
         return member.speaker or f"{member.name} from {min(start for spans in member.speech for start, _ in spans)} s"
 
 
+def treated(member: Member, net_speech: Samples, treatment: Augmentation, side: int) -> Samples | None:
+    """Returns the very sound that is embedded for this side, or None where too little speech is left."""
+    return (
+        treatment.of(net_speech, seeded(member.sha256, str(side))) if len(net_speech) >= MIN_SPEECH_S * RATE else None
+    )
+
+
 def embedded(
     context: Context, system: System, members: Sequence[Member], treatments: Sequence[Augmentation], progress: Progress
 ) -> list[MemberEmbedding]:
@@ -73,13 +80,11 @@ def embedded(
         rows = {member: [populations.view(db, member.id, key) for key in keys] for member in members}
 
     def make(member: Member) -> list[Floats | None]:
-        recording = context.decode(context.intact(Shelf.POPULATIONS, member.sha256, member.name), member.name)
-        speech = without_pauses(recording.cut(member.speech))
+        speech = without_pauses(recording_of(context, member).cut(member.speech))
         made: list[Floats | None] = list(rows[member])
         for side, treatment in enumerate(treatments):
             if made[side] is None:
-                enough = len(speech) >= MIN_SPEECH_S * RATE
-                clip = treatment.of(speech, seeded(member.sha256, str(side))) if enough else None
+                clip = treated(member, speech, treatment, side)
                 made[side] = np.empty(0, np.float32) if clip is None else view_row(system.extractor, 0, clip)
         return made
 

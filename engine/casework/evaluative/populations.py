@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from engine.audio.wav import wav_bytes
 from engine.casework.batches import Batch
 from engine.casework.context import Context, required, storable
 from engine.casework.custody.erasure import Erasure, Held, is_finished
 from engine.casework.evaluative.lookalikes import SpeakerGallery, findings
+from engine.casework.evaluative.population_audio import member_speech
 from engine.casework.evaluative.population_intake import add_members
 from engine.casework.evaluative.population_layouts import calls_in, is_list, listed, speakers_in
 from engine.casework.search.ranking import known_voiceprints
@@ -15,9 +17,19 @@ from engine.casework.suspects.known_voice import ONE_SPEAKER
 from engine.casework.voices.analysis import analyse
 from engine.domain.errors import VoxcaseError
 from engine.domain.lists import HiddenRows
-from engine.domain.populations import Member, Population, PopulationCheck, Selection, occasions_in_doubt, speakers_of
+from engine.domain.populations import (
+    Degradation,
+    Member,
+    Population,
+    PopulationCheck,
+    Selection,
+    occasions_in_doubt,
+    speakers_of,
+)
 from engine.domain.progress import Progress, silent
+from engine.domain.recording import Recording
 from engine.domain.voices import Sex
+from engine.runtime.outputs import Kind, Output
 from engine.store import case_validations, codec, exhibits, populations, reports, suspects
 from engine.store.files import Shelf
 from engine.store.library import Database
@@ -110,6 +122,17 @@ class Populations:
         with self._store.reading() as db:
             return selected(db, selection)
 
+    def speech(self, member: Member, like: Degradation | None = None, progress: Progress = silent) -> Recording:
+        """Returns a member's speech end to end or, given `like`, the degraded excerpt that a validation would use."""
+        return member_speech(self._context, member, like, progress)
+
+    def export_speech(
+        self, member: Member, path: Path, like: Degradation | None = None, *, force: bool = False
+    ) -> None:
+        """Writes what `speech` gives as WAV."""
+        data, output = wav_bytes(*self.speech(member, like).channels), Output(path, Kind("export of a voice"), force)
+        self._context.write_copy("population's voice as WAV", output, [member.population_id], data)
+
     def check(
         self, selection: Selection, suspect_id: str | None = None, progress: Progress = silent
     ) -> PopulationCheck:
@@ -161,7 +184,7 @@ class Populations:
                 populations.delete(db, population.id)
             store.files.note_scrub(rewrite=True)
             change.details.update(population=population.id, members=len(doomed), validations=resting)
-            copies = reports.copies(db, [report.id for report in naming], population.created_at)
+            copies = reports.copies(db, [population.id, *(report.id for report in naming)], population.created_at)
             same_files = dict.fromkeys(found for one in doomed for found in exhibits.of_original(db, one.sha256))
             holders = dict.fromkeys(found for one in doomed for found in populations.holding(db, one.sha256))
         return Erasure(tuple(copies), naming, tuple(same_files), is_finished(store), tuple(holders))
@@ -171,14 +194,7 @@ def selected(db: Database, selection: Selection) -> list[Member]:
     population = populations.get(db, storable(selection.population))
     members = populations.members(db, population.id)
     _check_named(population, members, [*selection.without, *selection.cleared])
-    language = selection.language.strip().casefold()
-    return [
-        member
-        for member in members
-        if selection.sex in (Sex.UNKNOWN, member.sex)
-        and language in ("", member.language.casefold())
-        and member.speaker not in selection.without
-    ]
+    return selection.of(members)
 
 
 def labelled(db: Database, selection: Selection) -> list[Member]:

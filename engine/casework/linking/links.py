@@ -19,7 +19,7 @@ from engine.domain.progress import Progress, silent
 from engine.domain.searches import SearchResult
 from engine.domain.spans import total_s
 from engine.domain.workspace import Suspect
-from engine.store import exhibits, ledger, links, suspects
+from engine.store import blinding, exhibits, ledger, links, suspects
 from engine.store.library import Database
 
 _MOST_CALLS = 20
@@ -44,6 +44,7 @@ class Links:
         system = self._context.system
         with self._store.reading() as db:
             case = get_case(db, case_id)
+            blinding.check_case(db, case.id)
             every_id = exhibits.ids_of_case(db, case.id)
         follow_copies(self._context, every_id)
         with self._store.reading() as db:

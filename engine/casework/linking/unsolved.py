@@ -29,7 +29,7 @@ from engine.runtime.parallel import each
 from engine.scoring.index import SHORTLIST
 from engine.scoring.leads import lead_thresholds
 from engine.scoring.normalisation import Cohort, normalised
-from engine.store import codec, exhibits, ledger, links, voiceprints
+from engine.store import blinding, codec, exhibits, ledger, links, voiceprints
 from engine.store.library import Database
 
 if TYPE_CHECKING:
@@ -49,7 +49,8 @@ def check_unsolved(
     hits: dict[str, list[str]] = {}
     shown: dict[str, list[Entry]] = defaultdict(list)
     with context.store.reading() as db:
-        listed = links.unsolved_voices(db)
+        blind = blinding.voice_ids(db)
+        listed = [(key, sex) for key, sex in links.unsolved_voices(db) if key not in blind]
         found = [(key, Sex(sex), voiceprints.get(db, key, system.fingerprint)) for key, sex in listed]
         voices = [_Voice(key, sex, outcome) for key, sex, outcome in found if isinstance(outcome, Voiceprint)]
         if voices and (known := index.known(db, system)):

@@ -27,7 +27,7 @@ from engine.domain.voiceprints import Voiceprint
 from engine.domain.voices import Role, Sex
 from engine.domain.wording import seconds
 from engine.domain.workspace import Exhibit, ExhibitVoice, Lead, Review, SearchSummary
-from engine.store import codec, exhibits, ledger, searches, suspects, voiceprints
+from engine.store import blinding, codec, exhibits, ledger, searches, suspects, voiceprints
 from engine.store.library import Database
 
 if TYPE_CHECKING:
@@ -81,6 +81,7 @@ class Searches:
         system = self._context.system
         with self._store.reading() as db:
             case = get_case(db, case_id)
+            blinding.check_case(db, case.id)
             exhibit_ids = [exhibit.id for exhibit in _chosen(db, case.id, exhibit_ids, voice_ids)]
         analyse(self._context, system, exhibit_ids, progress).all_done()
         self._index.prepare(system, progress)

@@ -13,7 +13,7 @@ from engine.domain.searches import LEAD_LOG10_LR, MAX_CHANCE_HITS, LeadRule
 from engine.domain.voiceprints import Gallery
 from engine.domain.wording import lr_text
 from engine.domain.workspace import Exhibit, Suspect
-from engine.store import suspects
+from engine.store import blinding, suspects
 from engine.store.library import Database
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ def notices(
         return [], None
     new, found = theirs.pop(heard), []
     subject = f"{suspect.name}'s recording {exhibit.facts.name}"
+    if exhibit.facts.sha256 in (blind := blinding.originals(db)):
+        return [f"{subject} is in a blind case, so it was checked against nobody."], None
     ranker = Ranker(db, system, known, LeadRule(None, MAX_CHANCE_HITS), listed=2, batches=batch)
     (ranking,) = ranker.rank([Speaker([heard], [new], suspect.sex)], known.index.cohort)
     found += [
@@ -39,13 +41,14 @@ def notices(
         for other in ranking.same_audio
         if other != suspect.id
     ]
+    leads = (replace(score, rank=None) for score in ranking.scores if score.lead)
+    shown = [score for score in leads if blind.isdisjoint(one.original for one in score.against.inputs)]
     found += [
         f"{subject} sounds like {other.name} (LR {lr_text(other.lr)}). Check whether they are one person."
         for other in ranking.candidates
-        if other.lead
+        if other.suspect_id in (score.against.suspect_id for score in shown)
     ]
-    shown = [replace(score, rank=None) for score in ranking.scores if score.lead]
-    if theirs:
+    if theirs and blind.isdisjoint(one.exhibit.facts.sha256 for one in theirs):
         lr = system.index(Gallery.of([list(theirs.values())], [suspect.sex])).compare([new], suspect.sex).lr(0)
         if lr.unbounded_log10 <= -LEAD_LOG10_LR:
             found.append(f"{subject} is unlike their others (LR {lr_text(lr)}). Check that it is the right voice.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from forensic_app.cli.casework import in_workspace, listing_group
-from forensic_app.cli.commands.populations import with_selection
+from forensic_app.cli.commands.populations import member_called, populations, with_selection
 from forensic_app.cli.options import CALIBRATION, OUT_FILE, Command, case_option, force_option, json_option
 from forensic_app.cli.output import print_json, print_table, progress_bar, say
 
@@ -22,7 +22,7 @@ _SIDES = ("known", "questioned")
 _json_option = json_option("Print every figure as JSON.")
 
 
-def _on_pair(command: Command) -> Command:
+def on_pair(command: Command) -> Command:
     """Turns an exhibit and a suspect into `case_id`, `voice_id` and `suspect_id`."""
 
     @click.argument("exhibit")
@@ -77,6 +77,8 @@ def _side(side: str, options: dict[str, Any]) -> SideOptions:
 
 def _print_validation(saved: SavedValidation) -> None:
     from engine.domain.wording import cost, lr_range, percent
+    from engine.report.population_match import match_table
+    from engine.report.templates import load_template
 
     low, high = map(cost, saved.cllr_interval)
     metrics = saved.metrics
@@ -91,10 +93,11 @@ def _print_validation(saved: SavedValidation) -> None:
         *(f"Note: {notice}" for notice in saved.notices),
     ):
         say(line)
+    print_table(*match_table(saved.matches, load_template("evaluative").say))
 
 
 @click.command()
-@_on_pair
+@on_pair
 @click.option("--population", required=True, help="The population's name.")
 @with_selection
 @click.option("--name", default="", help="A name for the validation.")
@@ -114,6 +117,24 @@ def validate(workspace: Workspace, voice_id: str, suspect_id: str, selection: Se
     with progress_bar() as progress:
         saved = workspace.validations.run(voice_id, suspect_id, plan, progress)
     _print_validation(saved)
+
+
+@populations.command()
+@on_pair
+@click.argument("population")
+@click.argument("recording")
+@click.argument("file", type=OUT_FILE)
+@click.option("--side", type=click.Choice(_SIDES), default="questioned", show_default=True)
+@_side_options
+@force_option
+def degrade(workspace: Workspace, voice_id: str, suspect_id: str, side: str, file: Path, **options: Any) -> None:
+    """Write a population's RECORDING, or a speaker's first, as a validation would make it sound."""
+    from engine.domain.populations import Degradation
+
+    like = Degradation(voice_id, suspect_id, side == "questioned", _side(side, options))
+    member = member_called(workspace, options["population"], options["recording"])
+    workspace.populations.export_speech(member, file, like, force=options["force"])
+    say(f"Wrote {file}.")
 
 
 validations = listing_group("validations", "List and show the validations made for cases.")
@@ -173,7 +194,7 @@ def _print_result(workspace: Workspace, result: ComparisonResult, as_json: bool)
 
 
 @click.command()
-@_on_pair
+@on_pair
 @click.option("--validation", help="A validation for the case, which makes the result evaluative.")
 @click.option("--same", help="The same-speaker proposition.  [default: the template's]")
 @click.option("--different", help="The different-speaker proposition.  [default: the template's]")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 drafts = listing_group("drafts", "Write, review, issue and correct evaluative reports.")
 _draft = click.argument("draft")
 _HEARD = click.Choice(["no_sign", "unclear", "signs"])
+_PARTS = click.Choice(["observations", "measurements", "phrases", "attachments", ""])
 _PERSON = {"examiner": "name", "qualifications": "qualifications", "role": "role"}
 
 
@@ -70,6 +71,8 @@ def correct(workspace: Workspace, report: str, reason: str, comparison: str | No
 @click.option(
     "--statement", "statements", type=(str, str), multiple=True, metavar="KEY TEXT", help="One of the template's."
 )
+@click.option("--conclusion", help="Your own, which is printed beside the result.")
+@click.option("--unprinted", type=_PARTS, multiple=True, help="A part of your notes to leave out.")
 @click.option("--named-on-other-grounds/--found-by-search", default=None, help="Where a search listed the suspect.")
 @in_workspace()
 def set_fields(workspace: Workspace, draft: str, **options: Any) -> None:
@@ -80,6 +83,7 @@ def set_fields(workspace: Workspace, draft: str, **options: Any) -> None:
 
 def _filled(old: Particulars, given: dict[str, Any]) -> Particulars:
     from engine.domain.comparisons import Person
+    from engine.domain.notes import NotesPart
 
     given["examiner"] = replace(old.examiner, **{_PERSON[key]: given.pop(key) for key in _PERSON if key in given})
     given["statements"] = old.statements | dict(given.get("statements", ()))
@@ -89,6 +93,8 @@ def _filled(old: Particulars, given: dict[str, Any]) -> Particulars:
         given["assistants"] = tuple(Person(name, role=task) for name, task in given["assistants"] if name)
     for key in given.keys() & {"limitations", "mismatches"}:
         given[key] = tuple(filter(None, given[key]))
+    if "unprinted" in given:
+        given["unprinted"] = tuple(map(NotesPart, filter(None, given["unprinted"])))
     return replace(old, **given)
 
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from forensic_app.cli.casework import finish, in_workspace, listing_group, print_erasure
-from forensic_app.cli.options import Command, hidden_rows_option
+from forensic_app.cli.options import OUT_FILE, Command, force_option, hidden_rows_option
 from forensic_app.cli.output import counted, print_notices, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
-    from engine.domain.populations import Selection
+    from engine.domain.populations import Member, Selection
 
 populations = listing_group("populations", "Add, check and erase populations of other people's recordings.")
 _SEX = click.Choice(["F", "M"], case_sensitive=False)
@@ -25,6 +25,10 @@ def with_selection(command: Command) -> Command:
 
     @click.option("--sex", type=_SEX, help="Only speakers of this sex.")
     @click.option("--language", default="", help="Only recordings in this language.")
+    @click.option("--accent", default="", help="Only speakers with this accent.")
+    @click.option("--style", default="", help="Only recordings in this speaking style.")
+    @click.option("--ages", type=(int, int), metavar="FROM TO", help="Only speakers of these ages.")
+    @click.option("--days-apart", type=(int, int), metavar="FROM TO", help="The time between a speaker's occasions.")
     @click.option("--without", multiple=True, metavar="SPEAKER", help="Leave this speaker out.")
     @click.option("--cleared", multiple=True, metavar="SPEAKER", help="You know that this speaker is not the suspect.")
     @functools.wraps(command)
@@ -32,7 +36,8 @@ def with_selection(command: Command) -> Command:
         from engine.domain.populations import Selection
         from engine.domain.voices import Sex
 
-        selection = Selection(population, Sex.parse(sex or ""), language, rest.pop("without"), rest.pop("cleared"))
+        filters = {name: rest.pop(name) for name in ("without", "cleared", "accent", "style", "ages", "days_apart")}
+        selection = Selection(population, Sex.parse(sex or ""), language, **filters)
         command(*first, selection=selection, **rest)
 
     return selected
@@ -62,7 +67,7 @@ def list_populations(workspace: Workspace) -> None:
 @hidden_rows_option
 @in_workspace(create=True)
 def add(workspace: Workspace, name: str, path: Path, source: str, sex: str | None, **options: Any) -> None:
-    """Add a folder per speaker, or a list of speaker, file, sex, language, occasion and voice."""
+    """Add a folder per speaker, or a list of speaker, file, sex, language, occasion, voice, accent, age and style."""
     from engine.domain.voices import Sex
 
     with progress_bar() as progress:
@@ -97,13 +102,40 @@ def show(workspace: Workspace, selection: Selection) -> None:
             one.name or "(unlabelled)",
             one.members[0].sex,
             one.languages,
+            *map(one.labels, ("accent", "age", "style")),
+            one.days_apart,
             one.occasions or None,
             one.recordings,
             seconds(one.speech_s),
         )
         for one in speakers_of(workspace.populations.members(selection))
     ]
-    print_table(["Speaker", "Sex", "Language", "Occasions", "Recordings", "Speech"], rows, "Nobody passes this filter.")
+    header = ["Speaker", "Sex", "Language", "Accent", "Age", "Style", "Days apart", "Occasions", "Recordings", "Speech"]
+    print_table(header, rows, "Nobody passes this filter.")
+
+
+def member_called(workspace: Workspace, population: str, name: str) -> Member:
+    """Returns the recording with this name, or else the first of the speaker with it."""
+    from engine.domain.populations import Selection
+
+    members = workspace.populations.members(Selection(population))
+    if len(named := [one for one in members if one.name == name]) > 1:
+        raise click.ClickException(f"Several of the population's voices are in files called {name}. Name the speaker.")
+    if not (found := named or [one for one in members if one.speaker == name]):
+        raise click.ClickException(f"The population “{population}” has no recording or speaker “{name}”.")
+    return found[0]
+
+
+@populations.command()
+@click.argument("population")
+@click.argument("recording")
+@click.argument("file", type=OUT_FILE)
+@force_option
+@in_workspace()
+def audio(workspace: Workspace, population: str, recording: str, file: Path, force: bool) -> None:
+    """Write the speech of a RECORDING, or of a speaker's first, as WAV."""
+    workspace.populations.export_speech(member_called(workspace, population, recording), file, force=force)
+    say(f"Wrote {file}.")
 
 
 @populations.command()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame
 from engine.domain.drafts import Draft
 from engine.report.guards import Blocker
 from forensic_app.gui.comparison import particulars, signing_off
+from forensic_app.gui.comparison.own_conclusion import own_conclusion
 from forensic_app.gui.comparison.particulars import DraftEditor
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.controls import column, label, push, row, show_text
@@ -65,6 +66,7 @@ _PARTS = (
     _Part(tr("Custody"), ("field.custody",), particulars.custody, _custody),
     _STATEMENTS,
     _Part(tr("Listening check"), ("listening", "unconfirmed"), signing_off.listening, _listening),
+    _Part(tr("Your notes and conclusion"), (), own_conclusion, lambda draft: draft.particulars.conclusion[:80]),
     _DECLARATIONS,
     _Part(tr("Second review"), ("review", "field.review"), signing_off.review, _review),
 )

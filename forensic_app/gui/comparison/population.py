@@ -1,6 +1,6 @@
 """The second step: the speakers who stand for the relevant population."""
 
-from engine.domain.populations import Population
+from engine.domain.populations import Degradation, Population, Selection, ValidationPlan
 from forensic_app.gui.comparison.sides import case_voices
 from forensic_app.gui.comparison.steps import Stage, Step
 from forensic_app.gui.desk import Desk
@@ -47,6 +47,13 @@ class PopulationStep(Step):
         stated = self.work.propositions
         relevant = (stated and stated.population) or tr("not stated yet")
         self._relevant.setText(tr("Relevant population: {words}", words=relevant))
+        pair, plan = (self.work.voice_id, self.work.suspect_id), self.work.plan or ValidationPlan(Selection(""))
+        self._speakers.player.offer_degradations(
+            {
+                Degradation(*pair, True, plan.questioned): tr("As the questioned side"),
+                Degradation(*pair, False, plan.known): tr("As the known side"),
+            }
+        )
         self.desk.read(self, lambda workspace: workspace.populations.all(), self._show)
 
     def _show(self, populations: list[Population]) -> None:

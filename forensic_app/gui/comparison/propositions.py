@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from engine.domain.comparisons import Propositions
 from engine.domain.voiceprints import Conditions
 from engine.domain.workspace import NotFound
-from forensic_app.gui.comparison.phrase import PhraseDialog
 from forensic_app.gui.comparison.sides import SideCard, VoiceInExhibit, case_voices, known_voices
 from forensic_app.gui.comparison.steps import DIFFERENT, SAME, Stage, Step, first_unmet
 from forensic_app.gui.desk import Desk
@@ -57,10 +56,11 @@ class PropositionsStep(Step):
             when=lambda: self.work.furthest > Stage.PROPOSITIONS and self.work.is_stated,
         )
         advice = tr("Listen to both voices and confirm them. State the propositions before you see a result.")
-        align = self.command(
-            tr("Align a phrase…"), self._align, when=lambda: self._questioned.current and self._known.current
+        hint = tr("Compare the voices by ear and by measurement, before you see a score.")
+        notes = self.command(
+            tr("Take notes"), self._take_notes, when=lambda: self._questioned.current and self._known.current, hint=hint
         )
-        self.arrange(advice, scrolling(body), button(align), None, self._missing, button(onward, "primary"))
+        self.arrange(advice, scrolling(body), button(notes), None, self._missing, button(onward, "primary"))
 
     def clear(self) -> None:
         self._show_known(("", [], {}))
@@ -105,9 +105,9 @@ class PropositionsStep(Step):
     def _state(self) -> None:
         self.revise(propositions=Propositions(*(box.text for box in self._boxes)))
 
-    def _align(self) -> None:
-        if (questioned := self._questioned.current) and (known := self._known.current):
-            PhraseDialog(self, self.desk, questioned, known).ask()
+    def _take_notes(self) -> None:
+        pair = self.work.voice_id, self.work.suspect_id
+        self.desk.change(lambda workspace: workspace.notes.begin(*pair), lambda notes: self.desk.go("bench", notes.id))
 
     def _choose_suspect(self) -> None:
         form = Form(self, tr("Choose the suspect"), verb=tr("Choose"))

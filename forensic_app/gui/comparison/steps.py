@@ -10,7 +10,7 @@ from PySide6.QtCore import Signal
 
 from engine.domain.comparisons import Propositions
 from engine.domain.drafts import ComparisonResult
-from engine.domain.populations import Selection
+from engine.domain.populations import Selection, ValidationPlan
 from engine.domain.wording import lr_text
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr
@@ -47,6 +47,8 @@ class Examination:
     selection: Selection | None = None
     validation_id: str | None = None
     relevance: str = ""
+    plan: ValidationPlan | None = None
+    """The last one that was run, whose options the population is heard with."""
     result: ComparisonResult | None = None
 
     @property

@@ -12,6 +12,7 @@ from engine.domain.figures import Figure
 from engine.domain.populations import CaseSide, Population, SavedValidation, Selection, ValidationPlan
 from engine.domain.progress import Progress
 from engine.domain.wording import cost
+from engine.report.templates import load_template
 from forensic_app.gui.comparison.plan_form import ask_plan
 from forensic_app.gui.comparison.plots import PlotRow, performance_text, validation_figures
 from forensic_app.gui.comparison.steps import Stage, Step, first_unmet
@@ -22,6 +23,7 @@ from forensic_app.gui.widgets.controls import button, column, label, row, show_t
 from forensic_app.gui.widgets.dialogs import Form, pick_destination
 from forensic_app.gui.widgets.prose import TextBox, scrolling
 from forensic_app.gui.widgets.tables import Column, Table
+from forensic_app.gui.widgets.text_grid import TextGrid
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
@@ -33,6 +35,7 @@ class _Details:
     performance: str
     objections: list[str]
     """Why this comparison cannot use it."""
+    matches: tuple[list[str], list[list[str]]]
 
 
 class ValidationStep(Step):
@@ -50,6 +53,7 @@ class ValidationStep(Step):
         self._listing = False
         self._unfinished: dict[tuple[str, str], ValidationPlan] = {}  # refused or cancelled, by voice and suspect
         self._name, self._performance, self._making = label(kind="heading"), label(), label(kind="muted")
+        self._matches = TextGrid(tr("The case against the population"))
         self._objections, self._notices = label(kind="warning"), label(kind="warning")
         hint = tr("Their sex, language, accent and speaking style, and how they were recorded")
         self._relevance = TextBox(tr("Why these speakers stand for the relevant population"), hint=hint, lines=2)
@@ -69,10 +73,12 @@ class ValidationStep(Step):
         )
         compare = self.command_on(self._ready, tr("Compare"), lambda saved: self._compare(saved.id))
         self._missing = label(kind="muted", wrap=False)
-        words = column(self._name, self._objections, self._performance, self._notices, self._making, None)
+        words = column(
+            self._name, self._objections, self._performance, self._notices, self._matches, self._making, None
+        )
         body = column(
             row(button(validate, "primary"), None, button(plots), button(save)),
-            splitter("validations", (table, 2), (scrolling(words, "card", 12), 3)),
+            splitter("validations", (table, 1), (scrolling(words, "card", 12), 2)),
             label(self._relevance.accessibleName(), "heading"),
             self._relevance,
         )
@@ -127,6 +133,7 @@ class ValidationStep(Step):
         self._performance.setText(details.performance if details else "")
         show_text(self._objections, "\n".join(objections and [tr("It does not suit this comparison."), *objections]))
         show_text(self._notices, "\n".join(saved.notices if saved else ()))
+        self._matches.show_rows(*(details.matches if details else ()))
         system = tr("System: {name}. Calibration: {how}.", name=saved.system, how=saved.calibration) if saved else ""
         self._making.setText("\n\n".join([saved.population, *saved.simulation, system]) if saved else "")
         self.sync()
@@ -141,7 +148,7 @@ class ValidationStep(Step):
             return ws.validations.sides(*pair, progress), ws.populations.all(), list(CODECS)
 
         def run(plan: ValidationPlan) -> None:
-            self._unfinished[pair] = plan
+            self._unfinished[pair] = work.plan = plan
             self.desk.run(tr("Validating"), lambda ws, progress: ws.validations.run(*pair, plan, progress), made)
 
         def made(saved: SavedValidation) -> None:
@@ -199,9 +206,12 @@ class ValidationStep(Step):
 
 
 def _details(workspace: Workspace, saved: SavedValidation, voice_id: str, suspect_id: str) -> _Details:
+    from engine.report.population_match import match_table  # ReportLab is slow to load
+
     try:
         objections = workspace.validations.differences(saved.id, voice_id, suspect_id)
     except VoxcaseError as error:
         objections = [str(error)]
     trials = workspace.validations.trials(saved.id)
-    return _Details(saved, performance_text(trials, saved.cllr_interval, saved.on_two_occasions), objections)
+    matches = match_table(saved.matches, load_template("evaluative").say)
+    return _Details(saved, performance_text(trials, saved.cllr_interval, saved.on_two_occasions), objections, matches)

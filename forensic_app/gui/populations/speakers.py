@@ -11,6 +11,8 @@ from engine.domain.populations import Member, Population, PopulationCheck, Selec
 from engine.domain.voices import Sex
 from engine.domain.wording import seconds
 from forensic_app.gui.desk import Desk
+from forensic_app.gui.populations.filters import ask_filters
+from forensic_app.gui.populations.listening import MemberPlayer
 from forensic_app.gui.terms import SEXES
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.views import View
@@ -30,9 +32,12 @@ class SpeakerPanel(View):
         self._population: Population | None = None
         self._suspect_id: str | None = None
         self._speakers: list[Speaker] = []
+        self._everyone: list[Member] = []
         self._checked: tuple[object, PopulationCheck] | None = None
         self.table = Table(tr("Speakers"), self._columns(), lambda one: one.name, several=True)
+        self.player = MemberPlayer(desk)
         self.table.chosen.connect(self.sync)
+        self.table.chosen.connect(lambda: self.player.show_speaker(self.table.current))
         self._sex = Choice(tr("Sex"), {**SEXES, Sex.UNKNOWN: tr("Either sex")})
         self._language: Choice[str] = Choice(tr("Language"), {"": tr("Any language")})
         self._sex.activated.connect(lambda: self.narrow(sex=self._sex.value))
@@ -41,9 +46,17 @@ class SpeakerPanel(View):
         self._findings_pane = scrolling(column(self._findings))
         hint = tr("Looks for too few speakers, for one person under two names and, in a comparison, for the suspect.")
         check = self.command_on(lambda: self.selection, tr("Check"), self._check, hint=hint)
-        self.tools = row(self._sex, self._language, filter_box(tr("Find a speaker"), self.table.set_filter), None)
+        more = self.command_on(
+            lambda: self.selection,
+            tr("More filters…"),
+            lambda one: ask_filters(self, one, self._everyone, self._filter),
+        )
+        finder = filter_box(tr("Find a speaker"), self.table.set_filter)
+        self.tools = row(self._sex, self._language, button(more), finder, None)
         self.tools.addWidget(button(check))
-        layout = column(self.tools, self._findings_pane, self.table, self._count)
+        below = row(self._count, self.player)
+        below.setStretch(0, 1)
+        layout = column(self.tools, self._findings_pane, self.table, below)
         layout.setStretchFactor(self.table, 1)
         self.setLayout(layout)
         self._show_findings()
@@ -70,7 +83,7 @@ class SpeakerPanel(View):
         sex, language = chosen.sex if sex is None else sex, chosen.language if language is None else language
         self.selection = replace(chosen, sex=sex, language=language)
         self.changed.emit()
-        parts = Selection(chosen.population), Selection(chosen.population, sex, language)
+        parts = Selection(chosen.population), replace(self.selection, without=(), cleared=())
         self.desk.read(self, lambda workspace: [workspace.populations.members(part) for part in parts], self._show)
 
     def mark(self, names: Sequence[str], *, left_out: bool = False, cleared: bool = False) -> None:
@@ -85,11 +98,19 @@ class SpeakerPanel(View):
             )
             self.narrow()
 
+    def _filter(self, selection: Selection) -> None:
+        self.selection = selection
+        self.narrow()
+
     def _columns(self) -> list[Column[Speaker]]:
         return [
             Column(tr("Speaker"), lambda one: one.name or tr("(unlabelled)")),
             Column(tr("Sex"), lambda one: SEXES[one.members[0].sex] if one.name else "", 6),
             Column(tr("Language"), lambda one: one.languages, 8),
+            Column(tr("Accent"), lambda one: one.labels("accent"), 7),
+            Column(tr("Age"), lambda one: one.labels("age"), 3, lambda one: one.members[0].age or 0, True),
+            Column(tr("Style"), lambda one: one.labels("style"), 6),
+            Column(tr("Days apart"), lambda one: str(one.days_apart or ""), 3, lambda one: one.days_apart or 0, True),
             Column(tr("Occasions"), lambda one: str(one.occasions or ""), 3, lambda one: one.occasions, True),
             Column(tr("Recordings"), lambda one: str(one.recordings), 3, lambda one: one.recordings, True),
             Column(tr("Speech"), lambda one: seconds(one.speech_s), 7, lambda one: one.speech_s, True),
@@ -111,6 +132,7 @@ class SpeakerPanel(View):
 
     def _show(self, loaded: Sequence[list[Member]]) -> None:
         everyone, kept = loaded
+        self._everyone = everyone
         if chosen := self.selection:
             present = {member.speaker for member in everyone}
             without, cleared = (tuple(filter(present.__contains__, one)) for one in (chosen.without, chosen.cleared))
@@ -128,7 +150,7 @@ class SpeakerPanel(View):
             len(used),
             twice=sum(one.occasions > 1 for one in used),
         )
-        self._count.setText(counted if chosen else "")
+        self._count.setText(f"{counted} {chosen.in_words()}" if chosen else "")
         self._show_findings()
         self.changed.emit()
 

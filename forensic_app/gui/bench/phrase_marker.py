@@ -10,6 +10,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from engine.audio.playback import Playlist
+from engine.domain.notes import Example
 from engine.domain.spans import Span, Spans
 from forensic_app.gui.comparison.sides import VoiceInExhibit
 from forensic_app.gui.desk import Desk
@@ -38,6 +39,7 @@ class PhraseMarker(QWidget):
         super().__init__()
         exhibit, voice = heard
         self.name, self._speech = exhibit.facts.name, exhibit.speech(voice)
+        self.side, self._original = side, exhibit.facts.sha256
         self.sound: Sound | None = None
         self._ends = [QDoubleSpinBox(decimals=2, singleStep=0.05, suffix=" s") for _ in "ab"]
         for box, name in zip(self._ends, (tr("{side} from", side=side), tr("{side} to", side=side)), strict=True):
@@ -66,6 +68,9 @@ class PhraseMarker(QWidget):
         """Returns the channel on which the voice says most within the mark, or else most of all."""
         heard = [((spans & Spans([self.span])).duration_s, spans.duration_s) for spans in self._speech]
         return heard.index(max(heard))
+
+    def example(self, words: str) -> Example:
+        return Example(self._original, *self.span, words.strip(), self.channel)
 
     def _waveform(self, side: str) -> pg.PlotWidget:
         theme = colours()

@@ -1,4 +1,4 @@
-"""One phrase in the questioned and the known recording, aligned and shown side by side. Nothing is stored."""
+"""One phrase in the questioned and the known recording, aligned and shown side by side."""
 
 from __future__ import annotations
 
@@ -7,11 +7,14 @@ from dataclasses import dataclass
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.domain.arrays import Floats
 from engine.domain.figures import Figure
-from forensic_app.gui.comparison.phrase_marker import PhraseMarker
+from engine.domain.notes import Example
+from engine.domain.wording import Wording
+from engine.phonetics.figures import phrase_figures
+from forensic_app.gui.bench.phrase_marker import PhraseMarker
 from forensic_app.gui.comparison.sides import VoiceInExhibit
 from forensic_app.gui.desk import Desk, sentence
 from forensic_app.gui.jobs import Lane
@@ -27,21 +30,30 @@ class _AlignmentDisplay:
     summary: str
     spectrograms: tuple[Floats, Floats]
     top_khz: float
-    figures: tuple[Figure, Figure]
+    figures: tuple[Figure, ...]
 
 
 class PhraseDialog(Form):
-    def __init__(self, parent: QWidget, desk: Desk, questioned: VoiceInExhibit, known: VoiceInExhibit) -> None:
+    def __init__(
+        self, parent: QWidget, desk: Desk, questioned: VoiceInExhibit, known: VoiceInExhibit, say: Wording
+    ) -> None:
         caution = tr(
             "Mark the same words in both recordings. This is description only, and gives no likelihood ratio: "
             "any two sounds can be aligned, so it shows neither the same words nor the same speaker."
         )
-        super().__init__(parent, tr("Align a phrase"), caution)
-        self._desk = desk
+        super().__init__(parent, tr("Align a phrase"), caution, tr("Keep in the notes"), final=True)
+        self._desk, self._say, self._is_aligned = desk, say, False
+        self._words = QLineEdit(placeholderText=tr("The words spoken"))
+        self._words.setAccessibleName(tr("The words spoken"))
+        self.require(lambda: self._is_aligned)
         self.markers = PhraseMarker(desk, tr("Questioned"), questioned), PhraseMarker(desk, tr("Known"), known)
         self._align, self._summary = push(tr("Align"), self._start, "primary"), label()
         self.spectrograms, self.plots = _Spectrograms(), (FigurePlot(), FigurePlot())
-        sides, outcome, pictures = row(*self.markers), row(self._align, self._summary), row(self.spectrograms)
+        sides, outcome, pictures = (
+            row(*self.markers),
+            row(self._words, self._align, self._summary),
+            row(self.spectrograms),
+        )
         for marker in self.markers:
             marker.moved.connect(self._forget)
             sides.setStretchFactor(marker, 1)
@@ -57,6 +69,10 @@ class PhraseDialog(Form):
         self.resize(parent.window().size() * 0.95)
         self._forget()
 
+    @property
+    def examples(self) -> tuple[Example, Example]:
+        return self.markers[0].example(self._words.text()), self.markers[1].example(self._words.text())
+
     def _start(self) -> None:
         marks = [(one.name, one.sound.recording, one.span, one.channel) for one in self.markers if one.sound]
 
@@ -64,9 +80,8 @@ class PhraseDialog(Form):
             from engine.phonetics.alignment import TOP_HZ, Alignment, Phrase
 
             made = Alignment.of(*(Phrase.marked(*mark) for mark in marks))
-            return _AlignmentDisplay(
-                made.summary(), made.spectrograms(), TOP_HZ / 1000, (made.pitch_figure(), made.path_figure())
-            )
+            figures = tuple(phrase_figures(list(made.rows()), self._say).values())
+            return _AlignmentDisplay(made.summary(), made.spectrograms(), TOP_HZ / 1000, figures)
 
         self._summary.setText(tr("Aligning…"))
         self._desk.read(self, align, self._show, Lane.AUDIO, lambda error: self._summary.setText(sentence(error)))
@@ -82,6 +97,8 @@ class PhraseDialog(Form):
             shown.summary if shown else tr("Drag each mark's ends or type them, and listen to check.")
         )
         self.spectrograms.show_both(shown)
+        self._is_aligned = shown is not None
+        self.check()
         for place, plot in enumerate(self.plots):
             plot.show_figure(shown.figures[place] if shown else None)
 

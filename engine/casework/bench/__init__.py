@@ -1,0 +1,1 @@
+"""The examiner's auditory and acoustic work on two voices, which is done before the score."""
