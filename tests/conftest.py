@@ -16,8 +16,8 @@ def _own_folders(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("VOXCASE_MODELS", str(folder / "models"))
     monkeypatch.setenv("XDG_STATE_HOME", str(folder / "state"))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(folder / "state"))
-    monkeypatch.delenv("VOXCASE_SYSTEM", raising=False)
-    monkeypatch.delenv("VOXCASE_DIARIZER", raising=False)
+    for name in ("SYSTEM", "DIARIZER", "USER", "UNLOCK"):
+        monkeypatch.delenv(f"VOXCASE_{name}", raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -26,7 +26,6 @@ OWN_FILES = {
     "engine/transcription/install.py": "the models folder",
     "engine/systems/views.py": "the cache of embeddings",
     "engine/methods/method_scores.py": "a resource that a benchmark remakes",
-    "engine/casework/evaluative/fitted_files.py": "the workspace's staging folder",
     "engine/casework/voices/cluster.py": "a worker's scratch folder",
     "engine/store/": "the workspace",
 }

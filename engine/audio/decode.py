@@ -16,6 +16,7 @@ from engine.audio.track import DecodedChannels
 from engine.domain.errors import BadInput
 from engine.domain.recording import RATE, Recording
 from engine.domain.repairs import Reading, Repair, Repairs
+from engine.runtime.encryption import StoredPath
 from engine.runtime.scratch import TEMPORARY, Scratch
 
 _DOUBTED_ABOVE = 0.2
@@ -23,7 +24,9 @@ _DOUBTED_ABOVE = 0.2
 _LAW_BYTES = 1 << 22
 
 
-def decode(path: Path, name: str | None = None, coding: Reading = None, scratch: Scratch = TEMPORARY) -> Recording:
+def decode(
+    path: Path | StoredPath, name: str | None = None, coding: Reading = None, scratch: Scratch = TEMPORARY
+) -> Recording:
     """Decodes any recording as it is first taken in, or raises `BadInput` with the reason.
 
     The content decides the format. `name` is the original's name when `path` is a stored copy: errors use it, and
@@ -31,33 +34,36 @@ def decode(path: Path, name: str | None = None, coding: Reading = None, scratch:
     overrides that. A header outranks all of it but the speed, because one choice may be made for a whole folder.
     A recording that is too long for memory is kept in `scratch`.
     """
-    return _decode(_Original(Path(path), name, scratch, is_new=True), Repairs.of(coding))
+    return _decode(_Original(_stored(path), name, scratch, is_new=True), Repairs.of(coding))
 
 
-def decode_repaired(path: Path, name: str, repairs: Repairs, scratch: Scratch = TEMPORARY) -> Recording:
+def decode_repaired(path: Path | StoredPath, name: str, repairs: Repairs, scratch: Scratch = TEMPORARY) -> Recording:
     """Decodes a stored original. Its repairs are followed whatever its header says, and nothing is guessed anew."""
-    return _decode(_Original(path, name, scratch, is_new=False), repairs)
+    return _decode(_Original(_stored(path), name, scratch, is_new=False), repairs)
+
+
+def _stored(path: Path | StoredPath) -> StoredPath:
+    return path if isinstance(path, StoredPath) else StoredPath(Path(path))
 
 
 @dataclass(frozen=True, slots=True)
 class _Original:
-    path: Path
+    path: StoredPath
     name: str | None
     scratch: Scratch
     is_new: bool
 
     @property
     def suffix(self) -> str:
-        return PurePath(self.name or self.path.name).suffix[1:].lower()
+        return PurePath(self.name or self.path.on_disk.name).suffix[1:].lower()
 
     def read(self, repair: Repair) -> DecodedChannels:
-        status = self.path.stat()
-        if not stat.S_ISREG(status.st_mode):
+        if not stat.S_ISREG(self.path.on_disk.stat().st_mode):
             raise Unusable("it is not an ordinary file.")
-        if not status.st_size:
+        if not (size := self.path.size):
             raise Unusable("it is empty, and holds no audio.")
-        with self.path.open("rb") as file:
-            decoded = self._read(file, status.st_size, repair)
+        with self.path.open() as file:
+            decoded = self._read(file, size, repair)
         if not len(decoded.channels[0]):
             raise Unusable("it holds no audio.")
         if not self.is_new and repair.channels and decoded.source.container != headerless.CONTAINER:
@@ -112,7 +118,7 @@ class _Original:
 
 
 def _decode(original: _Original, said: Repairs) -> Recording:
-    shown = original.name or original.path
+    shown = original.name or original.path.on_disk
     try:
         for repair in said.items:
             _check(repair)
@@ -148,7 +154,7 @@ def _settled(original: _Original, decoded: DecodedChannels, said: Repairs) -> tu
         return decoded, said.speeds
     if said.whole.coding or source.codec not in LAWS:
         return decoded, said
-    with original.path.open("rb") as file:
+    with original.path.open() as file:
         law = likelier_law(file.read(_LAW_BYTES)[:: source.channels], source.codec)
     if law == source.codec:
         return decoded, said

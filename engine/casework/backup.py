@@ -1,19 +1,23 @@
 """A whole workspace as one file, and back."""
 
+import hashlib
 from contextlib import closing
 from pathlib import Path
 
 from engine.casework.context import Context, logged_in_user
 from engine.casework.custody.archives import Archive, reading_archive, write_manifest, write_shelved, writing_archive
+from engine.domain.access import Credentials, Locked
 from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent
 from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.files import naming, sha256_of
+from engine.runtime.folders import KEYRING
 from engine.runtime.outputs import check_place, real_path
 from engine.runtime.unfinished import scratch_folder
 from engine.store import gallery, integrity
 from engine.store.files import DATABASE, Files, Shelf, wanted
 from engine.store.integrity import Verification
+from engine.store.keyring import Keyring
 from engine.store.store import Store
 
 _KIND = "backup"
@@ -30,13 +34,30 @@ def back_up(context: Context, path: Path, progress: Progress, force: bool) -> No
         with store.reading() as db:
             files = [(shelf, sha256) for shelf in Shelf for sha256 in wanted(db, shelf)]
             store.copy_database(staging / DATABASE)
-        write_manifest(archive, _KIND, database=sha256_of(staging / DATABASE))
+        hashes = {"database": sha256_of(staging / DATABASE)}
+        if store.key:
+            archive.writestr(KEYRING, keyring := (store.folder / KEYRING).read_bytes())
+            hashes["keyring"] = hashlib.sha256(keyring).hexdigest()
+        write_manifest(archive, _KIND, **hashes)
         archive.write(staging / DATABASE, DATABASE)
-        write_shelved(context, archive, files, progress)
+        write_shelved(context, archive, files, progress, as_on_disk=True)
 
 
-def restore(path: Path, folder: Path, progress: Progress = silent) -> Verification:
-    """Makes a workspace in a new or empty folder, whole or not at all, and verifies it."""
+def is_locked(path: Path) -> bool:
+    """Says whether a backup is of a locked workspace."""
+    with reading_archive(path, _KIND) as archive:
+        return "keyring" in archive.manifest
+
+
+def restore(
+    path: Path, folder: Path, progress: Progress = silent, credentials: Credentials | None = None
+) -> Verification:
+    """Makes a workspace in a new or empty folder, whole or not at all, and verifies it.
+
+    A locked workspace's backup needs credentials that were valid when it was made, and is restored locked.
+    """
+    if not credentials and is_locked(path):
+        raise Locked(path)
     folder = folder.resolve()
     if folder.exists() and any(folder.iterdir()):
         raise BadInput(folder, "it is not empty. Restore into a new folder, so that nothing is overwritten.")
@@ -45,7 +66,7 @@ def restore(path: Path, folder: Path, progress: Progress = silent) -> Verificati
     with naming(folder), scratch_folder(folder.parent) as draft:
         try:
             with reading_archive(path, _KIND) as archive:
-                verification = _unpack(archive, draft, progress)
+                verification = _unpack(archive, draft, progress, credentials)
         except WorkspaceUnavailable as error:
             raise WorkspaceUnavailable(f"{path} was not restored. {error}".replace(str(draft), str(folder))) from error
         if folder.exists():
@@ -54,17 +75,25 @@ def restore(path: Path, folder: Path, progress: Progress = silent) -> Verificati
     return verification
 
 
-def _unpack(archive: Archive, draft: Path, progress: Progress) -> Verification:
+def _unpack(archive: Archive, draft: Path, progress: Progress, credentials: Credentials | None) -> Verification:
     files = Files(draft)
     files.create()
     with files.staging() as staging:
-        archive.stage(files, staging, DATABASE, str(archive.manifest.get("database"))).path.replace(draft / DATABASE)
-        with closing(Store(draft)) as store:
+
+        def put(name: str, listed_as: str) -> None:
+            archive.stage(files, staging, name, str(archive.manifest.get(listed_as))).path.on_disk.replace(draft / name)
+
+        key, actor = None, logged_in_user()
+        if credentials and "keyring" in archive.manifest:
+            put(KEYRING, "keyring")
+            key, actor = Keyring.read(draft).unlock(credentials)
+        put(DATABASE, "database")
+        with closing(Store(draft, key)) as store:
             with store.reading() as db:
                 shelved = [(shelf, sha256) for shelf in Shelf for sha256 in wanted(db, shelf)]
-            for shelf, staged in archive.stage_shelved(files, staging, shelved, progress):
-                files.shelve(shelf, staged)
+            for shelf, staged in archive.stage_shelved(files, staging, shelved, progress, key and key.of("files")):
+                store.files.shelve(shelf, staged)
             with store.locked() as db:
                 gallery.clear(db)  # only a system could check it, and the next search packs it again
-            store.note("backup restored", actor=logged_in_user(), database=archive.manifest["database"])
+            store.note("backup restored", actor=actor, database=archive.manifest["database"])
             return integrity.verify(store, (), progress)

@@ -14,6 +14,7 @@ from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.recording import Recording
 from engine.domain.repairs import Reading
 from engine.domain.workspace import Exhibit, WorkspaceUnavailable
+from engine.runtime.encryption import StoredPath
 from engine.runtime.files import sha256_of
 from engine.runtime.outputs import Output
 from engine.runtime.scratch import Scratch
@@ -79,20 +80,20 @@ class Context:
         """Logs an act of this person's that changes no row."""
         self.store.note(action, actor=self.actor, **details)
 
-    def decode(self, path: Path, name: str | None = None, coding: Reading = None) -> Recording:
+    def decode(self, path: Path | StoredPath, name: str | None = None, coding: Reading = None) -> Recording:
         """Casework decodes through this, so that a long recording stays in this context's scratch place."""
         return decode(path, name, coding, self.scratch)
 
-    def intact(self, shelf: Shelf, sha256: str, name: str) -> Path:
+    def intact(self, shelf: Shelf, sha256: str, name: str) -> StoredPath:
         """Returns the path of a stored file that still has its hash."""
         if fault := file_fault(self.store, shelf, sha256):
             raise BadInput(name, f"its stored copy {fault}. Run `voxcase verify`, and restore a backup.")
-        return self.store.files.path(shelf, sha256)
+        return self.store.files.stored(shelf, sha256)
 
-    def original(self, exhibit: Exhibit) -> Path:
+    def original(self, exhibit: Exhibit) -> StoredPath:
         return self.intact(Shelf.ORIGINALS, exhibit.facts.sha256, exhibit.facts.name)
 
-    def recording(self, exhibit: Exhibit, staged: Path | None = None) -> Recording:
+    def recording(self, exhibit: Exhibit, staged: StoredPath | None = None) -> Recording:
         """Decodes the exhibit as repaired. `staged` is its original, where that is not in the store yet."""
         return decode_repaired(staged or self.original(exhibit), exhibit.facts.name, exhibit.repairs, self.scratch)
 

@@ -12,6 +12,8 @@ SHIPPED_MODELS = RESOURCES / "models"
 """A models folder that only the packaged application has. It is read, and never written."""
 DATABASE = "workspace.db"
 """The file that makes a folder a workspace."""
+KEYRING = f"{DATABASE}.keys"
+"""The file that makes a workspace a locked one."""
 
 
 def workspace_folder(chosen: Path | None = None) -> Path:

@@ -21,6 +21,11 @@ def starting_with(name: str, start: bytes) -> Kind:
     return Kind(name, lambda path: head_of(path, len(start)) == start)
 
 
+def encrypted_start(name: str) -> bytes:
+    """Returns the first line of an archive that is encrypted as a whole."""
+    return f"Voxcase {name}, encrypted, format 1\n".encode()
+
+
 def archive(name: str) -> Kind:
     """Returns the kind of a ZIP file whose manifest opens with this name.
 
@@ -29,6 +34,8 @@ def archive(name: str) -> Kind:
     start = json.dumps({"kind": name}).removesuffix("}").encode()
 
     def recognises(path: Path) -> bool:
+        if head_of(path, len(encrypted_start(name))) == encrypted_start(name):
+            return True
         with suppress(BadZipFile, KeyError, NotImplementedError, ValueError), ZipFile(path) as zipped:
             if zipped.getinfo(ARCHIVE_MANIFEST).flag_bits & 1:
                 return name == "disclosure bundle"

@@ -25,6 +25,8 @@ class Scratch:
     """A place for audio that does not fit in memory. With no folder it is the system's temporary one."""
 
     folder: Path | None = None
+    spills: bool = True
+    """False keeps all samples in memory. A locked workspace needs that, since a mapped file cannot be encrypted."""
 
     def buffer(self) -> SampleBuffer:
         return SampleBuffer(self)
@@ -47,7 +49,7 @@ class SampleBuffer:
         for block in in_blocks(samples):
             self._memory.extend(np.ascontiguousarray(block, np.float32).data)
             self._length += len(block)
-            if self._file or self._length > _MOST_IN_MEMORY:
+            if self._file or (self._scratch.spills and self._length > _MOST_IN_MEMORY):
                 self._spill()
 
     def resize(self, length: int) -> None:

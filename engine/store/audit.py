@@ -1,6 +1,7 @@
 """The append-only log. Each entry's hash covers its own fields and the hash before it."""
 
 import hashlib
+import hmac
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -21,6 +22,20 @@ def _hash(previous: str, fields: Sequence[Any]) -> str:
 def head(db: Database) -> tuple[int, str]:
     """Returns the number and hash of the last entry."""
     return db.execute("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1").fetchone() or (0, START)
+
+
+def authenticate(db: Database, secret: bytes) -> None:
+    """Keeps an HMAC of the head, in a locked workspace."""
+    db.execute("CREATE TABLE IF NOT EXISTS audit_mac (id INTEGER PRIMARY KEY, mac TEXT NOT NULL)")
+    db.execute("INSERT OR REPLACE INTO audit_mac VALUES (1, ?)", [_mac(db, secret)])
+
+
+def is_authentic(db: Database, secret: bytes) -> bool:
+    return db.execute("SELECT mac FROM audit_mac").fetchall() == [(_mac(db, secret),)]
+
+
+def _mac(db: Database, secret: bytes) -> str:
+    return hmac.new(secret, json.dumps(head(db)).encode(), "sha256").hexdigest()
 
 
 def append(db: Database, actor: str, action: str, system: str, details: Mapping[str, Any], seals: Seals) -> None:

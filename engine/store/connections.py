@@ -8,12 +8,16 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 
+from engine.domain.access import Locked
 from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.files import is_writable
-from engine.store.library import Database
+from engine.store import audit
+from engine.store.keyring import Key, is_locked
+from engine.store.library import Database, sqlcipher3
 from engine.store.schema import is_from_a_newer_version, migrations
 from engine.store.seals import ChangeWatcher
 
@@ -29,6 +33,8 @@ _ADVICE = {
     sqlite3.SQLITE_CORRUPT: "Its database is damaged. Restore a backup.",
     sqlite3.SQLITE_NOTADB: "Its database is damaged. Restore a backup.",
 }
+_ERRORS = (sqlite3.DatabaseError, sqlcipher3.DatabaseError)
+"""The two libraries' exceptions have no common base."""
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 _READ_AND_WRITE = "mode=rw"
 _FROZEN = "mode=ro&immutable=1"
@@ -49,17 +55,32 @@ def database_uri(path: PurePath) -> str:
     return path.as_uri()
 
 
+def key_literal(key: Key) -> str:
+    """In this form SQLCipher takes the key as it is, and does not stretch it again for every connection."""
+    return f"x'{key.of('database').hex()}'"
+
+
+def _connect(uri: str, key: Key | None) -> sqlite3.Connection:
+    driver = sqlcipher3 if key else sqlite3
+    raw: sqlite3.Connection = driver.connect(
+        uri, _WAIT_MS / 1000, isolation_level=None, check_same_thread=False, uri=True
+    )
+    if key:
+        raw.executescript(f'PRAGMA key = "{key_literal(key)}"; PRAGMA cipher_log_level = NONE;')
+    return raw
+
+
 class Connection:
-    def __init__(self, uri: str, mode: str) -> None:
+    def __init__(self, uri: str, mode: str, key: Key | None = None) -> None:
         self.mode = mode
-        raw = sqlite3.connect(f"{uri}?{mode}", _WAIT_MS / 1000, isolation_level=None, check_same_thread=False, uri=True)
+        raw = _connect(f"{uri}?{mode}", key)
         self.db = Database(raw, execute_plugins=False)
         try:
             raw.executescript(
                 "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = FULL;"
                 "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -65536;"
             )
-        except sqlite3.Error:
+        except _ERRORS:
             raw.close()
             raise
 
@@ -71,7 +92,8 @@ class Connection:
 class Connections:
     """A thread borrows a connection for each block, and blocks inside it share that one."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, key: Key | None = None) -> None:
+        self._key, self._log_secret = key, key and key.of("log")
         self._path, self._uri = path, database_uri(path)
         self._writer = FileLock(f"{path}.lock", _WAIT_MS / 1000, mode=0o600, poll_interval=0.005)
         self._idle: list[Connection] = []
@@ -94,7 +116,10 @@ class Connections:
         with self._rewriting() as db:
             db.execute("PRAGMA journal_mode = WAL")
             with _write_lock(db):
-                migrations.apply(db)
+                if self._log_secret and "audit_mac" not in db.table_names():
+                    audit.authenticate(db, self._log_secret)
+                with self._authenticating(db):
+                    migrations.apply(db)
 
     def close(self) -> None:
         self._closed = True
@@ -113,7 +138,7 @@ class Connections:
         """Takes the one write lock. It cannot be taken inside another block."""
         with self._sole_writer(), self._borrow(to_write=True) as connection:
             connection.watcher.forget()
-            with _write_lock(connection.db):
+            with _write_lock(connection.db), self._authenticating(connection.db):
                 yield connection.db, connection.watcher
 
     def scrub(self, rewrite: bool) -> bool:
@@ -131,32 +156,49 @@ class Connections:
     def copy_to(self, path: Path) -> None:
         with self._borrow() as connection:
             try:
-                with closing(sqlite3.connect(path)) as copy:
+                with closing(_connect(_copy_uri(path), self._key)) as copy:
                     connection.db.conn.backup(copy)
-            except sqlite3.OperationalError as error:
+            except _ERRORS as error:
                 if _code(error) == sqlite3.SQLITE_FULL:  # it is the copy's disk, not the workspace's
                     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
                 raise
+
+    def has_authentic_head(self, db: Database) -> bool:
+        return not self._log_secret or audit.is_authentic(db, self._log_secret)
+
+    @contextmanager
+    def _authenticating(self, db: Database) -> Iterator[None]:
+        """A head that was not authentic stays so, or the next change would cover a forgery."""
+        was_authentic = self.has_authentic_head(db)
+        yield
+        if self._log_secret and was_authentic:
+            audit.authenticate(db, self._log_secret)
 
     @contextmanager
     def _rewriting(self) -> Iterator[Database]:
         """Gives a connection of its own, for work in which SQLite may keep a copy of the whole database."""
         with self._sole_writer(), self._explained(), closing(self._connect(to_write=True).db) as db:
-            if self._path.stat().st_size > _LARGEST_REWRITTEN_IN_MEMORY:
+            # SQLCipher does not encrypt every temporary file.
+            if not self._key and self._path.stat().st_size > _LARGEST_REWRITTEN_IN_MEMORY:
                 db.execute("PRAGMA temp_store = FILE")
             yield db
 
     def _connect(self, to_write: bool) -> Connection:
+        self._check_not_locked_since()
         log, index = (Path(f"{self._path}-{ending}") for ending in ("wal", "shm"))
         try:
-            return Connection(self._uri, _READ_AND_WRITE if self.is_writable or log.exists() else _FROZEN)
-        except sqlite3.OperationalError as error:
+            return Connection(self._uri, _READ_AND_WRITE if self.is_writable or log.exists() else _FROZEN, self._key)
+        except _ERRORS as error:
             if to_write or _code(error) not in _NO_ROOM:
                 raise
         with suppress(OSError):
             if not index.exists():  # opening one that exists would drop this process's locks on it
                 index.touch(0o600)
-        return Connection(self._uri, _INDEX_IN_MEMORY)
+        return Connection(self._uri, _INDEX_IN_MEMORY, self._key)
+
+    def _check_not_locked_since(self) -> None:
+        if not self._key and is_locked(self._path.parent):
+            raise Locked(self._path.parent)
 
     @contextmanager
     def _sole_writer(self) -> Iterator[None]:
@@ -176,6 +218,7 @@ class Connections:
             advice = _ADVICE[sqlite3.SQLITE_READONLY if is_forbidden else sqlite3.SQLITE_IOERR]
             raise self._unavailable(advice) from error
         try:
+            self._check_not_locked_since()
             yield
         finally:
             self._writer.release()
@@ -206,14 +249,19 @@ class Connections:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.DatabaseError as error:
+        except _ERRORS as error:
             raise self._unavailable(_ADVICE.get(_code(error), f"Its database says: {error}.")) from error
 
     def _unavailable(self, advice: str) -> WorkspaceUnavailable:
         return WorkspaceUnavailable(f"The workspace {self._path.parent} cannot be used. {advice}")
 
 
-def _code(error: sqlite3.Error) -> int:
+def _copy_uri(path: Path) -> str:
+    """Unlike `Path.as_uri`, this also serves for a backup on a Windows share."""
+    return f"file:{quote(os.fsencode(path), safe='')}"
+
+
+def _code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 

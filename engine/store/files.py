@@ -16,7 +16,8 @@ from filelock import FileLock, Timeout
 
 from engine.domain.errors import VoxcaseError
 from engine.domain.workspace import WorkspaceUnavailable
-from engine.runtime.files import remove, sha256_of
+from engine.runtime.encryption import StoredPath, encrypting
+from engine.runtime.files import remove
 from engine.runtime.folders import DATABASE as DATABASE
 from engine.store.codec import new_id
 from engine.store.library import Database
@@ -44,7 +45,7 @@ _TABLES = {
 class Staged:
     """A complete copy inside the workspace, not yet on a shelf."""
 
-    path: Path
+    path: StoredPath
     sha256: str
 
 
@@ -57,8 +58,9 @@ def is_wanted(db: Database, shelf: Shelf, sha256: str) -> bool:
 
 
 class Files:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, secret: bytes | None = None) -> None:
+        """With a secret, whatever is staged or shelved is encrypted."""
+        self.folder, self._secret = folder, secret
         self._incoming = folder / "incoming"
         self._pending = folder / "pending"
         self._scrubs = folder / "scrubs"
@@ -97,6 +99,9 @@ class Files:
 
     def path(self, shelf: Shelf, sha256: str) -> Path:
         return self.folder / shelf / (f"{sha256}.pdf" if shelf is Shelf.REPORTS else sha256)
+
+    def stored(self, shelf: Shelf, sha256: str) -> StoredPath:
+        return StoredPath(self.path(shelf, sha256), self._secret)
 
     def owns(self, path: Path) -> bool:
         path = path.resolve()
@@ -145,21 +150,27 @@ class Files:
                         lock.acquire(blocking=False)
                         _clear(folder, lock)
 
+    @property
+    def is_idle(self) -> bool:
+        """Says, after a sweep, that no work is being staged."""
+        return not any(path.is_dir() for path in self._incoming.iterdir())
+
     def stage(self, staging: Path, blocks: Iterable[bytes]) -> Staged:
         path, digest = staging / new_id(), hashlib.sha256()
         try:
             with self.writing():
                 path.touch(0o600)
                 with path.open("wb") as file:
-                    for block in blocks:
-                        digest.update(block)
-                        file.write(block)
+                    with encrypting(file, self._secret) as stream:
+                        for block in blocks:
+                            digest.update(block)
+                            stream.write(block)
                     file.flush()
                     os.fsync(file.fileno())
         except BaseException:
             path.unlink(missing_ok=True)
             raise
-        return Staged(path, digest.hexdigest())
+        return Staged(StoredPath(path, self._secret), digest.hexdigest())
 
     def shelve(self, shelf: Shelf, staged: Staged) -> None:
         """Call inside the change that records the file. It replaces a copy that has gone bad.
@@ -169,27 +180,27 @@ class Files:
         self.reconsider(shelf, staged.sha256)
         path = self.path(shelf, staged.sha256)
         with self.writing():
-            if _has_hash(path, staged.sha256):
+            if _has_hash(self.stored(shelf, staged.sha256), staged.sha256):
                 path.chmod(0o400)
-                remove(staged.path)
+                remove(staged.path.on_disk)
             elif remove(path):
-                staged.path.chmod(0o400)
-                staged.path.replace(path)
+                staged.path.on_disk.chmod(0o400)
+                staged.path.on_disk.replace(path)
             else:
                 raise VoxcaseError(f"The damaged copy {path} cannot be replaced. Close any program that has it open.")
-            _sync(path.parent)
+            sync_folder(path.parent)
 
     def reconsider(self, shelf: Shelf, sha256: str) -> None:
         """Call inside a change that may leave the file unwanted."""
         with self.writing():
             (self._pending / f"{shelf}-{sha256}").touch(0o600)
-            _sync(self._pending)
+            sync_folder(self._pending)
 
     def note_scrub(self, rewrite: bool) -> None:
         """Call inside a change that erases rows. The note stays until the database's files are clean of them."""
         with self.writing():
             (self._scrubs / f"{new_id()}{REWRITE if rewrite else ''}").touch(0o600)
-            _sync(self._scrubs)
+            sync_folder(self._scrubs)
 
     @property
     def scrub_notes(self) -> list[Path]:
@@ -217,13 +228,13 @@ class Files:
         if not is_wanted(db, shelf, sha256) and (path := self.path(shelf, sha256)).exists():
             if not remove(path):
                 return False
-            _sync(path.parent)
+            sync_folder(path.parent)
         return True
 
 
-def _has_hash(path: Path, sha256: str) -> bool:
+def _has_hash(path: StoredPath, sha256: str) -> bool:
     try:
-        return sha256_of(path) == sha256
+        return path.sha256() == sha256
     except OSError:
         return False
 
@@ -239,7 +250,7 @@ def _clear(folder: Path, lock: FileLock) -> None:
         Path(lock.lock_file).unlink()
 
 
-def _sync(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     """Makes a change of names in the folder outlast a power cut. Windows has no such call."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.domain.progress import Progress
-from engine.runtime.files import sha256_of
+from engine.runtime.encryption import NotAuthentic
 from engine.runtime.parallel import each
 from engine.store import audit
 from engine.store.files import Shelf, is_wanted
@@ -54,6 +54,8 @@ def verify(store: Store, heads: Collection[str], progress: Progress) -> Verifica
         damage = [text for (text,) in db.execute("PRAGMA integrity_check(5)") if text != "ok"]
         problems = [f"The database is damaged: {text}" for text in damage]
         problems += log_problems(db, heads, progress)
+        if not store.has_authentic_head(db):
+            problems.append("The head of the audit log was not written with the workspace's key.")
         entries, head = audit.head(db)
         named = {shelf: db.execute(query).fetchall() for shelf, query in _NAMED_FILES.items()}
     for shelf, files in named.items():
@@ -64,7 +66,9 @@ def verify(store: Store, heads: Collection[str], progress: Progress) -> Verifica
 def file_fault(store: Store, shelf: Shelf, sha256: str) -> str | None:
     """Returns what is wrong with a stored file, as the end of a sentence."""
     try:
-        return None if sha256_of(store.files.path(shelf, sha256)) == sha256 else "was altered"
+        return None if store.files.stored(shelf, sha256).sha256() == sha256 else "was altered"
+    except NotAuthentic:
+        return "was altered"
     except FileNotFoundError:
         return "is missing"
     except OSError as error:

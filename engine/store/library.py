@@ -1,6 +1,8 @@
-"""The one door to sqlite-utils."""
+"""The one door to sqlite-utils and SQLCipher."""
 
 import sys
+
+import sqlcipher3
 
 # sqlite-utils loads pandas, where it is installed, to learn one column type. That would double every command's start.
 _hide_pandas = "pandas" not in sys.modules
@@ -12,4 +14,4 @@ finally:
     if _hide_pandas:
         del sys.modules["pandas"]
 
-__all__ = ["Database", "Migrations"]
+__all__ = ["Database", "Migrations", "sqlcipher3"]

@@ -24,7 +24,7 @@ def seal(values: Sequence[Any]) -> str:
 
 
 def sealed_tables(db: Database) -> list[str]:
-    unsealed = {"audit", "gallery", "derived_terms", Migrations.migrations_table}
+    unsealed = {"audit", "audit_mac", "gallery", "derived_terms", Migrations.migrations_table}
     return [name for name in db.table_names() if name not in unsealed and not name.startswith("sqlite_")]
 
 

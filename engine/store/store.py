@@ -10,6 +10,7 @@ from engine.domain.workspace import WorkspaceUnavailable
 from engine.store import audit
 from engine.store.connections import Connections
 from engine.store.files import DATABASE, REWRITE, Files
+from engine.store.keyring import Key
 from engine.store.library import Database
 
 
@@ -21,10 +22,11 @@ class Change:
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.resolve()
-        self.files = Files(self.folder)
-        self._connections = Connections(self.folder / DATABASE)
+    def __init__(self, folder: Path, key: Key | None = None) -> None:
+        """With a key, everything that is stored is encrypted."""
+        self.folder, self.key = folder.resolve(), key
+        self.files = Files(self.folder, key and key.of("files"))
+        self._connections = Connections(self.folder / DATABASE, key)
         try:
             self._open()
         except BaseException:
@@ -78,6 +80,10 @@ class Store:
         """Takes the write lock with no audit entry, for caches."""
         with self._connections.writing() as (db, _):
             yield db
+
+    def has_authentic_head(self, db: Database) -> bool:
+        """Says whether the log's head was written with the key. A workspace that is not locked always passes."""
+        return self._connections.has_authentic_head(db)
 
     def copy_database(self, path: Path) -> None:
         self._connections.copy_to(path)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -67,10 +68,10 @@ def save_system(folder: Path, card: SystemCard, extractor: ExtractorFile, fit: F
     return card
 
 
-def read_card(folder: Path) -> tuple[SystemCard, str, int]:
+def read_card(folder: Path, files: Mapping[str, bytes] | None = None) -> tuple[SystemCard, str, int]:
     """Returns the card, the extractor's kind and the format."""
     try:
-        stored = json.loads((folder / CARD).read_bytes())
+        stored = json.loads((folder / CARD).read_bytes() if files is None else files[CARD])
         if stored["format"] not in _SCORING:
             raise ModelUnavailable(f"The system in {folder} was made by a newer Voxcase. Update Voxcase.")
         fields = stored["card"]
@@ -90,8 +91,9 @@ def read_card(folder: Path) -> tuple[SystemCard, str, int]:
     return card, kind, stored["format"]
 
 
-def read_system(folder: Path, models: Path) -> System:
-    stored = read_stored(folder)
+def read_system(folder: Path, models: Path, files: Mapping[str, bytes] | None = None) -> System:
+    """`files` stands in for the folder's contents, where those may not be put on a disk."""
+    stored = read_stored(folder, files)
     borrowed = stored.diarizing.borrowed
     return System(
         stored.card,
@@ -104,12 +106,13 @@ def read_system(folder: Path, models: Path) -> System:
     )
 
 
-def read_stored(folder: Path) -> StoredSystem:
-    card, kind, version = read_card(folder)
+def read_stored(folder: Path, files: Mapping[str, bytes] | None = None) -> StoredSystem:
+    card, kind, version = read_card(folder, files)
 
     def checked(name: str) -> bytes:
         path = folder / name
-        if not path.is_file() or _sha256(data := path.read_bytes()) != dict(card.model_hashes)[name]:
+        data = files.get(name) if files is not None else path.read_bytes() if path.is_file() else None
+        if data is None or _sha256(data) != dict(card.model_hashes)[name]:
             raise _altered(path)
         return data
 

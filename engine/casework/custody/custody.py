@@ -19,6 +19,7 @@ from engine.runtime.files import sha256_of
 from engine.store import audit, derived, integrity, reports
 from engine.store.files import Shelf, is_wanted
 from engine.store.integrity import Verification
+from engine.store.keyring import new_passphrase
 from engine.store.library import Database
 
 
@@ -80,12 +81,23 @@ class Custody:
         """Writes the whole workspace as one file, which `engine.casework.backup.restore` reads."""
         back_up(self._context, path, progress, force)
 
-    def export_case(self, case_id: str, path: Path, progress: Progress = silent, *, force: bool = False) -> str:
-        """Writes a case as one file, and returns that file's SHA-256."""
-        return transfer.export_case(self._context, case_id, path, progress, force)
+    def export_case(
+        self, case_id: str, path: Path, progress: Progress = silent, *, force: bool = False, passphrase: str = ""
+    ) -> str:
+        """Writes a case as one file, and returns that file's SHA-256. A locked workspace needs a `new_passphrase`."""
+        return transfer.export_case(self._context, case_id, path, progress, force, passphrase)
 
-    def import_case(self, path: Path, title: str | None = None, progress: Progress = silent) -> Case:
-        return transfer.import_case(self._context, path, title, progress)
+    def new_passphrase(self) -> str:
+        """Returns a passphrase for an exported case. It is kept nowhere."""
+        return new_passphrase()
+
+    def is_encrypted(self, exported_case: Path) -> bool:
+        return transfer.is_encrypted(exported_case)
+
+    def import_case(
+        self, path: Path, title: str | None = None, progress: Progress = silent, *, passphrase: str = ""
+    ) -> Case:
+        return transfer.import_case(self._context, path, title, progress, passphrase)
 
 
 def _is_report(db: Database, sha256: str) -> bool:

@@ -5,7 +5,13 @@ from pathlib import Path
 
 from engine.casework.cases import get_case
 from engine.casework.context import Context, required
-from engine.casework.custody.archives import reading_archive, write_manifest, write_shelved, writing_archive
+from engine.casework.custody.archives import (
+    needs_passphrase,
+    reading_archive,
+    write_manifest,
+    write_shelved,
+    writing_archive,
+)
 from engine.casework.derived_kinds import every_kind
 from engine.casework.intake.importing import check_kind
 from engine.casework.voices.recurring import LandmarkedVoice
@@ -15,17 +21,20 @@ from engine.domain.workspace import Case
 from engine.report.templates import shipped_names
 from engine.runtime.files import sha256_of
 from engine.store import audit, case_rows, cases, codec, exhibits, integrity
+from engine.store.keyring import GENERATED_LETTERS, as_generated
 from engine.store.library import Database
 from engine.store.schema import migration_names
 
 _KIND = "exported case"
 
 
-def export_case(context: Context, case_id: str, path: Path, progress: Progress, force: bool) -> str:
+def export_case(context: Context, case_id: str, path: Path, progress: Progress, force: bool, passphrase: str) -> str:
     store = context.store
+    if (store.key or passphrase) and len(as_generated(passphrase)) < GENERATED_LETTERS:
+        raise VoxcaseError("The case is to be encrypted. Give it a passphrase from `Custody.new_passphrase`.")
     with store.reading() as db:
         case = get_case(db, case_id)
-    with writing_archive(context, _KIND, path, case.id, force) as archive:
+    with writing_archive(context, _KIND, path, case.id, force, passphrase=passphrase) as archive:
         with store.reading() as db:
             if problem := next(integrity.log_problems(db, (), progress), None):  # an import would seal it afresh
                 raise VoxcaseError(f"The case was not exported, because the workspace fails verification. {problem}")
@@ -49,9 +58,13 @@ def check_title(db: Database, title: str) -> None:
         raise VoxcaseError(f"There is already a case “{title}”. Give the imported one another title.")
 
 
-def import_case(context: Context, path: Path, title: str | None, progress: Progress) -> Case:
+def is_encrypted(path: Path) -> bool:
+    return needs_passphrase(path, _KIND)
+
+
+def import_case(context: Context, path: Path, title: str | None, progress: Progress, passphrase: str) -> Case:
     store = context.store
-    with reading_archive(path, _KIND) as archive, store.files.staging() as staging:
+    with reading_archive(path, _KIND, passphrase) as archive, store.files.staging() as staging:
         with case_rows.checking(path):
             rows = case_rows.upgraded(archive.manifest["rows"], archive.manifest.get("migration"), every_kind())
             case: Case = codec.record(rows["cases"][0], Case)

@@ -1,10 +1,7 @@
 """A disclosure bundle as a file: a ZIP archive, AES-256 by default, with a manifest of its entries' hashes."""
 
-import base64
 import hashlib
 import json
-import secrets
-import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -13,11 +10,11 @@ from pathlib import Path
 import pyzipper
 
 from engine.casework.context import Context
-from engine.casework.custody.archives import MANIFEST, check_manifest, write_manifest, writing_archive
+from engine.casework.custody.archives import MANIFEST, check_manifest, write_manifest, write_stored, writing_archive
 from engine.casework.intake.sources import LARGEST_FILE, Source, reading
 from engine.domain.errors import BadInput
 from engine.domain.progress import Progress
-from engine.runtime.files import sha256_of
+from engine.runtime.encryption import StoredPath
 from engine.store.files import Files, Staged
 
 _KIND = "disclosure bundle"
@@ -30,29 +27,25 @@ class PassphraseNeeded(BadInput):
         super().__init__(path, "it is encrypted. Give its passphrase.")
 
 
-def new_passphrase() -> str:
-    """Returns 160 random bits. ZIP's key derivation is quick to guess against, so nobody chooses their own."""
-    return "-".join(textwrap.wrap(base64.b32encode(secrets.token_bytes(20)).decode().lower(), 4))
-
-
 def write_bundle(
     context: Context,
     path: Path,
     report_id: str,
-    entries: Mapping[str, Path | bytes],
+    entries: Mapping[str, StoredPath | bytes],
     passphrase: str,
     progress: Progress,
     force: bool,
 ) -> None:
+    """The passphrase is a generated one, since ZIP's key derivation is quick to guess against."""
     opener = partial(pyzipper.AESZipFile, encryption=pyzipper.WZ_AES if passphrase else None)
     with writing_archive(context, _KIND, path, report_id, force, opener) as archive:
         archive.setpassword(passphrase.encode())
         hashes = {}
         for done, (name, entry) in enumerate(entries.items()):
             progress("Writing the bundle", done, len(entries))
-            if isinstance(entry, Path):
-                hashes[name] = sha256_of(entry)
-                archive.write(entry, name)
+            if isinstance(entry, StoredPath):
+                hashes[name] = entry.sha256()
+                write_stored(archive, name, entry)
             else:
                 hashes[name] = hashlib.sha256(entry).hexdigest()
                 archive.writestr(name, entry)

@@ -26,6 +26,7 @@ from engine.domain.voices import Role
 from engine.domain.wording import seconds
 from engine.domain.workspace import Case, Edit, Exhibit, Report, Suspect
 from engine.report.templates import Template
+from engine.runtime.encryption import StoredPath
 from engine.speech.recurrence import landmarks
 from engine.store import (
     audit,
@@ -89,7 +90,7 @@ class BundleRecords:
         )
 
 
-def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str, Path | bytes]]:
+def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str, StoredPath | bytes]]:
     """Other runs go in only as the report gives them, and no name from the population does."""
     with context.store.reading() as db:
         issued, draft = drafts.issued(db, report)

@@ -13,6 +13,7 @@ from engine.domain.progress import Progress, silent
 from engine.domain.workspace import Case
 from engine.runtime.files import sha256_of
 from engine.store import integrity, reports
+from engine.store.keyring import new_passphrase
 from engine.store.store import Store
 
 
@@ -41,7 +42,7 @@ class Disclosure:
             report = reports.get(db, report_id)
             if problem := next(integrity.log_problems(db, (), progress), None):
                 raise VoxcaseError(f"Nothing was disclosed, because the workspace fails verification. {problem}")
-        passphrase = bundles.new_passphrase() if encrypted else ""
+        passphrase = new_passphrase() if encrypted else ""
         records, entries = gathered(self._context, report)
         bundles.write_bundle(self._context, path, report.id, entries, passphrase, progress, force)
         sha256 = sha256_of(path)
@@ -72,7 +73,7 @@ class Disclosure:
         """
         with self._store.files.staging() as staging:
             contents = self._contents(path, passphrase, staging, progress)
-            with closing(Store(staging / "workspace")) as store:
+            with closing(Store(staging / "workspace", self._store.key)) as store:
                 context = Context(store, self._context.actor, self._context.scratch, models=self._context.models)
                 return reproduced(context, contents, contents.insert(context, None, sha256_of(path)), progress)
 

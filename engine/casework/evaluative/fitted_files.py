@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 from engine.casework.context import Context
 from engine.domain.errors import ModelUnavailable, VoxcaseError
 from engine.domain.populations import SavedValidation
+from engine.runtime.encryption import StoredPath
 from engine.runtime.folders import models_folder
 from engine.scoring.archives import read_fit
 from engine.scoring.case_fit import CaseFit
@@ -35,7 +35,7 @@ class ValidationFiles:
             )
         self.roster: Roster = roster
 
-    def path(self, name: str) -> Path:
+    def path(self, name: str) -> StoredPath:
         return self._context.intact(Shelf.FITTED, self.files[name], f"{name} of “{self.validation.name}”")
 
     def case_fit(self) -> CaseFit:
@@ -45,10 +45,8 @@ class ValidationFiles:
         """Returns the system that the validation was made with, whichever is in use now."""
         from engine.systems.storage import read_system
 
-        with self._context.store.files.staging() as staging:
-            for name in self.files.keys() - {FIT}:
-                shutil.copyfile(self.path(name), staging / Path(name).name)
-            system = read_system(staging, models_folder(self._context.models))
+        files = {Path(name).name: self.path(name).read_bytes() for name in self.files.keys() - {FIT}}
+        system = read_system(Path(self.validation.name), models_folder(self._context.models), files)
         if system.fingerprint != self.validation.fingerprint:
             raise ModelUnavailable(f"The system kept with the validation “{self.validation.name}” is not its own.")
         return system

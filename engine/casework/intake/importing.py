@@ -45,7 +45,7 @@ def take_in(
     try:
         recording = context.decode(staged.path, source.name, coding)
     except BadInput as error:
-        staged.path.unlink()
+        staged.path.on_disk.unlink()
         raise BadInput(source.shown, error.cause) from error
     facts = facts_of(recording, source.name, staged.sha256, synthetic)
     return staged, Exhibit(codec.new_id(), facts, repairs=recording.repairs), recording

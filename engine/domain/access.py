@@ -1,0 +1,33 @@
+"""Who may open a locked workspace."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.domain.workspace import WorkspaceUnavailable
+
+RECOVERY = "(recovery key)"
+"""The log gives this as the actor when the recovery key unlocked the workspace."""
+SHORTEST_PASSPHRASE = 12
+NOT_PROTECTED = (
+    "Locking does not protect against malware or an administrator while the workspace is open, against anyone who has "
+    "a passphrase, or against deletion. It does not reach files outside the workspace, earlier backups, swap space, or "
+    "what the disk retains of the files as they were before. Encrypt the disk too."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Credentials:
+    name: str
+    passphrase: str = field(repr=False)
+    """The recovery key can stand here, under any name."""
+
+
+class Locked(WorkspaceUnavailable):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is locked. Give your name and passphrase.")
+        self.path = path
+
+
+class WrongCredentials(WorkspaceUnavailable):
+    def __init__(self) -> None:
+        super().__init__("The name or the passphrase is wrong.")
