@@ -32,9 +32,10 @@ class _SystemTrust(HTTPAdapter):
         super().__init__()
         self._context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
-    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
-        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
-        return host, {**pool, "ssl_context": self._context}
+    def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
+        """`verify` is the file that `REQUESTS_CA_BUNDLE` names, if any, and then that file alone is trusted."""
+        host, pool = super().build_connection_pool_key_attributes(request, verify, cert)
+        return host, {**pool, "ssl_context": self._context} if verify is True else pool
 
 
 def new_session(token: str = "") -> requests.Session:

@@ -12,6 +12,7 @@ from engine.runtime import download as downloading
 from engine.runtime.download import download
 from tests.support.certificates import server_tls
 from tests.support.file_server import serving
+from tests.support.platforms import UNDER_WINE
 
 DATA = random.Random(0).randbytes(1_500_000)
 CHECKSUM = "sha256:" + hashlib.sha256(DATA).hexdigest()
@@ -151,6 +152,7 @@ def test_a_token_does_not_follow_a_redirect_to_another_server(server, tmp_path):
     assert server.logins == [None]
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="Wine 8 refuses it too, but by failing in CertCreateCertificateChainEngine")
 def test_an_unknown_certificate_is_refused_at_once(secure, tmp_path, clock):
     with pytest.raises(ModelUnavailable, match=r"does not trust the certificate that 127\.0\.0\.1"):
         fetch(secure, tmp_path)

@@ -11,6 +11,7 @@ from engine.runtime.files import remove, write_atomically
 from engine.runtime.output_kinds import TURNS, starting_with
 from engine.runtime.outputs import Kind, Output
 from engine.runtime.unfinished import clear_abandoned, scratch_folder
+from tests.support.platforms import posix_only, symlink
 
 TABLE = starting_with("table", b"a,b\n")
 
@@ -53,7 +54,7 @@ def test_a_file_whose_replacement_loses_nothing_is_replaced(path, there):
     assert path.read_bytes() == b"turns"
 
 
-@pytest.mark.parametrize("link", [None, os.link, os.symlink])
+@pytest.mark.parametrize("link", [None, os.link, symlink])
 def test_not_even_force_replaces_an_input_under_any_of_its_names(path, link):
     Output(source := path, TURNS).write(b"evidence")
     if link:
@@ -74,7 +75,8 @@ def test_a_folder_of_inputs_takes_outputs_and_loses_nothing(path):
 @pytest.mark.parametrize("name", ["home/workspace.db", "home/new.pdf", "home/new/deep.pdf", "link/new.pdf"])
 def test_not_even_force_writes_inside_a_workspace(tmp_path, name):
     write_atomically(tmp_path / "home/workspace.db", b"cases")
-    (tmp_path / "link").symlink_to(tmp_path / "home")
+    if name.startswith("link"):
+        symlink(tmp_path / "home", tmp_path / "link")
     with pytest.raises(BadInput, match="inside the workspace"):
         Output(tmp_path / name, TURNS, force=True).write(b"turns")
     assert [one.read_bytes() for one in (tmp_path / "home").iterdir()] == [b"cases"]
@@ -110,6 +112,7 @@ def test_access_denied_is_tried_once_and_names_the_file(path, monkeypatch, write
     assert (len(tries), caught.value.filename) == (1, str(path))
 
 
+@posix_only
 def test_read_only_files_are_removed_where_the_system_refuses_that_as_windows_does(path, monkeypatch):
     real = os.unlink
 

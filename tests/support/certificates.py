@@ -28,6 +28,7 @@ def server_tls(path):
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "A force's own authority")])
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(days=1), now + timedelta(days=1))
     builder = builder.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False)
+    builder = builder.add_extension(x509.BasicConstraints(ca=True, path_length=None), True)
     pem = serialization.Encoding.PEM
     private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     path.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem) + private)

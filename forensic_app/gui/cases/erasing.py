@@ -51,7 +51,7 @@ def erase(parent: QWidget, desk: Desk, names: Mapping[str, str], *, suspects: bo
 
 
 def left_behind(erasure: Erasure) -> list[str]:
-    unfinished = tr("Old pages are still in the database's files. The next change to the workspace clears them.")
+    unfinished = tr("Old database pages, or a file that a program has open, remain. The next change clears them.")
     return [
         *([] if erasure.finished else [unfinished]),
         *(

@@ -2,7 +2,6 @@ import errno
 import itertools
 import os
 import random
-import resource
 import shutil
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from engine.casework.workspace import Workspace
 from engine.domain.workspace import WorkspaceUnavailable
 from tests.support.crashes import KINDS, Crashes
 from tests.support.pitch_system import BEN, PitchSystem, record
+from tests.support.platforms import posix_only
 
 
 @pytest.fixture
@@ -24,13 +24,15 @@ def crashes(tmp_path):
 
 def command(*arguments):
     """As an ordinary user: root would write to a read-only folder."""
-    ordinary = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
+    is_root = os.name == "posix" and os.geteuid() == 0
+    ordinary = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if is_root else []
     if ordinary and not shutil.which("setpriv"):
         pytest.skip("needs setpriv when run as root")
     line = [*ordinary, sys.executable, "-m", "forensic_app", *map(str, arguments)]
     return subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
+@posix_only
 def test_kills_at_random_moments_lose_nothing_acknowledged(crashes):
     rng = random.Random(0)
     for kind in KINDS:
@@ -39,6 +41,7 @@ def test_kills_at_random_moments_lose_nothing_acknowledged(crashes):
 
 
 @pytest.mark.parametrize("kind", ["import", "erase"])
+@posix_only
 def test_a_kill_between_the_files_and_the_database_leaves_them_agreeing(crashes, kind):
     assert crashes.at_every_step(kind) > 5
 
@@ -46,6 +49,7 @@ def test_a_kill_between_the_files_and_the_database_leaves_them_agreeing(crashes,
 @contextmanager
 def no_file_larger_than(size):
     """Writes beyond this fail in the kernel, for SQLite as for Python."""
+    resource = pytest.importorskip("resource")
     soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, hard))
     try:
@@ -86,6 +90,7 @@ def test_a_disk_that_fills_at_any_step_of_an_import_leaves_nothing_half_done(cra
         crashes.check()
 
 
+@posix_only
 def test_a_read_only_workspace_can_be_verified_and_refuses_changes(crashes):
     paths = [crashes.home, *crashes.home.rglob("*")]
     modes = {path: path.stat().st_mode for path in paths}

@@ -1,5 +1,4 @@
 import json
-import stat
 import zipfile
 
 import pytest
@@ -8,6 +7,7 @@ from engine.casework.backup import restore
 from engine.casework.workspace import Workspace
 from engine.domain.errors import Cancelled, VoxcaseError
 from tests.support.pitch_system import PitchSystem
+from tests.support.platforms import has_mode
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def rewrite(path, change):
 
 def test_a_restored_backup_is_the_same_workspace(workspace, case, report, tmp_path):
     workspace.custody.back_up(tmp_path / "backup.zip")
-    assert stat.S_IMODE((tmp_path / "backup.zip").stat().st_mode) == 0o600
+    assert has_mode(tmp_path / "backup.zip", 0o600)
     assert restore(tmp_path / "backup.zip", tmp_path / "restored").problems == ()
     with Workspace(tmp_path / "restored", PitchSystem()) as restored:
         assert restored.custody.audit()[:-1] == workspace.custody.audit()[:-1]  # “restored” against “written”

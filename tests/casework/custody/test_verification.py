@@ -10,6 +10,8 @@ import pytest
 from engine.casework.workspace import Workspace
 from engine.domain.errors import VoxcaseError
 from engine.domain.workspace import CallRecord
+from engine.runtime.files import remove
+from tests.support.platforms import posix_only
 from tests.support.reports import text
 
 
@@ -40,7 +42,7 @@ def test_altered_and_missing_files_are_named_and_not_used(workspace, call, repor
     original = workspace.folder / "originals" / call.facts.sha256
     original.chmod(0o600)
     original.write_bytes(original.read_bytes()[:-2] + b"\1\1")
-    (workspace.folder / "reports" / f"{report.sha256}.pdf").unlink()
+    remove(workspace.folder / "reports" / f"{report.sha256}.pdf")
     assert "The original of call.wav was altered" in problems(workspace)
     assert f"Report {report.number} is missing" in problems(workspace)
     for use in lambda: workspace.exhibits.recording(call.id), lambda: workspace.reports.issue(report.search_id):
@@ -107,6 +109,7 @@ def test_the_log_holds_no_name_or_number(workspace, call, report, tmp_path):
     assert [word for word in ("Birtle", "Heron", "07700 900461", "Olive", ".wav") if word in log] == []
 
 
+@posix_only
 def test_only_the_owner_can_read_the_workspace(workspace, report):
     modes = {stat.S_IMODE(path.stat().st_mode) for path in [workspace.folder, *workspace.folder.rglob("*")]}
     assert modes == {0o700, 0o600, 0o400}

@@ -10,8 +10,10 @@ from engine.casework.intake import sources
 from engine.domain.errors import Cancelled, VoxcaseError
 from engine.domain.recording import RATE
 from engine.domain.workspace import CallRecord
+from engine.runtime.files import remove
 from tests.support.audio_files import sndfile
 from tests.support.pitch_system import ANN, BEN, CY, DEE, EVE, record, speech
+from tests.support.platforms import has_mode, posix_only
 
 
 @pytest.fixture
@@ -36,10 +38,11 @@ def test_an_original_is_stored_unchanged_and_read_only_under_its_hash(workspace,
     data = (folder / "a.wav").read_bytes()
     (imported,) = workspace.exhibits.add(case.id, [folder / "a.wav"]).done
     stored = workspace.folder / "originals" / hashlib.sha256(data).hexdigest()
-    assert (stored.read_bytes(), stat.S_IMODE(stored.stat().st_mode)) == (data, 0o400)
+    assert stored.read_bytes() == data and has_mode(stored, 0o400)
     assert (imported.exhibit.facts.duration_s, imported.exhibit.status) == (1.0, "not analysed")
 
 
+@posix_only
 def test_bad_files_are_named_and_stop_nothing(workspace, case, folder, tmp_path):
     (folder / "notes.wav").write_text("not audio, only words")
     (folder / "broken.zip").write_text("no archive")
@@ -66,7 +69,7 @@ def test_a_cancelled_import_resumes(workspace, case, folder):
 
 def test_importing_again_mends_a_lost_original(workspace, case, folder):
     exhibit = workspace.exhibits.add(case.id, [folder]).done[0].exhibit
-    (workspace.folder / "originals" / exhibit.facts.sha256).unlink()
+    remove(workspace.folder / "originals" / exhibit.facts.sha256)
     workspace.exhibits.add(case.id, [folder])
     assert workspace.custody.verify().problems == ()
     assert workspace.custody.audit(last=1)[0].action == "original stored again"
@@ -78,6 +81,7 @@ def test_a_folder_that_holds_the_workspace_does_not_import_it(workspace, case, f
     assert (len(batch.done), batch.failures) == (3, ())
 
 
+@posix_only
 def test_a_name_that_is_not_text_is_imported(workspace, case, tmp_path):
     path = record(tmp_path / os.fsdecode(b"caf\xe9.wav"), BEN, turn_s=0.5)
     assert names(workspace.exhibits.add(case.id, [path])) == ["caf?.wav"]
