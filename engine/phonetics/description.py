@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy  # its signal loads at first use
 
-from engine.domain.arrays import Floats, Samples
+from engine.domain.arrays import Floats, Ints, Samples
 from engine.domain.errors import TooLittleSpeech
 from engine.domain.phonetics import FORMANTS, Measure, VoiceDescription
 from engine.domain.recording import RATE, Recording
@@ -168,5 +168,5 @@ def _quantiles(values: Floats, weights: Floats, *shares: float) -> list[float]:
     return found
 
 
-def _shares(values: Floats, weights: Floats, edges: Floats) -> tuple[float, ...]:
+def _shares(values: Floats, weights: Floats, edges: Ints) -> tuple[float, ...]:
     return tuple((np.histogram(values, edges, weights=weights)[0] / weights.sum()).round(4).tolist())

@@ -1,9 +1,11 @@
 """Formants from the roots of a linear predictor, fitted by Burg's method (Andersen, 1974)."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy  # its signal loads at first use
+from numpy.typing import NDArray
 
 from engine.domain.arrays import Floats, Samples
 from engine.domain.recording import RATE
@@ -63,7 +65,7 @@ def _burg(frames: Floats, order: int) -> Floats:
     return filters
 
 
-def _roots(filters: Floats) -> Floats:
+def _roots(filters: Floats) -> NDArray[np.inexact[Any]]:
     count, order = filters.shape
     companions = np.tile(np.eye(order, k=-1), (count, 1, 1))
     companions[:, 0] = -filters

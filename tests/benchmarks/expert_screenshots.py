@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from engine.casework.workspace import Workspace
 from forensic_app.gui.theme import apply_theme
 from tests.benchmarks.screenshots import photograph
-from tests.support.expert import compare_nora, complete_draft, state_and_validate
+from tests.support.expert import compare_nora, complete_draft, open_tab, state_and_validate
 from tests.support.laboratory import REASON, furnish
 from tests.support.window import User
 
@@ -20,6 +20,15 @@ from tests.support.window import User
 def tour(user):
     apply_theme("light")
     compare_nora(user)
+    user.click("Take notes")
+    open_tab(user, 1, "Parts of the notes")
+    user.click("Measure…")
+    user.click("Measure")
+    user.choose("Plot", "F0 and articulation rate in the population")
+    photograph(user, "bench")
+    user.menu("More", "Discard the notes…")
+    user.click("Discard")
+    user.go("Comparison")
     state_and_validate(user)
     user.type("Why these speakers stand for the relevant population", REASON)
     photograph(user, "case-validation")

@@ -33,8 +33,8 @@ def state_and_validate(user, look=_unseen):
     user.click("Validate")
 
 
-def open_tab(user, place):
-    bar = user.field("Details of the result")
+def open_tab(user, place, tabs="Details of the result"):
+    bar = user.field(tabs)
     QTest.mouseClick(bar, LEFT, pos=bar.tabRect(place).center())
     user.wait()
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
+from engine.casework.bench.reporting import attachment_files, attachment_names, receive
 from engine.casework.context import Context, storable
 from engine.casework.custody.transfer import arrived, check_title
 from engine.casework.evaluative.disclosed_history import add_history
@@ -57,6 +58,7 @@ fitted/          The system, and fit.npz: the population's embeddings and folds 
 report.json, template.json, case.json
                  What the report was typeset from, and each recording's voices and edits.
 derived/         Other analyses of these recordings, if there are any. case.json says whose each is.
+attachments/     The files that the examiner attached to their notes, if any. report.json holds the notes.
 audit.json       The audit log's entries about the case and these recordings.
 voxcase.json     The SHA-256 of every other file.
 
@@ -104,6 +106,7 @@ def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str,
         fitted = ValidationFiles(context, case_validations.get(db, result.validation_id or ""))
         past = tuple(edit for one in compared for edit in edits.history(db, one.id) if edit.at <= report.issued_at)
         files = derived_files(db, compared)
+        attachments = attachment_files(db, content.phonetics)
         keys = [report.case_id, *(exhibit.id for exhibit in compared)]
         log = {entry.seq: codec.columns(entry) for key in keys for entry in audit.entries(db, about=key)}
     case = Case(
@@ -132,6 +135,7 @@ def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str,
         "audit.json": json.dumps([log[seq] for seq in sorted(log)], indent=1).encode(),
         **{name: context.original(exhibit) for name, exhibit in audio.items()},
         **{file.name: data for file, data in files.items()},
+        **attachments,
         **{_FITTED + name: fitted.path(name) for name in fitted.files},
     }
 
@@ -192,6 +196,7 @@ class BundleContents:
         stated |= {
             _FITTED + name: sha256 for name, sha256 in comparison.system.model_hashes if _FITTED + name in self.entries
         }
+        stated |= {name: one.sha256 for name, one in attachment_names(self.report.phonetics).items()}
         agrees = (records.validation.sha256, records.validation.fingerprint) == (
             comparison.validation.sha256,
             comparison.system.fingerprint,
@@ -273,6 +278,7 @@ class BundleContents:
             comparisons.add(db, result, replace(comparison, id=result.id), questioned, known)
             add_history(db, self.report, result, questioned, known)
             reports.add(db, report, [suspect.id, *(exhibit.id for exhibit in compared)])
+            receive(db, self.report.phonetics, self.entries, (compared[0], voices[0].id), suspect.id)
             for shelf, files in (
                 (Shelf.ORIGINALS, audio),
                 (Shelf.FITTED, fitted.values()),

@@ -20,7 +20,7 @@ from engine.domain.recording import Recording
 from engine.domain.repairs import Reading, Repair, Repairs
 from engine.domain.searches import ExhibitFacts
 from engine.domain.workspace import CallRecord, Exhibit
-from engine.store import codec, exhibits
+from engine.store import blinding, codec, exhibits
 from engine.store.files import Shelf, Staged
 from engine.store.integrity import file_fault
 from engine.store.library import Database
@@ -119,6 +119,9 @@ def import_files(
             earlier = same_in_case(change.db, source, sha256)
             if not earlier and not staged:
                 raise BadInput(source.shown, "it was removed from the case during this import. Import it again.")
+            if not earlier and get_case(change.db, case.id).is_blind and blinding.is_scored(change.db, sha256):
+                cause = "this workspace already has scores for it, so it cannot be examined blind here."
+                raise BadInput(source.shown, f"{cause} Use a new workspace.")
             if earlier and not is_read_as(earlier, coding):
                 used = _in_full(earlier)
                 raise BadInput(source.shown, f"the case already has it, {used}. Repair that exhibit instead.")

@@ -6,7 +6,7 @@ from engine.phonetics import figures
 from forensic_app.gui.bench.page import OpenNotes, Page
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.populations.speakers import SpeakerPanel
-from forensic_app.gui.text import tr, when
+from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.controls import Choice, button, column, label, row
 from forensic_app.gui.widgets.dialogs import Form
 from forensic_app.gui.widgets.figure import FigurePlot
@@ -38,7 +38,7 @@ class MeasurementsPage(Page):
             last, say = opened.notes.measured[-1], opened.say
             self._figures = figures.figures(last.measurements, say)
             self._grid.show_rows(*figures.table(last.measurements, say))
-            made = tr("Measured on {time}. This is description, and gives no likelihood ratio.", time=when(last.at))
+            made = tr("This is description, and gives no likelihood ratio.")
             self._words.setText(f"{made}\n\n{figures.explanation(last.measurements, say)}")
         else:
             self._figures = {}

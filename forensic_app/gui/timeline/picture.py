@@ -200,9 +200,8 @@ class Picture(pg.PlotWidget):
         moments = moments if self._is_tracked() and (self.with_pitch or self.with_formants) else moments[:0]
         for track, samples in zip(self.tracks, self.sound.recording.channels if self.sound else (), strict=True):
             pitches = pitch_hz(samples, moments)
-            voiced, formants = moments[pitches > 0], np.zeros((np.count_nonzero(pitches), 0))
-            if self.with_formants:
-                formants = formants_hz(samples, voiced, self.formant_settings)
+            voiced, settings = moments[pitches > 0], self.formant_settings
+            formants = formants_hz(samples, voiced, settings) if self.with_formants else np.zeros((len(voiced), 0))
             track.show_tracks(voiced, pitches[pitches > 0], formants, self.settings.top_hz)
             track.pitch.setVisible(self.with_pitch)
 

@@ -20,7 +20,9 @@ class Track:
         self.image = pg.ImageItem(axisOrder="col-major")
         self.pitch, self.formants = pg.ScatterPlotItem(size=3.5, pen=None), pg.ScatterPlotItem(size=3.5, symbol="s")
         self.items = self.image, self.curve, self.formants, self.pitch
-        self._times_s, self._pitches_hz, self._formants_hz = np.zeros(0), np.zeros(0), np.zeros((0, 0))
+        self._times_s: Floats = np.zeros(0)
+        self._pitches_hz: Floats = np.zeros(0)
+        self._formants_hz: Floats = np.zeros((0, 0))
         for item in self.items:
             plot.addItem(item)
 
