@@ -74,7 +74,7 @@ def test_a_disk_that_refuses_writes_gives_a_sentence_and_loses_nothing(crashes, 
 
 def test_a_disk_that_fills_at_any_step_of_an_import_leaves_nothing_half_done(crashes, monkeypatch):
     fsync = os.fsync
-    for fatal in range(3):
+    for fatal in range(3 if os.name == "posix" else 1):  # Windows syncs the file, and no folder
         steps = itertools.count()
 
         def filling(descriptor, fatal=fatal, steps=steps):
