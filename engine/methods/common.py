@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.domain.arrays import Floats, Ints
+from engine.domain.arrays import Bools, Floats, Ints
 from engine.scoring.scorer import averaged
 
 _GOLDEN = (5**0.5 - 1) / 2
@@ -16,11 +16,14 @@ class ClassicScorer:
     __slots__ = ()
 
     @property
-    def variances(self) -> Floats:
+    def axis_variances(self) -> Floats:
         return np.empty(0, np.float32)
 
     def projected(self, embeddings: Floats, conditions: Floats) -> Floats:
         return embeddings
+
+    def distorted(self, embeddings: Floats, conditions: Floats) -> Bools:
+        return np.zeros(len(embeddings), bool)
 
 
 def with_scale(*parts: Floats) -> Floats:

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.domain.arrays import Floats, Ints, in_blocks
+from engine.domain.arrays import Bools, Floats, Ints, in_blocks
 from engine.domain.corpus import Views
 from engine.runtime.parallel import each
 from engine.scoring.nuisance import NuisanceProjection
@@ -61,7 +61,7 @@ class Backend:
         return replace(self, nuisance=NuisanceProjection.fit(usual, np.array(offsets)))
 
     @property
-    def variances(self) -> Floats:
+    def axis_variances(self) -> Floats:
         return self.plda.between + 1
 
     def vectors(self, embeddings: Floats, conditions: Floats) -> Floats:
@@ -74,6 +74,9 @@ class Backend:
             rows = slice(start, start + _BLOCK)
             projected[rows] = self.plda.project(self.vectors(embeddings[rows], conditions[rows]))
         return projected
+
+    def distorted(self, embeddings: Floats, conditions: Floats) -> Bools:
+        return self.nuisance.are_far_out(self._whitened(embeddings, conditions))
 
     def bank(self, vectors: Floats, conditions: Floats) -> Bank:
         return Bank(self, vectors, conditions)

@@ -19,7 +19,7 @@ from engine.domain.searches import LEAD_LOG10_LR
 LEAST_SCALE = 0.02
 """However unlike a case's strangers are, their chance scores are never put below this share of validation's."""
 _FEWEST_COUNTED = 10
-_POINTS = 25
+_POINTS = 300
 _FEWEST_STRANGERS, _VOICES_PER_STRANGER = 50, 2
 _TRUSTED = 5
 """Validation's rate weighs as much as this many high scores of the case's own, so a small case keeps to it."""
@@ -36,14 +36,15 @@ class NullDistribution:
 
     @classmethod
     def of(cls, log10_lrs: Floats) -> NullDistribution:
-        rates = np.geomspace(1, min(_FEWEST_COUNTED / len(log10_lrs), 0.5), _POINTS)
-        return cls(np.quantile(log10_lrs.astype(float), 1 - rates), np.log10(rates))
+        counts = np.geomspace(len(log10_lrs), min(_FEWEST_COUNTED, len(log10_lrs)), _POINTS).round().astype(int)
+        return cls(np.sort(log10_lrs.astype(float))[-counts], np.log10(counts / len(log10_lrs)))
 
     def rate(self, log10_lr: Floats | float) -> Floats:
         """Beyond the trials it falls as it did over their last third, and no faster than 1/LR."""
-        fall, rise = (abs(values[-1] - values[-_POINTS // 3]) for values in (self.log10_rates, self.log10_lrs))
-        beyond = np.clip(log10_lr - self.log10_lrs[-1], 0, 200) * fall / max(rise, fall)
-        rates: Floats = 10 ** (np.interp(log10_lr, self.log10_lrs, self.log10_rates) - beyond)
+        fall, rise = (abs(values[-1] - values[-len(values) // 3]) for values in (self.log10_rates, self.log10_lrs))
+        beyond = np.clip(log10_lr - self.log10_lrs[-1], 0, 200) * fall / max(rise, fall, 1e-9)
+        next_higher = np.minimum(np.searchsorted(self.log10_lrs, log10_lr), len(self.log10_lrs) - 1)
+        rates: Floats = 10 ** (self.log10_rates[next_higher] - beyond)
         return rates
 
 

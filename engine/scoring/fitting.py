@@ -90,7 +90,7 @@ def calibrate(
 ) -> Fit:
     """Fits a system for callers of any kind, on simulated cases with cohorts of every size."""
     every, prior = np.ones(len(views), bool), prior or ShiftPrior()
-    pairs, folds, normaliser = _prepared(scorer, views, every, every, scorer.variances)
+    pairs, folds, normaliser = _prepared(scorer, views, every, every, scorer.axis_variances)
     maker = TrialMaker(scorer, views, normaliser, folds)
 
     def simulated(number: int) -> Trials:
@@ -113,7 +113,7 @@ def calibrate_for_case(
     scorer: Scorer, views: Views, as_known: Bools, method: Method, progress: Progress, *, normalising: bool
 ) -> Fit:
     """Fits one comparison on a relevant population, which is also the cohort if it is `normalising`."""
-    variances = scorer.variances if normalising else np.empty(0)
+    variances = scorer.axis_variances if normalising else np.empty(0)
     pairs, folds, normaliser = _prepared(scorer, views, as_known, ~as_known, variances)
     trials = TrialMaker(scorer, views, normaliser, folds).trials_in_population(pairs, as_known, ~as_known)
     return _fitted(scorer, normaliser, views, (as_known, ~as_known), folds, trials, method, progress)

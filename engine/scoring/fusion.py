@@ -35,12 +35,16 @@ class Fusion:
         return replace(self, weights=whole, held_out=np.array(held_out))
 
     @property
-    def variances(self) -> Floats:
-        parts = [part.variances for part in self.parts]
+    def axis_variances(self) -> Floats:
+        parts = [part.axis_variances for part in self.parts]
         return np.concatenate(parts) if all(map(len, parts)) else np.empty(0, np.float32)
 
     def projected(self, embeddings: Floats, conditions: Floats) -> Floats:
         return np.hstack([part.projected(own, conditions) for part, own in self.split(embeddings)])
+
+    def distorted(self, embeddings: Floats, conditions: Floats) -> Bools:
+        either: Bools = np.any([part.distorted(own, conditions) for part, own in self.split(embeddings)], axis=0)
+        return either
 
     def bank(self, embeddings: Floats, conditions: Floats) -> FusionBank:
         return FusionBank(self, embeddings, conditions)

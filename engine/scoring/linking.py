@@ -40,7 +40,8 @@ class Linker:
 
         self._pairs, self._share, self._confirmed, self._progress = pairs, chance_share, confirmed, progress
         first, second, log10_lrs = pairs.reaching(LEAD_LOG10_LR, progress)
-        order = np.argsort(-log10_lrs, kind="stable")
+        log10_lrs = np.minimum(log10_lrs, pairs.log10_ceilings(first, second))
+        order = np.argsort(-log10_lrs, kind="stable")[: np.count_nonzero(log10_lrs >= LEAD_LOG10_LR)]
         self._ends, self._log10_lrs = np.column_stack([first, second])[order], log10_lrs[order]
         # A weaker pair could not be a link even if every voice were linked, in a case of very unlike strangers.
         expected = replace(pairs.chance, scale=LEAST_SCALE).expected(self._log10_lrs)

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.domain.arrays import Floats
+from engine.domain.arrays import Bools, Floats
 
 _MOST_DIRECTIONS = 14
 _UNTOUCHED_SHARE = 0.7
 """This share of ordinary voices loses nothing. More is better at home, and worse after a mild mishap."""
+_DISTORTED_RADIUS = 1.4
+"""About 1 ordinary voice in 100 lies this far out, and most raised voices do."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,5 +42,11 @@ class NuisanceProjection:
     def removed_from(self, vectors: Floats) -> Floats:
         """The share removed grows smoothly from 0 to 1 outside the sphere, as in Breiman's non-negative garrote."""
         along = vectors @ self.directions.T
-        squared_radii = np.square(along @ self.whitening).sum(axis=1, keepdims=True)
-        return vectors - (along * (1 - np.maximum(squared_radii, 1) ** -2)) @ self.directions
+        return vectors - (along * (1 - np.maximum(self._radii(along), 1)[:, None] ** -4)) @ self.directions
+
+    def are_far_out(self, vectors: Floats) -> Bools:
+        return self._radii(vectors @ self.directions.T) > _DISTORTED_RADIUS
+
+    def _radii(self, along: Floats) -> Floats:
+        radii: Floats = np.linalg.norm(along @ self.whitening, axis=1)
+        return radii

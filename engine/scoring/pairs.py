@@ -15,6 +15,8 @@ from engine.scoring.quality import SPEECH
 _ROWS, _COLUMNS = 256, 2048
 _PARTNERS = 20
 """So many are kept for each voice, or a caller with 5,000 calls would make 12 million pairs."""
+_SECONDS_PER_DECADE = 3.0
+"""Beyond an LR of 10, a link needs this much speech on its shorter side for each further factor of 10."""
 
 
 class Pairs:
@@ -23,6 +25,7 @@ class Pairs:
     def __init__(self, model: LrModel, gallery: Gallery, cohort: Cohort | None) -> None:
         voices = model.voices(gallery)
         self._model, self._voices = model, normalised(voices, cohort)
+        self._distorted = model.fit.backend.distorted(gallery.embeddings, gallery.conditions)
         self.cohort_size = int(np.median(self._voices.cohort_sizes))
         self.chance = model.chance(math.comb(len(voices), 2), len(voices), self.cohort_size)
 
@@ -32,6 +35,15 @@ class Pairs:
     def log10_lrs(self, first: Ints, second: Ints) -> Floats:
         """(first, second), unbounded."""
         return self._model.likelihood_ratios(self._voices[second], self._voices[first]).unbounded_log10
+
+    def log10_ceilings(self, first: Ints, second: Ints) -> Floats:
+        """The most that each listed pair may count for as a link.
+
+        Alike voices are left out of each other's cohort as one caller's, so nothing else checks a few strangers who
+        say the same few words from a script, or who all shout.
+        """
+        shorter_s = np.minimum(self._voices.conditions[first, SPEECH], self._voices.conditions[second, SPEECH])
+        return np.where(self._distorted[first] & self._distorted[second], 0, 1 + shorter_s / _SECONDS_PER_DECADE)
 
     def log10_bounds(self, first: int, second: int) -> tuple[float, float]:
         """The voice with more speech stands for the known side."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol, TypeAlias
 
-from engine.domain.arrays import Floats, Ints
+from engine.domain.arrays import Bools, Floats, Ints
 from engine.scoring.plda import sums_by
 
 Merging: TypeAlias = Callable[[Floats, Floats, Ints], Floats]
@@ -20,12 +20,16 @@ class Scorer(Protocol):
     """It takes no account of an embedding's length."""
 
     @property
-    def variances(self) -> Floats:
+    def axis_variances(self) -> Floats:
         """The total variance along each axis of `projected` vectors. It is empty if a cohort cannot centre them."""
         ...
 
     def projected(self, embeddings: Floats, conditions: Floats) -> Floats:
         """The vectors that are scored, as wide as the embeddings. Each depends on its own row alone."""
+        ...
+
+    def distorted(self, embeddings: Floats, conditions: Floats) -> Bools:
+        """Says which embeddings show a raised voice or a mishap that was too mild to refuse."""
         ...
 
     def bank(self, vectors: Floats, conditions: Floats, /) -> ScoreBank:

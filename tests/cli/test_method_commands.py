@@ -98,7 +98,7 @@ def test_a_network_trained_apart_is_joined_to_an_ivector_extractor(voxcase, own,
     [
         (["train", "x", "--method", "gmm", "--steps", 20], 2, "--steps is for --method network"),
         (["train", "x", "--method", "vq", "--ivector", "a.npz"], 2, "no use for --ivector"),
-        (["train", "x", "--ivector", RESOURCES / "builtin/scoring.npz"], 1, "not the extractor.npz of an i-vector"),
+        (["train", "x", "--ivector", RESOURCES / "builtin/scoring-2.npz"], 1, "not the extractor.npz of an i-vector"),
         (["train", "x", "--method", "network", "--network", SHIPPED], 1, "not an ONNX network"),
         (["fuse", "x", "builtin"], 1, "two or more different systems"),
         (["fuse", "x", "builtin", "absent"], 1, "“absent” is not installed"),

@@ -90,7 +90,7 @@ def test_options_change_what_is_a_lead_and_earlier_searches_stay(user):
     user.click("With options…")
     user.type("Chance hits allowed", "0.01")
     user.click("Search")
-    assert user.rows("Searched voices", "Result") == ["No lead", "No lead"]
+    assert user.rows("Searched voices", "Result") == ["1 possible", "No lead"]
     user.choose("Searches of this case", 1)
     assert user.rows("Searched voices", "Result") == ["1 lead", "No lead"]
 

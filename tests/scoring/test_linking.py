@@ -1,4 +1,5 @@
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from engine.domain.progress import silent
 from engine.domain.voiceprints import Gallery
 from engine.domain.voices import Sex
 from engine.scoring import pairs as pairs_module
+from engine.scoring.backend import Backend
 from engine.scoring.grouping import Groups
 from engine.scoring.index import SuspectIndex
 from engine.scoring.linking import Linker
@@ -70,6 +72,20 @@ def test_a_large_case_still_gets_its_links():
     views = callers(2500, seed=4)
     found = joined(views)
     assert true_links(views, found) >= max(1500, 0.94 * len(found.links))
+
+
+def test_a_few_seconds_of_alike_speech_make_no_link_in_a_large_case():
+    views = callers(1, seed=7, calls=4).joined(callers(300, seed=8, calls=1))
+    brief = views.conditions.copy()
+    brief[:4, 0] = 2
+    assert true_links(views, joined(views)) == 3
+    assert true_links(views, joined(replace(views, conditions=brief))) == 0
+
+
+def test_two_voices_that_both_show_a_mishap_are_not_linked(monkeypatch):
+    views = callers(2, seed=7).joined(callers(30, seed=8, calls=1))
+    monkeypatch.setattr(Backend, "distorted", lambda *_: np.arange(len(views)) < 3)
+    assert [link[:2] for link in joined(views).links] == [(3, 2)]
 
 
 def test_a_few_voices_keep_to_validations_rate():

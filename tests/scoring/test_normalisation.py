@@ -78,6 +78,7 @@ def test_a_mishaps_direction_is_removed_from_those_far_along_it_and_from_few_oth
     projection = NuisanceProjection.fit(ordinary, direction)
     untouched = np.isclose(projection.removed_from(ordinary), ordinary).all(axis=1)
     assert untouched.mean() == pytest.approx(0.7, abs=0.01)
+    assert projection.are_far_out(ordinary + direction).all()
     restored = projection.removed_from(ordinary + direction)
     assert np.abs(restored[:, 0]).max() < 0.01
     assert restored[:, 1:] == pytest.approx(ordinary[:, 1:])

@@ -73,15 +73,15 @@ def test_another_hash_is_refused(exported, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"scoring.npz": b"other"}, "scoring.npz in it was altered"),
+        ({"scoring-2.npz": b"other"}, "scoring-2.npz in it was altered"),
         ({SEGMENTATION.file: b"other"}, f"{SEGMENTATION.file} in it was altered"),
-        ({"scoring.npz": None}, "lacks a file"),
+        ({"scoring-2.npz": None}, "lacks a file"),
         ({SEGMENTATION.file: None}, "lacks a file"),
         ({"system.json": None}, "not an exported system"),
         ({"system.json": b"[]"}, "system.json in it was altered"),
         ({"notes.txt": b""}, "notes.txt was added"),
         ({"../beside.txt": b""}, "was added"),
-        ({"inner/scoring.npz": b""}, "was added"),
+        ({"inner/scoring-2.npz": b""}, "was added"),
     ],
 )
 def test_an_odd_archive_is_named_and_leaves_nothing(changes, cause, exported, tmp_path):
@@ -127,7 +127,7 @@ def test_builtin_is_never_replaced(exported, tmp_path):
 
 def test_an_altered_system_is_not_exported(models, tmp_path):
     install_lab(tmp_path, models)
-    (tmp_path / "systems/lab/scoring.npz").write_bytes(b"other")
+    (tmp_path / "systems/lab/scoring-2.npz").write_bytes(b"other")
     with pytest.raises(ModelUnavailable, match="altered"):
         export_system("lab", tmp_path / "lab.zip", tmp_path)
 

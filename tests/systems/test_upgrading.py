@@ -30,7 +30,7 @@ def released(tmp_path):
 def strangers_above_100(fit):
     """Of validation speakers who are all given one large offset, each pair scored alone."""
     views, rng = fit.views[np.arange(9, len(fit.views), 10)], np.random.default_rng(0)
-    voices = Shift.drawn(0.35, fit.backend.variances, rng).applied(Voices.of_views(views, fit.backend), rng)
+    voices = Shift.drawn(0.35, fit.backend.axis_variances, rng).applied(Voices.of_views(views, fit.backend), rng)
     strangers = np.equal.outer(views.female, views.female) & np.not_equal.outer(views.speakers, views.speakers)
     return np.mean(LrModel(fit).likelihood_ratios(voices, voices).unbounded_log10[strangers] > 2)
 

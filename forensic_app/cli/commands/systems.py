@@ -36,18 +36,15 @@ _DESIGN: dict[str, tuple[click.ParamType, str]] = {
 }
 
 
-def _noted(_context: click.Context, _option: click.Parameter, manifest: Path | None) -> Path | None:
+def _note_ignored_columns(manifest: Path | None) -> None:
     """Names a manifest's ignored columns before the long work starts."""
     from engine.systems.corpus import manifest_rows
 
     if manifest:
         print_notices(manifest_rows(manifest).notices)
-    return manifest
 
 
-_speech_option = click.option(
-    "--speech", required=True, type=FILE, callback=_noted, help="A manifest of labelled speech."
-)
+_speech_option = click.option("--speech", required=True, type=FILE, help="A manifest of labelled speech.")
 _calibration_option = click.option("--calibration", type=CALIBRATION, default="logistic", help="[logistic]")
 
 
@@ -99,9 +96,7 @@ def list_systems(settings: Settings, as_json: bool) -> None:
 @system.command("install")
 @click.argument("name")
 @click.option("--model", "model_file", type=FILE, help="The CAM++ checkpoint or, for another name, an ONNX network.")
-@click.option(
-    "--speech", type=FILE, callback=_noted, help="A manifest of labelled speech. [download LibriSpeech, 1.3 GB]"
-)
+@click.option("--speech", type=FILE, help="A manifest of labelled speech. [download LibriSpeech, 1.3 GB]")
 @click.option("--window", type=click.Choice(["povey", "hamming"]), help="For an ONNX network that states none. [povey]")
 @_calibration_option
 @setting_options
@@ -113,6 +108,7 @@ def install(
     from engine.systems.install import install_system
 
     settings.install_segmentation()
+    _note_ignored_columns(speech)
     with progress_bar() as progress:
         card = install_system(name, settings.models, model_file, speech, progress, window, Method(calibration))
     say_lines([_described(card)])
@@ -152,6 +148,7 @@ def train(
     if ivector and method not in ("ivector", "ivector-cosine", "joined"):
         raise click.UsageError(f"The method {method} has no use for --ivector.")
     parts = Parts(_design(design), network, ivector)
+    _note_ignored_columns(speech)
     with progress_bar() as progress:
         card = train_system(name, speech, settings.models, progress, method, parts, Method(calibration))
     say_lines([_described(card)])
@@ -170,6 +167,7 @@ def train_network_alone(speech: Path, out: Path, force: bool, **design: Any) -> 
 
     output = Output(out, NETWORK, force)
     output.check()
+    _note_ignored_columns(speech)
     with progress_bar() as progress:
         output.write(train_network(speech, _design(design), progress))
     notice(f"Wrote {out}.")
@@ -189,6 +187,7 @@ def fuse(settings: Settings, name: str, parts: tuple[str, ...], speech: Path, ca
     from engine.methods.blueprints import fuse_systems
     from engine.scoring.calibration import Method
 
+    _note_ignored_columns(speech)
     with progress_bar() as progress:
         card = fuse_systems(name, parts, speech, settings.models, progress, Method(calibration))
     say_lines([_described(card)])
