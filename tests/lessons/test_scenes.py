@@ -15,6 +15,7 @@ from engine.lessons.material import LessonCorpus, hear, voiceprint_of
 from engine.methods.comparison import comparison_table
 from engine.methods.method_scores import load_method_scores
 from engine.report.crowd_layout import crowd_places
+from engine.scoring.trials import fair_pairs
 
 
 def number(text):
@@ -28,11 +29,11 @@ def readouts(scene):
 
 @pytest.fixture(scope="module")
 def long_calls_of_men(system):
-    """The same-speaker and the different-speaker log10 LRs, picked from all of the system's trials."""
-    trials = system.fit.trials()
-    sides = system.fit.views.conditions[trials.rows]
-    good, call = (sides[..., 0] >= 12) & (sides[..., 1] >= 15), (sides[..., 0] >= 15) & (sides[..., 2] <= 4500)
-    trials = trials[(good & call[:, ::-1]).any(axis=1) & ~system.fit.views.female[trials.rows[:, 0]]]
+    """The same-speaker and the different-speaker log10 LRs, of men's good recordings against their long calls."""
+    views = system.fit.views
+    speech_s, snr_db, bandwidth_hz, _ = views.conditions.T
+    good, call = (speech_s >= 12) & (snr_db >= 15), (speech_s >= 15) & (bandwidth_hz <= 4500)
+    trials = system.fit.trials(fair_pairs(views, *(np.flatnonzero(side & ~views.female) for side in (good, call))))
     log10_lr = system.fit.cross_validated(trials)
     return log10_lr[trials.same], log10_lr[~trials.same]
 
