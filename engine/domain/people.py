@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum, StrEnum
 
+from engine.domain.evidence import LikelihoodRatio
 from engine.domain.links import Caller, CallVoice, CaseLinks, Member, Verdict
 from engine.domain.spans import total_s
 from engine.domain.wording import lr_number
@@ -46,8 +47,7 @@ class Match:
 
     @property
     def lr_text(self) -> str:
-        lr = self.best.candidate.lr
-        return lr_number(lr.log10) + " (capped)" * lr.is_bounded
+        return capped_text(self.best.candidate.lr)
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,6 +170,8 @@ class Overview:
 
     @property
     def summary(self) -> str:
+        if self.case.is_blind:
+            return f"{counted(len(self.calls), 'call')}. The case is blind, so nothing is linked or searched."
         people = self.people
         several, tiers = sum(len(one.members) > 1 for one in people), [one.tier for one in people]
         repeats = f" Not counted, since they repeat another's audio: {counted(self.repeats, 'recording')}."
@@ -196,6 +198,11 @@ class Overview:
         ]
         parts = [f"{counted(calls, 'new call')}."] * bool(calls) + [f"New leads: {listed(leads, 5)}."] * bool(leads)
         return " ".join(parts)
+
+
+def capped_text(lr: LikelihoodRatio) -> str:
+    """Returns the stated LR, with the analyst's word for a bound."""
+    return lr_number(lr.log10) + " (capped)" * lr.is_bounded
 
 
 def counted(count: int, one: str, many: str = "") -> str:

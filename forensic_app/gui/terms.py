@@ -21,7 +21,9 @@ _STATUSES = {
 
 
 def status_text(exhibit: Exhibit) -> str:
-    return tr("Target confirmed") if any(one.confirmed for one in exhibit.voices) else _STATUSES[exhibit.status]
+    if any(one.confirmed for one in exhibit.voices):
+        return tr("Target confirmed")
+    return tr("One voice") if len(exhibit.voices) == 1 and not exhibit.targets else _STATUSES[exhibit.status]
 
 
 def conditions_text(conditions: Conditions | str) -> str:

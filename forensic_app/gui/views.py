@@ -1,4 +1,4 @@
-"""The window's views. To add one, subclass `View` and give it a line in `VIEWS`."""
+"""The window's views. To add one, subclass `View` and give it a line in `VIEWS` and a place in `SECTIONS`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ VIEWS = {
     "timeline": (tr("Timeline"), "forensic_app.gui.timeline.view:TimelineView"),
     "suspects": (tr("Suspects"), "forensic_app.gui.suspects.view:SuspectsView"),
     "search": (tr("Search"), "forensic_app.gui.search.search_view:SearchView"),
-    "leads": (tr("Leads"), "forensic_app.gui.search.leads_view:LeadsView"),
-    "links": (tr("Links"), "forensic_app.gui.links.view:LinksView"),
+    "overview": (tr("Overview"), "forensic_app.gui.people.overview:OverviewView"),
+    "people": (tr("People"), "forensic_app.gui.people.view:PeopleView"),
     "comparison": (tr("Comparison"), "forensic_app.gui.comparison.view:ComparisonView"),
     "reports": (tr("Reports"), "forensic_app.gui.records.reports_view:ReportsView"),
     "populations": (tr("Populations"), "forensic_app.gui.populations.view:PopulationsView"),
@@ -29,7 +29,19 @@ VIEWS = {
     "audit": (tr("Audit log"), "forensic_app.gui.records.audit_view:AuditView"),
     "classroom": (tr("Classroom"), "forensic_app.gui.classroom.view:ClassroomView"),
 }
-"""Each view's title and class, in the sidebar's order. A view is imported and built when it is first shown."""
+"""Each view's title and class. A view is imported and built when it is first shown."""
+
+SECTIONS = {
+    tr("Cases"): ("cases",),
+    tr("Overview"): ("overview",),
+    tr("People"): ("people", "search"),
+    tr("Calls"): ("exhibits", "timeline"),
+    tr("Suspects"): ("suspects",),
+    tr("For court"): ("comparison", "populations"),
+    tr("Records"): ("reports", "audit", "systems"),
+    tr("Classroom"): ("classroom",),
+}
+"""The sidebar's entries, one for each job, with the views that are its tabs."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,16 +6,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QMainWindow, QMenu, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSplitter, QStackedWidget
 
 from engine import SOFTWARE
 from forensic_app.gui import setup
 from forensic_app.gui.cases import case_actions, workspace_actions
 from forensic_app.gui.desk import Desk
+from forensic_app.gui.navigation import Navigation
 from forensic_app.gui.terms import accuracy_text
 from forensic_app.gui.text import menu_text, tooltip, tr
 from forensic_app.gui.theme import THEMES, apply_theme
-from forensic_app.gui.views import VIEWS, View
+from forensic_app.gui.views import SECTIONS, VIEWS, View
 from forensic_app.gui.widgets.controls import Choice, column, frame, label, push, row
 from forensic_app.gui.widgets.dialogs import Form, show_lines
 from forensic_app.gui.widgets.job_bar import JobBar
@@ -47,7 +48,7 @@ class Window(QMainWindow):
         """Shows the window at once, and opens the workspace behind it."""
 
         def opened() -> None:
-            self.desk.go("exhibits" if self.desk.now.case else "cases")
+            self.desk.go("overview" if self.desk.now.case else "cases")
             setup.offer_at_first_run(self, self.desk)
 
         if demo:
@@ -70,16 +71,12 @@ class Window(QMainWindow):
         self._case: Choice[str] = Choice(tr("Open case"), {})
         self._case.setPlaceholderText(tr("No case yet"))
         self._case.activated.connect(lambda: self.desk.open_case(self._case.value))
-        self._sidebar = QListWidget()
-        self._sidebar.setProperty("kind", "views")
-        self._sidebar.setAccessibleName(tr("Views"))
-        for title, _ in VIEWS.values():
-            QListWidgetItem(title, self._sidebar).setSizeHint(QSize(0, self.fontMetrics().height() + 16))
-        self._sidebar.currentRowChanged.connect(lambda place: self.desk.go(list(VIEWS)[place]))
-        side = frame(column(label("Voxcase", "title"), self._case, self._sidebar), "side", 10)
+        self.navigation = Navigation(self)
+        self.navigation.asked.connect(self._turn_to)
+        side = frame(column(label("Voxcase", "title"), self._case, self.navigation.sidebar), "side", 10)
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 21) + 24)
         self._synthetic = label(
-            tr("Synthetic demonstration: invented people with computer-made voices. Open a call, or search the case."),
+            tr("Synthetic demonstration: invented people with computer-made voices."),
             "warning",
         )
         self._leave = push(tr("Leave the demonstration"), lambda: workspace_actions.open_own(self.desk))
@@ -87,7 +84,7 @@ class Window(QMainWindow):
         self._demonstration.layout().setStretchFactor(self._synthetic, 1)  # type: ignore[union-attr]
         self.notices = NoticeBar()
         self._stack = QStackedWidget()
-        body = column(self._demonstration, self._stack, self.notices)
+        body = column(self._demonstration, self.navigation.tabs, self._stack, self.notices)
         body.setStretchFactor(self._stack, 1)
         whole = row(side, frame(body, margin=12))
         whole.setSpacing(0)
@@ -116,9 +113,10 @@ class Window(QMainWindow):
             file.addSeparator()
         file.addAction(tr("Quit"), QKeySequence("Ctrl+Q"), self.close)
         go = self.menuBar().addMenu(tr("&View"))
-        for number, (name, (title, _)) in enumerate(VIEWS.items(), 1):
-            keys = f"Ctrl+{number % 10}" if number <= 10 else ""
-            go.addAction(title, QKeySequence(keys), partial(self.desk.go, name, None))
+        for number, names in enumerate(SECTIONS.values(), 1):
+            for name in names:
+                keys = f"Ctrl+{number}" if name == names[0] else ""
+                go.addAction(VIEWS[name][0], QKeySequence(keys), partial(self._turn_to, name))
         go.addSeparator()
         self._add_themes(go.addMenu(tr("Theme")))
         about = self.menuBar().addMenu(tr("&Help"))
@@ -141,6 +139,11 @@ class Window(QMainWindow):
         self.desk.settings.setValue("theme", name)
         apply_theme(name)
 
+    def _turn_to(self, name: str) -> None:
+        """When it is the user who leaves a view, its notices stay behind."""
+        self.notices.leave()
+        self.desk.go(name)
+
     def _navigate(self, name: str, subject: object) -> None:
         if name not in self.views:
             self.views[name] = view = pkgutil.resolve_name(VIEWS[name][1])(self.desk)
@@ -151,10 +154,9 @@ class Window(QMainWindow):
         if view is not self.view:
             self.desk.player.stop()
         self._stack.setCurrentWidget(view)
-        self._sidebar.blockSignals(True)
-        self._sidebar.setCurrentRow(list(VIEWS).index(name))
-        self._sidebar.blockSignals(False)
-        if not self._sidebar.hasFocus() or subject is not None:
+        self.navigation.show_view(name)
+        self.notices.enter(name)
+        if not self.navigation.sidebar.hasFocus() or subject is not None:
             view.setFocus()
         if subject is not None:
             view.present(subject)
@@ -178,9 +180,9 @@ class Window(QMainWindow):
     def _show_system(self) -> None:
         card, problem = self.desk.card, self.desk.system_problem
         waiting = tr("No system is ready: set one up") if problem else tr("Loading the system…")
-        self._system.setText(menu_text(accuracy_text(card)) if card else waiting)
+        self._system.setText(menu_text(tr("System: {name}", name=card.name)) if card else waiting)
         meaning = tr("Measured on validation speech; lower is better. Real calls are harder. Click for details.")
-        self._system.setToolTip(tooltip(problem or meaning))
+        self._system.setToolTip(tooltip(f"{accuracy_text(card)}. {meaning}" if card else problem))
 
     def _show_keys(self) -> None:
         owners = [*filter(None, [self.view]), self.menuBar()]

@@ -24,12 +24,15 @@ def photograph(user, name):
 
 def tour(user):
     apply_theme("light")
+    photograph(user, "overview")
+    user.go("People")
+    photograph(user, "people")
+    user.go("Exhibits")
     user.select("Exhibits", 0, double=True)
     user.click("Confirm as the target")
     user.turn_wheel(0, 3)
     photograph(user, "window")
     user.click("Search this call")
-    photograph(user, "search")
     apply_theme("dark")
     user.click("Validation…")
     photograph(user, "validation")

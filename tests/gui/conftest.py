@@ -60,6 +60,7 @@ def user(call, open_window):
     """At the exhibits of the case that holds `call`, with the first run's offer dismissed."""
     user = open_window()
     user.click("Dismiss")
+    user.go("Exhibits")
     return user
 
 

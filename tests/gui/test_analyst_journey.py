@@ -18,10 +18,11 @@ def turns_of(speaker):
 
 def test_an_analyst_goes_from_a_call_to_a_report(open_window, tmp_path):
     user = open_window()
-    assert "System: builtin · equal error rate" in user.text
+    assert "System: builtin" in user.text
     user.click("New case…")
     user.type("Title", "Operation Heron")
     user.press("Return")
+    user.go("Exhibits")
     user.menu("Import", "Recordings or ZIP archives…")
     user.pick(CALL)
     assert user.rows("Exhibits", "Recording", "Voices", "Status") == [(CALL.name, "2", "Choose the target")]
@@ -68,6 +69,7 @@ def test_listening_aids_find_a_turn_that_was_given_to_the_wrong_voice(open_windo
     user.drop(CALL)
     user.type("Title", "Heron")
     user.click("Create")
+    user.go("Exhibits")
     user.select("Exhibits", 0, double=True)
     callers = Spans(turns_of("caller"))
     (first_start, first_end), (start, _) = callers.lasting(5).ranges[:2]

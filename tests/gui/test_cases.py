@@ -96,12 +96,15 @@ def test_a_new_case_keeps_the_template_that_was_chosen(user, workspace):
     user.choose("Court reports", "Evaluative, with the statements of Criminal Procedure Rules, Part 19")
     user.click("Create")
     assert workspace.cases.get("Operation Kite").template == "england-wales"
+    user.go("Exhibits")
     assert user.rows("Exhibits", "Recording") == []
 
 
 def test_enter_does_not_erase(user):
     user.press("Del")
     user.press("Return")
+    assert "Choose “Erase” to go on." in user.text
+    user.press("Escape")
     assert user.rows("Exhibits", "Recording") == ["call.wav"]
     user.press("Del")
     user.click("Erase")
@@ -118,7 +121,7 @@ def test_the_last_case_is_opened_again_and_the_settings_hold_no_title(user, work
     user.go("Cases")
     user.wait(lambda: len(user.rows("Cases", "Title")) == 2)
     user.select("Cases", 1, double=True)
-    assert open_window().rows("Exhibits", "Recording") == ["call.wav"]
+    assert open_window().desk.now.case.title == "Operation Heron"
     assert "Heron" not in (tmp_path / "window.ini").read_text()
 
 
@@ -146,6 +149,7 @@ def test_a_case_is_exported_and_a_backup_restored(user, tmp_path):
     user.menu("More", "Import a case…")
     user.pick(tmp_path / "heron.zip")
     user.click("Import")
+    user.go("Exhibits")
     assert user.rows("Exhibits", "Recording") == ["call.wav"]
 
 

@@ -115,7 +115,7 @@ def test_what_the_examiner_knows_of_the_line_reaches_the_validation(laboratory, 
 
 def test_a_lead_is_one_click_from_its_comparison_and_no_population_is_explained(user, workspace):
     workspace.searches.run(user.desk.now.case.id)
-    user.go("Leads")
+    user.go("People")
     user.click("Compare")
     assert (user.field("Questioned voice").currentText(), "Ben Birtle" in user.text) == ("call.wav · V2", True)
     user.click("Confirm the questioned voice")

@@ -87,6 +87,8 @@ def test_accuracy_is_listed_by_the_speech_of_a_trials_shorter_side(open_window):
 def test_the_demonstration_is_labelled_and_kept_out_of_the_workspace(open_window):
     user = open_window(demo=True)
     assert "synthetic" in user.window.windowTitle()
+    assert "Lead: Caspar Feignwell" in " ".join(user.rows("People", "Who they might be"))
+    user.go("Exhibits")
     assert user.rows("Exhibits", "Status") == ["Target chosen"] * 3
     user.click("Search the case")
     assert user.rows("Candidates", "Suspect", "")[0] == ("Caspar Feignwell", "Lead")

@@ -43,8 +43,8 @@ def test_a_lead_is_reviewed_by_key_and_keeps_its_note(user, workspace, call):
     user.press("D")
     (lead,) = workspace.searches.leads(call.case_id)
     assert (lead.review, lead.remark) == (Review.DISMISSED, "Was in custody")
-    user.choose("Which leads to show", "New")
-    assert user.rows("Leads", "Suspect") == []
+    user.choose("Which people to show", "To review")
+    assert user.rows("People", "Person") == []
 
 
 def test_a_marked_lead_stays_in_the_queue_after_a_stricter_search(user):
@@ -54,16 +54,16 @@ def test_a_marked_lead_stays_in_the_queue_after_a_stricter_search(user):
     user.click("With options…")
     user.type("Chance hits allowed", "0.01")
     user.click("Search")
-    user.go("Leads")
-    assert user.rows("Leads", "Review") == ["Follow up, superseded"]
-    assert "did not give this lead" in user.text
+    user.go("People")
+    assert user.rows("Leads", "Result", "Review") == [("Possible only", "Follow up")]
+    assert "Possible, but not a lead" in user.text
 
 
 def test_an_edit_outdates_the_result_until_it_is_undone(user):
     user.click("Show in the timeline")
     user.drag(4, 5, lane=1)
     user.press("Del")
-    user.go("Leads")
+    user.go("People")
     assert user.rows("Leads", "Review") == ["New, outdated"]
     user.click("Listen to the questioned voice")
     assert "edited since the search" in user.problems[0]
@@ -81,6 +81,7 @@ def test_a_report_takes_the_template_file_of_its_case(workspace, open_window, tm
     workspace.suspects.enrol([KnownRecording("Ben", record(tmp_path / "ben.wav", BEN, seed=9))]).all_done()
     workspace.exhibits.add(workspace.cases.create("Kite", template=own).id, [record(tmp_path / "call.wav", BEN)])
     user = open_window()
+    user.go("Search")
     user.click("Search the case")
     user.click("Issue a report…")
     assert user.field("Template").currentText() == "ours.toml"
@@ -119,6 +120,6 @@ def test_compare_hands_the_pair_to_the_comparison_view(user, open_window, worksp
     monkeypatch.setattr(views, "Recorder", Recorder, raising=False)
     monkeypatch.setitem(views.VIEWS, "comparison", ("Comparison", "forensic_app.gui.views:Recorder"))
     user = open_window()
-    user.go("Leads")
+    user.go("People")
     user.click("Compare")
     assert user.view.subject == views.Pairing(call.voice("V2").id, workspace.suspects.get("Ben Birtle").id)

@@ -5,9 +5,10 @@ import time
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QTabBar, QWidget
 
 from forensic_app.gui.desk import Desk, Tone
+from forensic_app.gui.views import SECTIONS, VIEWS
 from forensic_app.gui.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -87,9 +88,20 @@ class User:
         self.wait()
 
     def go(self, title):
-        sidebar = self.window.findChild(QListWidget)
-        (item,) = sidebar.findItems(title, Qt.MatchFlag.MatchExactly)
+        """To a view, by its section in the sidebar and then its tab."""
+        sidebar = self.window.navigation.sidebar
+        (section,) = [key for key, names in SECTIONS.items() if title in [VIEWS[name][0] for name in names]]
+        (item,) = sidebar.findItems(section, Qt.MatchFlag.MatchExactly)
         QTest.mouseClick(sidebar.viewport(), LEFT, pos=sidebar.visualItemRect(item).center())
+        self.wait()
+        if VIEWS[self.desk.view_name][0] != title:
+            self.tab(title)
+
+    def tab(self, title):
+        ((bar, at),) = [
+            (bar, at) for bar in self._visible(QTabBar) for at in range(bar.count()) if bar.tabText(at) == title
+        ]
+        QTest.mouseClick(bar, LEFT, pos=bar.tabRect(at).center())
         self.wait()
 
     def press(self, keys):

@@ -53,7 +53,7 @@ def overview_of(db: Database, case: Case) -> Overview:
         ),
         paragraph=people.paragraph(db, case.id),
         is_current=all(call.is_analysed for call in every)
-        and not (needs_linking(db, case.id, every) or needs_search(db, case.id)),
+        and (case.is_blind or not (needs_linking(db, case.id, every) or needs_search(db, case.id))),
     )
 
 

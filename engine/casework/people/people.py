@@ -17,6 +17,7 @@ from engine.casework.search.searching import Searches
 from engine.casework.voices.analysis import analyse
 from engine.domain.errors import VoxcaseError
 from engine.domain.links import CHANCE_SHARE, Link, Verdict
+from engine.domain.notes import Blind
 from engine.domain.people import Overview, Person
 from engine.domain.progress import Progress, silent
 from engine.runtime.output_kinds import PDF
@@ -40,12 +41,14 @@ class People:
         self._gathering = threading.Lock()
 
     def update(self, case_id: str, progress: Progress = silent) -> Overview:
-        """Analyses, links and searches the case, as far as each is not up to date."""
+        """Analyses, links and searches the case, as far as each is not up to date. A blind case is only analysed."""
         system = self._context.system
         with self._store.reading() as db:
             case = get_case(db, case_id)
             unfinished = exhibits.unfinished(db, case.id, system.fingerprint)
         analyse(self._context, system, unfinished, progress).all_done()
+        if case.is_blind:
+            return self.overview(case.id)
         with self._store.reading() as db:
             to_link = needs_linking(db, case.id, exhibits.of_case(db, case.id), system.fingerprint)
             share = latest[0].chance_share if to_link and (latest := links.latest(db, case.id)) else CHANCE_SHARE
@@ -135,6 +138,8 @@ class People:
     def _briefing(self, found: Overview, template: str | Path | None) -> bytes:
         from engine.report.briefing import Briefing, render_briefing  # ReportLab is slow to load
 
+        if found.case.is_blind:
+            raise Blind(found.case.title)
         if not found.calls:
             raise VoxcaseError(f"“{found.case.title}” has no recordings yet. Import some first.")
         with self._store.reading() as db:

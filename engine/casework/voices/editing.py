@@ -189,6 +189,21 @@ class Editing:
             raise VoxcaseError(f"No call record of this case has the number {number}.")
         return self._set_roles(channels, role)
 
+    def set_callers(self, voice_ids: Sequence[str]) -> list[Exhibit]:
+        """Makes each voice its call's target, and the voices there that have no role other parties, as one edit."""
+        done, batch = [], codec.new_id()
+        with self._context.change("callers set") as change:
+            for voice_id in voice_ids:
+                exhibit, caller = exhibits.of_voice(change.db, voice_id)
+                if caller not in exhibit.questioned or not exhibit.case_id:
+                    raise BadInput(exhibit.facts.name, f"{caller.label} is not one of its questioned voices.")
+                others = [one for one in exhibit.voices if one.role is Role.UNSET and one is not caller]
+                edited = _with_role(_with_role(exhibit, others, Role.OTHER_PARTY)[0], [caller], Role.TARGET)[0]
+                words = f"Set {caller.label} as the target, and the rest as other parties"
+                done.append(self._save(change, exhibit, (edited, words), batch))
+            change.details.update(cases=sorted({one.case_id or "" for one in done}), exhibits=[one.id for one in done])
+        return done
+
     def _set_roles(self, channels: Mapping[str, int], role: Role) -> Batch[Exhibit]:
         done, failures, batch = [], [], codec.new_id()
         with self._context.change("roles set", role=role.value) as change:

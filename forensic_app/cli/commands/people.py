@@ -108,4 +108,21 @@ def split(workspace: Workspace, voice: tuple[str, str], case: str | None) -> Non
     workspace.people.split([voice_id(workspace, case, voice)])
 
 
+@people.command()
+@click.argument("case")
+@click.option("--confirm", "confirmed", is_flag=True, help="Set these roles. The others become other parties.")
+@in_workspace()
+def callers(workspace: Workspace, case: str, confirmed: bool) -> None:
+    """Show the voice that is proposed as the caller in each call that has no target."""
+    with progress_bar() as progress:
+        found = workspace.people.update(case, progress)
+        if confirmed:
+            workspace.edits.set_callers([one.voice.id for one in found.proposed_callers])
+            workspace.people.update(case, progress)
+    for one in found.proposed_callers:
+        say(f"{'Caller' if confirmed else 'Proposed'}: {one.name}")
+    for call in found.undecided:
+        say(f"To listen to: {call.facts.name}")
+
+
 COMMANDS = [brief, people]

@@ -15,6 +15,7 @@ from engine.domain.repairs import Repair
 from engine.domain.workspace import Case, Exhibit
 from forensic_app.gui.cases.repair_form import ask_headerless
 from forensic_app.gui.desk import Desk, Notice, Tone
+from forensic_app.gui.people.base import update_case
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.dialogs import Form, pick_destination, pick_file, pick_files, pick_folder
 from forensic_app.gui.widgets.hidden_rows import run_on_list
@@ -33,7 +34,7 @@ def create(parent: QWidget, desk: Desk, then: Callable[[], object] | None = None
     form.setMinimumWidth(640)
 
     def opened() -> None:
-        desk.go("exhibits")
+        desk.go("overview")
         if then:
             then()
 
@@ -79,7 +80,7 @@ def import_headerless(parent: QWidget, desk: Desk) -> None:
 def import_paths(
     parent: QWidget, desk: Desk, paths: Sequence[Path], call_records: Path | None = None, coding: Repair | None = None
 ) -> None:
-    """Imports into the open case, or else into a new one. Their voices are found straight away."""
+    """Imports into the open case, or else into a new one. Analysis, linking and search follow."""
     if not (case := desk.now.case):
         create(parent, desk, lambda: import_paths(parent, desk, paths, call_records, coding))
         return
@@ -99,7 +100,8 @@ def import_paths(
             shown = [*(one.message for one in added.failures), *added.notices]
             analyse(desk, [one.exhibit.id for one in added.done], shown)
 
-    desk.go("exhibits")
+    if desk.view_name not in ("overview", "people"):
+        desk.go("exhibits")
     run_on_list(parent, desk, tr("Importing"), work, imported)
 
 
@@ -109,6 +111,8 @@ def analyse(desk: Desk, exhibit_ids: Sequence[str], earlier_notes: Sequence[str]
     def ended(batch: Batch[Exhibit]) -> None:
         if batch.failures or batch.notices:
             desk.summarise(tr("The analysis has ended."), batch.failures, [*earlier_notes, *batch.notices])
+        if not batch.failures:
+            update_case(desk)
 
     desk.run(tr("Analysing"), lambda workspace, progress: workspace.exhibits.analyse(exhibit_ids, progress), ended)
 
@@ -133,7 +137,7 @@ def import_case(parent: QWidget, desk: Desk) -> None:
         desk.run(
             tr("Importing the case"),
             lambda workspace, progress: workspace.custody.import_case(path, title or None, progress),
-            lambda case: desk.open_case(case.id, lambda: desk.go("exhibits")),
+            lambda case: desk.open_case(case.id, lambda: desk.go("overview")),
         )
 
     def with_file(path: Path) -> None:

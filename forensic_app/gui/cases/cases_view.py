@@ -21,7 +21,7 @@ class CasesView(View):
         ]
         self.table = table = Table(tr("Cases"), columns, lambda case: case.id)
         on_case = partial(self.command_on, lambda: table.current)
-        show = on_case(tr("Open"), lambda case: desk.open_case(case.id, lambda: desk.go("exhibits")))
+        show = on_case(tr("Open"), lambda case: desk.open_case(case.id, lambda: desk.go("overview")))
         rename = on_case(tr("Rename…"), lambda case: case_actions.rename(self, desk, case), "F2")
         export = on_case(tr("Export the case…"), lambda case: case_actions.export(self, desk, case))
         new = self.command(tr("New case…"), lambda: case_actions.create(self, desk), when=self._is_real)

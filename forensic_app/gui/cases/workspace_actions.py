@@ -45,10 +45,10 @@ def open_demo(desk: Desk, then: Callable[[], object] | None = None) -> None:
         from engine.systems.models import install_segmentation
 
         fetched = install_segmentation(desk.models, progress=progress)
-        return load_demo(workspace, progress), fetched
+        return workspace.people.update(load_demo(workspace, progress).id, progress).case, fetched
 
     def loaded(outcome: tuple[Case, bool]) -> None:
-        desk.open_case(outcome[0].id, lambda: desk.go("exhibits"))
+        desk.open_case(outcome[0].id, lambda: desk.go("overview"))
         if outcome[1]:
             desk.notify(tr("The segmentation model was downloaded and installed."), Tone.NOTICE)
         if then:

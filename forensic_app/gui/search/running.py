@@ -28,7 +28,7 @@ def run(desk: Desk, case_id: str, exhibit_ids: Sequence[str] | None = None, **op
         text = found if leads else tr("The search gave no lead.")
         if started_in == (desk.view_name, desk.now.case):
             show()
-            desk.notify(text, offer=(tr("Review the leads"), lambda: desk.go("leads")) if leads else None)
+            desk.notify(text, offer=(tr("Review the leads"), lambda: desk.go("people")) if leads else None)
         else:
             desk.notify(text, Tone.NOTICE, (tr("Show it"), show))
 

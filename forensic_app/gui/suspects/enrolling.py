@@ -18,6 +18,7 @@ from engine.domain.voices import Diarization
 from engine.domain.wording import clock, seconds
 from engine.domain.workspace import Suspect
 from forensic_app.gui.desk import Desk
+from forensic_app.gui.people.base import update_case
 from forensic_app.gui.suspects.person_form import PersonForm
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.controls import frame, row
@@ -123,3 +124,5 @@ def _enrolled(desk: Desk, batch: Batch[EnrolledRecording]) -> None:
     if old := len(batch.done) - new:
         text += " " + trn("{n} was already enrolled.", "{n} were already enrolled.", old)
     desk.summarise(text, batch.failures, [*batch.notices, *(notice for one in batch.done for notice in one.notices)])
+    if new and desk.now.exhibits:
+        update_case(desk)

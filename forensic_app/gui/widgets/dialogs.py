@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from forensic_app.gui.text import tr
@@ -16,7 +17,7 @@ FileMode = QFileDialog.FileMode
 
 
 class Form(QDialog):
-    """With no `verb` it only informs. Where the step is `final`, Enter does not take it."""
+    """With no `verb` it only informs. Where the step is `final`, Enter neither takes nor cancels it."""
 
     def __init__(self, parent: QWidget, title: str, explanation: str = "", verb: str = "", final: bool = False) -> None:
         super().__init__(parent.window())
@@ -27,13 +28,22 @@ class Form(QDialog):
         self._fields = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._accept = push(verb, self.accept, "primary")
         self.cancel = push(tr("Cancel") if verb else tr("Close"), self.reject)
-        buttons = row(None, self.cancel, *([self._accept] if verb else []))
+        self._hint, self._is_final = label(kind="muted", wrap=False), final
+        buttons = row(self._hint, None, self.cancel, *([self._accept] if verb else []))
         layout = column(label(title, "title"), *([label(explanation)] if explanation else []), self._fields, buttons)
         layout.setContentsMargins(18, 16, 18, 16)
         layout.setSpacing(12)
         layout.setStretchFactor(self._fields, 1)
         self.setLayout(layout)
-        (self._accept if verb and not final else self.cancel).setDefault(True)
+        for choice in self._accept, self.cancel:
+            choice.setAutoDefault(not final)
+        (self._accept if verb else self.cancel).setDefault(not final)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._is_final and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._hint.setText(tr("Choose “{verb}” to go on.", verb=self._accept.text()))
+        else:
+            super().keyPressEvent(event)
 
     def add(self, name: str, field: Field) -> Field:
         """With no name, it takes the whole width."""
@@ -132,7 +142,10 @@ def pick_destination(
 
 
 def _picker(parent: QWidget, title: str, mode: FileMode, chosen: Callable[[list[Path]], object]) -> QFileDialog:
-    dialog = QFileDialog(parent.window(), title)
+    """It opens where the window's last one was closed. That is not saved, since a folder's name can name a case."""
+    window = parent.window()
+    dialog = QFileDialog(window, title, window.property("folder") or "")
+    dialog.accepted.connect(lambda: window.setProperty("folder", dialog.directory().absolutePath()))
     dialog.setFileMode(mode)
     dialog.finished.connect(dialog.deleteLater)
     dialog.accepted.connect(lambda: chosen([Path(name) for name in dialog.selectedFiles()]))

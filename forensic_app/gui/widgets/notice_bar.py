@@ -1,6 +1,6 @@
-"""Says how work ended, without interrupting. A problem stays until it is dismissed."""
+"""Says how work ended, without interrupting. A problem stays in its view until it is dismissed."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame
 
@@ -10,7 +10,7 @@ from forensic_app.gui.widgets.controls import label, push, row
 from forensic_app.gui.widgets.dialogs import show_lines
 
 _SHOWN_MS = 12_000
-_MOST_CHARACTERS = 420
+_LINES, _BUTTONS_WIDTH = 2, 480
 
 
 class NoticeBar(QFrame):
@@ -18,14 +18,20 @@ class NoticeBar(QFrame):
         super().__init__()
         self.notices: list[Notice] = []
         """Those not yet dismissed. The last is shown."""
+        self._view = ""
+        self._left: dict[str, list[Notice]] = {}
         self._text = label()
         self._offer = push("", self._take_offer, "primary")
         self._details = push(tr("Details…"), self._show_details)
         self._dismiss = push("", self.dismiss)
         layout = row(self._text, self._offer, self._details, self._dismiss)
         layout.setStretch(0, 1)
-        layout.setContentsMargins(10, 5, 6, 5)
+        layout.setContentsMargins(10, 1, 6, 1)
         self.setLayout(layout)
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # or each notice would move the buttons above it
+        self.setSizePolicy(policy)
+        self.setFixedHeight(_LINES * self.fontMetrics().height() + 4)
         self._timer = QTimer(self, singleShot=True, interval=_SHOWN_MS)
         self._timer.timeout.connect(self.dismiss)
         self.hide()
@@ -34,6 +40,17 @@ class NoticeBar(QFrame):
         self.notices = [*(one for one in self.notices if one.tone != Tone.DONE and one != notice), notice]
         self._show()
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, notice.text))
+
+    def leave(self) -> None:
+        """Keeps the notices that still matter for when this view is next shown."""
+        self._left[self._view], self.notices = [one for one in self.notices if one.tone != Tone.DONE], []
+        self._show()
+
+    def enter(self, view: str) -> None:
+        self._view = view
+        if waiting := self._left.pop(view, None):
+            self.notices = [*waiting, *self.notices]
+            self._show()
 
     def dismiss(self) -> None:
         self.notices.pop()
@@ -46,8 +63,10 @@ class NoticeBar(QFrame):
             return
         notice, earlier = self.notices[-1], len(self.notices) - 1
         text = " ".join([notice.text, *notice.details[:1]])
-        is_cut = len(text) > _MOST_CHARACTERS
-        self._text.setText(text[:_MOST_CHARACTERS] + "…" * is_cut)
+        room = _LINES * (self.width() - _BUTTONS_WIDTH) // self.fontMetrics().averageCharWidth()
+        is_cut = len(text) > room
+        self._text.setText(text)
+        self._text.setAlignment(Qt.AlignmentFlag.AlignTop if is_cut else Qt.AlignmentFlag.AlignVCenter)
         self._details.setVisible(is_cut or len(notice.details) > 1)
         self._offer.setVisible(bool(notice.offer))
         self._offer.setText(notice.offer[0] if notice.offer else "")

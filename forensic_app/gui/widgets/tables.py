@@ -14,7 +14,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
+from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from forensic_app.gui.text import tooltip, tr
 from forensic_app.gui.theme import colours
@@ -46,6 +46,14 @@ class Column(Generic[Record]):
     numeric: bool = False
     tip: Callable[[Record], str] | None = None
     swatch: Callable[[Record], QColor] | None = None
+    keeps_end: bool = False
+    """A text that is too long loses its start, so that a path keeps its file's name."""
+
+
+class _KeepingEnd(QStyledItemDelegate):
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.textElideMode = Qt.TextElideMode.ElideLeft
 
 
 class Rows(QAbstractTableModel, Generic[Record]):
@@ -128,6 +136,8 @@ class Table(QTableView, Generic[Record]):
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         for position, column in enumerate(columns):
+            if column.keeps_end:
+                self.setItemDelegateForColumn(position, _KeepingEnd(self))
             if column.width:
                 fit = max(self.fontMetrics().horizontalAdvance(text) for text in ("0" * column.width, column.title))
                 header.resizeSection(position, fit + 26)

@@ -128,3 +128,23 @@ def test_a_line_has_one_spelling_unless_it_could_be_in_two_countries():
     spelt = usual_spellings(["07700900123", "+44 7700 900123", "447700900123", "withheld", ""])
     assert spelt == dict.fromkeys(["07700900123", "+44 7700 900123", "447700900123"], "+44 7700 900123")
     assert len(set(usual_spellings(["+44 20 7946 0000", "+1 207 946 0000", "2079460000"]).values())) == 3
+
+
+def test_proposed_callers_are_confirmed_and_undone_together(found, workspace, heron, voxcase):
+    assert "Caller: c1.wav, V1" in voxcase("people", "callers", "Heron", "--confirm").output
+    now = workspace.people.overview(heron.id)
+    assert (now.is_current, len(now.people), now.proposed_callers, now.undecided) == (True, 2, (), ())
+    assert workspace.exhibits.find("b1.wav").voice("V2").role == "other party"
+    workspace.edits.undo(workspace.exhibits.find("c1.wav").id)
+    assert len(workspace.people.update(heron.id).people) == 4
+
+
+def test_a_blind_case_is_analysed_and_never_scored(workspace, heron):
+    heron.enrol("Ben Birtle", BEN)
+    case = workspace.cases.create("Kite", blind=True)
+    for seed in 41, 42:
+        heron.add(f"k{seed}", BEN, seed=seed, case_id=case.id)
+    found = workspace.people.update(case.id)
+    assert (found.is_current, found.links, [one.results for one in found.people]) == (True, None, [(), ()])
+    with pytest.raises(VoxcaseError, match="is blind"):
+        workspace.people.briefing(case.id)

@@ -18,7 +18,7 @@ class CallerGraph(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(tr("Graph of the caller's links"))
-        self.setMinimumSize(260, 130)
+        self.setMinimumSize(150, 90)
         self._caller: Caller | None = None
         self._chosen: Member | None = None
         self._places: list[tuple[float, float]] = []
@@ -49,7 +49,7 @@ class CallerGraph(QWidget):
             if not (caller := self._caller):
                 return
             painter.setPen(QColor(theme.muted))
-            key = tr("Dashed: proposed. Solid: confirmed. Thick: weakest.")
+            key = tr("Dashed: not confirmed")
             painter.drawText(self.rect().adjusted(8, self._height, 0, 0), Qt.AlignmentFlag.AlignVCenter, key)
             x, y = self._places[0]
             radius = max(2.0, min(_RADIUS, 0.8 * x * self.width(), 0.8 * y * self._height))

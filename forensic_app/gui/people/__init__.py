@@ -1,0 +1,1 @@
+"""The overview of a case, and its people."""

@@ -1,0 +1,99 @@
+"""The open case at a glance: what was found, what is new, what to hear first and what needs a decision."""
+
+from datetime import UTC, datetime
+from functools import partial
+
+from PySide6.QtGui import QHideEvent
+
+from engine.casework.people.advice import decisions, worth_hearing
+from engine.domain.people import Decision, Overview, Person, Question, Recommendation
+from forensic_app.gui.cases import case_actions
+from forensic_app.gui.desk import Desk
+from forensic_app.gui.people import actions
+from forensic_app.gui.people.base import PeopleBase, caution, person_columns
+from forensic_app.gui.people.briefing import BriefingForm
+from forensic_app.gui.suspects import enrolling
+from forensic_app.gui.text import tr
+from forensic_app.gui.widgets.controls import button, column, frame, label, menu_button, row, show_text, splitter
+from forensic_app.gui.widgets.listening import ListenButton, voice_sound
+from forensic_app.gui.widgets.tables import Column, Table
+
+
+class OverviewView(PeopleBase):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._summary, self._news, self._caution = label(kind="heading"), label(), label(kind="muted")
+        self._people = Table(tr("People"), person_columns(), lambda one: one.id)
+        hearing: list[Column[Recommendation]] = [
+            Column(tr("Recording"), lambda one: one.voice.name, 14, keeps_end=True),
+            Column(tr("Why"), lambda one: f"{one.person.name}: {one.reason}"),
+        ]
+        self._hearing = Table(tr("What to hear first"), hearing, lambda one: one.voice.voice.id, sortable=False)
+        self._hearing.empty_text = tr("No voice recurs, and none has a lead.")
+        deciding: list[Column[Decision]] = [Column(tr("Decision"), lambda one: one.text)]
+        self._decisions = Table(tr("What needs a decision"), deciding, lambda one: one.text, sortable=False)
+        self._decisions.empty_text = tr("Nothing is waiting for you.")
+        self._listen = ListenButton(desk, tr("Listen to the call"))
+        self._hearing.chosen.connect(self._offer_call)
+        self._hearing.opened.connect(lambda: (call := self._hearing.current) and desk.go("people", call.person))
+        self._people.opened.connect(lambda: desk.go("people", self._people.current))
+        self._decisions.chosen.connect(self.sync)
+        self._arrange()
+        self.setFocusProxy(self._people)
+
+    def _arrange(self) -> None:
+        desk = self.desk
+        additions = [
+            self.command(text, partial(run, self, desk), when=lambda: not desk.now.synthetic)
+            for text, run in (
+                (tr("Calls or ZIP archives…"), case_actions.import_files),
+                (tr("A folder of calls…"), case_actions.import_folder),
+                (tr("One suspect…"), enrolling.enrol),
+                (tr("A list of suspects…"), enrolling.enrol_list),
+            )
+        ]
+        brief = self.command_on(
+            lambda: self.found if self.found and self.found.calls else None,
+            tr("Briefing…"),
+            lambda found: BriefingForm(self, desk, found).ask(),
+            "Ctrl+P",
+        )
+        decide = self.command_on(lambda: self._decisions.current, tr("Decide…"), self._decide)
+        self._decisions.opened.connect(decide.trigger)
+        panes = [
+            (frame(column(row(label(table.accessibleName(), "heading", wrap=False), None, tool), table)), 1)
+            for table, tool in ((self._hearing, self._listen), (self._decisions, button(decide)))
+        ]
+        body = splitter("overview", (self._people, 5), (splitter("advice", *panes), 4), vertical=True)
+        tools = [None, menu_button(tr("Add"), *additions), button(brief, "primary")]
+        self.lay_out(tr("Overview"), tools, self._summary, self._news, body, self._caution, self.outdated)
+
+    def show_overview(self, found: Overview | None) -> None:
+        has_calls = bool(found and found.calls)
+        self._people.empty_text = (
+            tr("No voice recurs, and none has a lead. “People” lists every voice.")
+            if has_calls
+            else tr("Drop the calls here, with the operator's call records if you have them.\nThe rest follows.")
+        )
+        show_text(self._summary, found.summary if found and has_calls else "")
+        looked = found and self.desk.settings.value(f"looked/{found.case.id}")
+        news = found.news(datetime.fromisoformat(str(looked))) if found and looked else ""
+        show_text(self._news, news and tr("Since you last looked: {news}", news=news))
+        show_text(self._caution, caution(found) if has_calls else "")
+        self._people.show_records([one for one in found.people if one.stands_out] if found else ())
+        self._hearing.show_records(worth_hearing(found) if found else (), select_first=True)
+        self._decisions.show_records(list(decisions(found)) if found else (), select_first=True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.found and self.found.is_current and not self.desk.jobs.shown:
+            self.desk.settings.setValue(f"looked/{self.found.case.id}", datetime.now(UTC).isoformat())
+
+    def _offer_call(self) -> None:
+        one = call.voice if (call := self._hearing.current) else None
+        self._listen.offer(one and one.voice.id, voice_sound(one.exhibit, one.voice) if one else None)
+
+    def _decide(self, decision: Decision) -> None:
+        if decision.question is Question.ROLES and self.found:
+            actions.confirm_callers(self, self.desk, self.found, self.found.people)
+        else:
+            self.desk.go("people" if isinstance(decision.subject, Person) else "timeline", decision.subject)
