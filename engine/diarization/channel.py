@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.diarization.segments import Segments, cut_segments, tracks_of
 from engine.diarization.turns import turns_of
-from engine.domain.arrays import Bools, Floats, Ints, Samples
+from engine.domain.arrays import Bools, Floats, Ints, Samples, frame_power
 from engine.domain.progress import Progress
 from engine.domain.recording import RATE, Recording
 from engine.domain.spans import Spans
@@ -25,6 +25,11 @@ _TELEPHONE_PAUSE_S, _WIDEBAND_PAUSE_S = 0.7, 1.2
 _LONGEST_NOISE_S, _NOISE_SILENCE = 5.0, 0.1
 """A shorter voice whose mean probability of silence is higher is taken for noise, such as a cough or a rustle."""
 _BAND_MEASURED_S = 10
+_BACKGROUND_SHARE, _BACKGROUND_DB, _BACKGROUND_ALONE_S = 0.45, 7.0, 1.0
+"""Background talk overlaps this share of the speech, and is heard alone this much quieter for this long.
+
+Lower values would let two parties who talk over each other into one voiceprint.
+"""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,6 +45,8 @@ class Channel:
     """As they were segmented, with any echo cancelled."""
     echoes: Sequence[Echo]
     is_wideband: bool
+    has_background_talk: bool
+    """Someone such as a television talks under the parties throughout. That is noise, and not overlap."""
 
     @classmethod
     def of(
@@ -48,8 +55,11 @@ class Channel:
         speech = (frame_spans(segmentation.speaking(is_wideband)) - marks.not_speech).lasting(_SHORTEST_SPEECH_S)
         speaking = frames_in(speech, len(segmentation.windows))
         overlapped, tracks = segmentation.overlapped(is_wideband) & speaking, tracks_of(segmentation)
+        suspected = segmentation.maybe_overlapped & speaking
+        if has_background := not is_wideband and _has_background_talk(samples, speaking, suspected):
+            overlapped = suspected = np.zeros_like(speaking)
         return cls(
-            marks=replace(marks, overlap=frame_spans(segmentation.maybe_overlapped & speaking)),
+            marks=replace(marks, overlap=frame_spans(suspected)),
             tracks=tracks,
             silence=segmentation.classes[:, 0],
             speaking=speaking,
@@ -58,6 +68,7 @@ class Channel:
             samples=samples,
             echoes=echoes,
             is_wideband=is_wideband,
+            has_background_talk=has_background,
         )
 
     def turns(self, labels: Ints) -> dict[int, Spans]:
@@ -88,6 +99,16 @@ def segment_channels(segmenter: Segmenter, recording: Recording, progress: Progr
         is_wideband = recording.source.rate > RATE / 2 and _is_wideband(samples, segmentation)
         channels.append(Channel.of(segmentation, marks, samples, echoes, is_wideband))
     return channels
+
+
+def _has_background_talk(samples: Samples, speaking: Bools, overlapped: Bools) -> bool:
+    if overlapped.sum() <= _BACKGROUND_SHARE * speaking.sum():
+        return False
+    power = frame_power(samples, round(FRAME_S * RATE))[: len(speaking)]
+    limit = power[overlapped].mean() * 10 ** (-_BACKGROUND_DB / 10)
+    alone = frame_spans(speaking & ~overlapped).lasting(0.25)
+    quiet = Spans(span for span in alone if power[frames_in(Spans([span]), len(power))].mean() < limit)
+    return quiet.duration_s >= _BACKGROUND_ALONE_S
 
 
 def _is_wideband(samples: Samples, segmentation: Segmentation) -> bool:

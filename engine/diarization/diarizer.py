@@ -112,4 +112,6 @@ def _notes(channels: Sequence[Channel], swaps_s: Sequence[float]) -> tuple[str, 
     notes = [swap_note(swaps_s)] if swaps_s else []
     if delays_s := [echo.delay_s for channel in channels for echo in channel.echoes]:
         notes.append(f"Speech echoes about {np.median(delays_s):.1f} s late. The echo is not counted as a voice.")
+    if any(channel.has_background_talk for channel in channels):
+        notes.append("Someone talks in the background, as a television does. Under a party, that is treated as noise.")
     return tuple(notes)

@@ -5,9 +5,12 @@ import pytest
 
 from engine.audio.decode import decode
 from engine.audio.telephone import Line, at_level, reverberate, transmit
+from engine.diarization.channel import Channel
 from engine.domain.recording import RATE, Recording, SourceFormat
 from engine.domain.spans import Spans
+from engine.domain.voices import Marks
 from engine.speech.pauses import without_pauses
+from engine.speech.segmentation import FRAME_S, Segmentation, frames_in
 from engine.systems.corpus import read_manifest
 from tests.support.audio_files import during
 from tests.support.line_sounds import LEVEL
@@ -83,3 +86,14 @@ def test_someone_who_walks_away_stays_one_voice(system, readers, shared):
     near = np.resize(readers("M", 1)[0], 20 * RATE)
     far = at_level(reverberate(near, decode(shared / "data/rooms/office_meetingroom.flac").channels[0]), LEVEL / 3)
     assert len(voices(system, on_the_line(np.r_[near[: 10 * RATE], far[10 * RATE :]]))) == 1
+
+
+@pytest.mark.parametrize(("down_db", "is_noise"), [(10, True), (0, False)])
+def test_talk_throughout_is_noise_only_if_it_is_well_under_the_party(down_db, is_noise):
+    """The party pauses for 2 s of the 20, and the segmentation hears two speakers in all the rest."""
+    rng, frames = np.random.default_rng(0), int(19.9 / FRAME_S)
+    party, other = rng.normal(size=(2, 20 * RATE)).astype(np.float32)
+    samples = during(party, (0, 9), (11, 20)) + other * 10 ** (-down_db / 20)
+    classes = np.eye(7)[np.where(frames_in(Spans([(9, 11)]), frames), 2, 4)]
+    channel = Channel.of(Segmentation(classes, np.zeros(frames, int), np.ones(frames)), Marks(), samples, [], False)
+    assert channel.marks.overlap.duration_s == pytest.approx(0 if is_noise else 18, abs=0.2)
