@@ -22,8 +22,11 @@ from engine.speech.segmentation import FRAME_S, Segmentation, Segmenter, anchore
 _SHORTEST_SPEECH_S = 0.12
 _TELEPHONE_PAUSE_S, _WIDEBAND_PAUSE_S = 0.7, 1.2
 """The longest pause within a turn. People who see each other keep the floor through longer ones."""
-_LONGEST_NOISE_S, _NOISE_SILENCE = 5.0, 0.1
-"""A shorter voice whose mean probability of silence is higher is taken for noise, such as a cough or a rustle."""
+_LONGEST_NOISE_S, _TELEPHONE_NOISE, _WIDEBAND_NOISE = 5.0, 0.1, 0.4
+"""A shorter voice whose mean probability of silence is higher is taken for noise, such as a cough or a rustle.
+
+Across a room, the network is that unsure of real speakers too.
+"""
 _BAND_MEASURED_S = 10
 _BACKGROUND_SHARE, _BACKGROUND_DB, _BACKGROUND_ALONE_S = 0.45, 7.0, 1.0
 """Background talk overlaps this share of the speech, and is heard alone this much quieter for this long.
@@ -88,7 +91,8 @@ class Channel:
     def may_be_noise(self, turns: Spans) -> bool:
         """Returns true for a few seconds that the segmentation was unsure of."""
         frames = frames_in(turns, len(self.speaking)) & self.speaking
-        return turns.duration_s < _LONGEST_NOISE_S and self.silence[frames].mean() > _NOISE_SILENCE
+        limit = _WIDEBAND_NOISE if self.is_wideband else _TELEPHONE_NOISE
+        return turns.duration_s < _LONGEST_NOISE_S and self.silence[frames].mean() > limit
 
 
 def segment_channels(segmenter: Segmenter, recording: Recording, progress: Progress) -> list[Channel]:
