@@ -54,5 +54,5 @@ fi
 
 [ $# -gt 0 ] || set -- -m pytest
 unset PYTHONPATH
-# Python cannot start with a terminal or a file of the host's as a standard stream, so all three are pipes.
+# Under Wine, Python needs pipes for its standard streams.
 : | PYTHONUNBUFFERED=1 wine "$python/python.exe" "$@" 2>&1 | cat
