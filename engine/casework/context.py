@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import getpass
 import threading
 from collections.abc import Iterator, Sequence
@@ -18,7 +19,7 @@ from engine.runtime.encryption import StoredPath
 from engine.runtime.files import sha256_of
 from engine.runtime.outputs import Output
 from engine.runtime.scratch import Scratch
-from engine.store import reports
+from engine.store import audit, reports
 from engine.store.files import Shelf, is_wanted
 from engine.store.integrity import file_fault
 from engine.store.store import Change, Store
@@ -45,6 +46,7 @@ class Context:
     ) -> None:
         self.store, self.actor, self.scratch, self.models = store, actor, scratch, models
         self._system, self._diarizer_name = system, diarizer
+        self._stated: dict[str, str] = {}
         self._diarizer: Diarizes | None = None
         self._system_lock, self._diarizer_lock = threading.Lock(), threading.Lock()
 
@@ -53,6 +55,15 @@ class Context:
 
     def with_diarizer(self, name: str) -> Context:
         return Context(self.store, self.actor, self.scratch, self._system, self.models, name)
+
+    def stating(self, **texts: str) -> Context:
+        """Returns a context whose every log entry refers to these words, such as a purpose."""
+        with self.change(f"{' and '.join(texts)} stated") as change:
+            ids = {key: audit.add_text(change.db, required(text, f"the {key}")) for key, text in texts.items()}
+            change.details.update(ids)
+        context = copy.copy(self)
+        context._stated = self._stated | ids
+        return context
 
     @property
     def system(self) -> System:
@@ -74,11 +85,11 @@ class Context:
 
     def change(self, action: str, system: str = "", **details: Any) -> AbstractContextManager[Change]:
         """Opens a change to the store, which commits with an audit entry in this person's name."""
-        return self.store.change(action, system, actor=self.actor, **details)
+        return self.store.change(action, system, actor=self.actor, **details | self._stated)
 
     def note(self, action: str, **details: Any) -> None:
         """Logs an act of this person's that changes no row."""
-        self.store.note(action, actor=self.actor, **details)
+        self.store.note(action, actor=self.actor, **details | self._stated)
 
     def decode(self, path: Path | StoredPath, name: str | None = None, coding: Reading = None) -> Recording:
         """Casework decodes through this, so that a long recording stays in this context's scratch place."""

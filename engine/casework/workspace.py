@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from engine.casework.access import Access, open_store
 from engine.casework.bench.notebook import Notebook
 from engine.casework.cases import Cases
 from engine.casework.context import Context, logged_in_user
@@ -24,13 +26,13 @@ from engine.casework.search.searching import Searches
 from engine.casework.suspects.database import Suspects
 from engine.casework.transcripts.transcripts import Transcripts
 from engine.casework.voices.editing import Editing
+from engine.domain.access import Credentials
 from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.folders import workspace_folder
 from engine.runtime.scratch import Scratch
 from engine.runtime.unfinished import clear_abandoned
 from engine.store import audit, exhibits
 from engine.store.files import DATABASE
-from engine.store.store import Store
 
 if TYPE_CHECKING:
     from engine.systems.system import System
@@ -41,6 +43,7 @@ class Workspace:
 
     `system` is a loaded system, the name of one, or None for the default. It is loaded when it is first needed.
     So is the `diarizer`, which is "voxcase" or "pyannote".
+    A locked workspace needs `credentials`, and that person is then the actor.
     """
 
     def __init__(
@@ -52,20 +55,22 @@ class Workspace:
         create: bool = True,
         actor: str | None = None,
         diarizer: str | None = None,
+        credentials: Credentials | None = None,
     ) -> None:
         self.folder = workspace_folder(Path(folder) if folder else None)
         clear_abandoned()
         if not create and not (self.folder / DATABASE).exists():
             raise WorkspaceUnavailable(f"There is no workspace in {self.folder}.")
-        self._store = Store(self.folder)
+        self._store, person = open_store(self.folder, credentials)
         self._choosing = threading.Lock()
-        scratch = Scratch(self._store.folder if self._store.is_writable else None)
-        self._work_in(Context(self._store, actor or logged_in_user(), scratch, system, models, diarizer))
+        scratch = Scratch(self._store.folder if self._store.is_writable else None, spills=not person)
+        self._work_in(Context(self._store, person or actor or logged_in_user(), scratch, system, models, diarizer))
 
-    def _work_in(self, context: Context) -> None:
+    def _work_in(self, context: Context, index: IndexCache | None = None) -> None:
         """Makes the parts anew. Work that is under way finishes in the context that it began in."""
         self._context = context
-        index = IndexCache(context)
+        self._index = index = index or IndexCache(context)
+        self.access = Access(context)
         self.cases = Cases(context)
         self.exhibits = Exhibits(context)
         self.edits = Editing(context)
@@ -82,6 +87,14 @@ class Workspace:
         self.disclosure = Disclosure(context)
         self.reports = Reports(context)
         self.custody = Custody(context, index)
+
+    def stating(self, *, purpose: str = "", recipient: str = "") -> Self:
+        """Returns this same open workspace, but with the purpose and the recipient in the log of all that it does."""
+        if not (texts := {key: text for key, text in (("purpose", purpose), ("recipient", recipient)) if text}):
+            return self
+        stated = copy.copy(self)
+        stated._work_in(self._context.stating(**texts), self._index)
+        return stated
 
     @property
     def system(self) -> System:

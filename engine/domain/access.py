@@ -1,6 +1,7 @@
-"""Who may open a locked workspace."""
+"""Who may open a locked workspace, and what an auditor asks of its log."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 from engine.domain.workspace import WorkspaceUnavailable
@@ -20,6 +21,19 @@ class Credentials:
     name: str
     passphrase: str = field(repr=False)
     """The recovery key can stand here, under any name."""
+
+
+@dataclass(frozen=True, slots=True)
+class LogFilter:
+    who: str = ""
+    what: str = ""
+    """Each is any part of the text, in capitals or not."""
+    since: date | None = None
+    until: date | None = None
+    """Both days count, in UTC."""
+
+
+EVERY_ENTRY = LogFilter()
 
 
 class Locked(WorkspaceUnavailable):

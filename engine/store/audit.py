@@ -4,9 +4,11 @@ import hashlib
 import hmac
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from typing import Any
 
 from engine import SOFTWARE
+from engine.domain.access import EVERY_ENTRY, LogFilter
 from engine.domain.workspace import AuditEntry
 from engine.store import codec
 from engine.store.library import Database
@@ -44,12 +46,31 @@ def append(db: Database, actor: str, action: str, system: str, details: Mapping[
     db.execute("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [*fields, _hash(previous, fields)])
 
 
-def entries(db: Database, last: int | None = None, about: str = "") -> list[AuditEntry]:
+def add_text(db: Database, text: str) -> str:
+    """Returns the id under which entries refer to a user's words."""
+    db.execute("INSERT INTO log_texts VALUES (?, ?, ?)", [text_id := codec.new_id(), codec.new_id(), text])
+    return text_id
+
+
+def texts(db: Database) -> dict[str, str]:
+    return dict(db.execute("SELECT id, text FROM log_texts"))
+
+
+def entries(db: Database, last: int | None = None, about: str = "", only: LogFilter = EVERY_ENTRY) -> list[AuditEntry]:
     """Returns the entries, oldest first. `about` is an id or hash that an entry's details must hold."""
+    db.conn.create_function("folded", 1, str.casefold)
     rows = db.query(
         """SELECT seq, at, actor, action, software, system, details, hash FROM audit WHERE instr(details, ?)
+           AND instr(folded(actor), ?) AND instr(folded(action), ?) AND substr(at, 1, 10) BETWEEN ? AND ?
            ORDER BY seq DESC LIMIT ?""",
-        [about, -1 if last is None else last],
+        [
+            about,
+            only.who.casefold(),
+            only.what.casefold(),
+            str(only.since or date.min),
+            str(only.until or date.max),
+            -1 if last is None else last,
+        ],
     )
     return [codec.record(row | {"details": json.loads(row["details"])}, AuditEntry) for row in rows][::-1]
 

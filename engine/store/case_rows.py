@@ -29,7 +29,7 @@ from engine.store import (
 )
 from engine.store.derived import Kinds
 from engine.store.files import Shelf
-from engine.store.library import Database
+from engine.store.library import Database, sqlcipher3
 from engine.store.schema import migration_names, migrations
 from engine.store.seals import sealed_tables
 
@@ -44,6 +44,7 @@ _FAULTS = (
     BaseValidationError,
     NotFound,
     sqlite3.IntegrityError,
+    sqlcipher3.IntegrityError,
     zlib.error,
 )
 _LAST_MIGRATION_OF_0_1 = "create_links"

@@ -386,6 +386,12 @@ def describe_members(db: Database) -> None:
     """)
 
 
+@migrations()
+def create_log_texts(db: Database) -> None:
+    """Purposes and recipients. The log holds only their ids."""
+    db.execute("CREATE TABLE log_texts (id TEXT PRIMARY KEY, salt TEXT NOT NULL, text TEXT NOT NULL)")
+
+
 def migration_names() -> list[str]:
     return [migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))]
 

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from engine.casework.backup import back_up
 from engine.casework.context import Context, required
-from engine.casework.custody import erasure, transfer
+from engine.casework.custody import erasure, log, transfer
 from engine.casework.custody.erasure import Erasure
 from engine.casework.derived_kinds import every_kind
 from engine.casework.reports import SIGNED
 from engine.casework.search.index import IndexCache
+from engine.domain.access import EVERY_ENTRY, LogFilter
 from engine.domain.errors import VoxcaseError
 from engine.domain.progress import Progress, silent
-from engine.domain.workspace import AuditEntry, Case, Report
+from engine.domain.workspace import AuditEntry, Case, Report, WorkspaceUnavailable
 from engine.runtime.files import sha256_of
 from engine.store import audit, derived, integrity, reports
 from engine.store.files import Shelf, is_wanted
@@ -29,13 +32,23 @@ class Custody:
         self._store = context.store
         self._index = index
 
-    def audit(self, last: int | None = None, about: str = "") -> list[AuditEntry]:
+    def audit(self, last: int | None = None, about: str = "", only: LogFilter = EVERY_ENTRY) -> list[AuditEntry]:
         """Returns the audit log's entries, oldest first.
 
         `about` is the id of a case, exhibit, suspect, search or report.
         """
         with self._store.reading() as db:
-            return audit.entries(db, last, about)
+            return log.with_texts(db, audit.entries(db, last, about, only))
+
+    def export_audit(self, entries: Sequence[AuditEntry], path: Path, *, force: bool = False) -> None:
+        """Writes CSV if the name ends in .csv, and TSV otherwise."""
+        log.export(self._context, entries, path, force)
+
+    def consulted(self, kind: Literal["case", "exhibit", "suspect"], subject_id: str) -> None:
+        """Logs, in a locked workspace, that this person was shown something. One that cannot be written still shows."""
+        if self._store.key:
+            with suppress(WorkspaceUnavailable):
+                self._context.note(f"{kind} consulted", **{str(kind): subject_id})
 
     def verify(self, heads: Sequence[str] = (), pdfs: Sequence[Path] = (), progress: Progress = silent) -> Verification:
         """`heads` and `pdfs` were kept outside the workspace. They show a log that was rewritten or rolled back."""
