@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from engine.audio.decode import decode, decode_repaired
+from engine.domain.access import RECOVERY
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.recording import Recording
 from engine.domain.repairs import Reading
@@ -22,6 +23,7 @@ from engine.runtime.scratch import Scratch
 from engine.store import audit, reports
 from engine.store.files import Shelf, is_wanted
 from engine.store.integrity import file_fault
+from engine.store.keyring import is_same_name
 from engine.store.store import Change, Store
 from engine.systems.diarizers import Diarizes, load_diarizer
 
@@ -58,7 +60,8 @@ class Context:
 
     def stating(self, **texts: str) -> Context:
         """Returns a context whose every log entry refers to these words, such as a purpose."""
-        with self.change(f"{' and '.join(texts)} stated") as change:
+        # With the disk full, a backup must still be able to name its recipient.
+        with self.store.files.using_reserve(), self.change(f"{' and '.join(texts)} stated") as change:
             ids = {key: audit.add_text(change.db, required(text, f"the {key}")) for key, text in texts.items()}
             change.details.update(ids)
         context = copy.copy(self)
@@ -90,6 +93,11 @@ class Context:
     def note(self, action: str, **details: Any) -> None:
         """Logs an act of this person's that changes no row."""
         self.store.note(action, actor=self.actor, **details | self._stated)
+
+    def check_is(self, name: str, role: str) -> None:
+        """A locked workspace knows who is working, so there nobody signs in another's name."""
+        if self.store.key and (self.actor == RECOVERY or not is_same_name(name, self.actor)):
+            raise VoxcaseError(f"The {role} is {name}, but {self.actor} unlocked the workspace. Each signs in person.")
 
     def decode(self, path: Path | StoredPath, name: str | None = None, coding: Reading = None) -> Recording:
         """Casework decodes through this, so that a long recording stays in this context's scratch place."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from engine.domain.voiceprints import Gallery
 from engine.domain.voices import Role
 from engine.store import codec
-from engine.store.library import Database
+from engine.store.library import Database, sqlcipher3
 from engine.store.voiceprints import CONDITIONS_BYTES, VOICEPRINT
 
 SHARDS = tuple(f"{number:02x}" for number in range(256))
@@ -115,7 +115,8 @@ def _close(stored: bytes, due: bytes, kind: str) -> bool:
 
 def _rows(db: Database, rowid: int) -> bytes:
     """Reads a shard's embeddings as a blob, because a query would copy them once more."""
-    with db.conn.blobopen("gallery", "embeddings", rowid, readonly=True) as blob:
+    open_blob = db.conn.open_blob if isinstance(db.conn, sqlcipher3.Connection) else db.conn.blobopen
+    with open_blob("gallery", "embeddings", rowid, readonly=True) as blob:
         data: bytes = blob.read()
     return data
 

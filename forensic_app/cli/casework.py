@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from forensic_app.cli.options import Command
+from forensic_app.cli.credentials import ask_credentials
+from forensic_app.cli.options import Command, Destination
 from forensic_app.cli.output import notice, plain, say
 from forensic_app.cli.settings import Settings, setting_options
 
 if TYPE_CHECKING:
     from engine.casework.custody.erasure import Erasure
     from engine.domain.workspace import Failure
+
+_STATED = "voxcase_stated"
 
 
 def in_workspace(*, create: bool = False) -> Callable[[Command], Command]:
@@ -24,16 +27,43 @@ def in_workspace(*, create: bool = False) -> Callable[[Command], Command]:
         @setting_options
         @functools.wraps(command)
         def opened(settings: Settings, **arguments: Any) -> None:
+            from engine.casework.access import is_locked
             from engine.casework.workspace import Workspace
 
+            credentials = ask_credentials() if is_locked(settings.home) else None
             with Workspace(
-                settings.home, settings.system_name, settings.models, create=create, diarizer=settings.diarizer
+                settings.home,
+                settings.system_name,
+                settings.models,
+                create=create,
+                diarizer=settings.diarizer,
+                credentials=credentials,
             ) as workspace:
-                command(workspace, **arguments)
+                command(workspace.stating(**click.get_current_context().meta.get(_STATED, {})), **arguments)
 
+        opened.__dict__[_STATED] = True  # `functools.wraps` hands this on to the outer decorators
         return opened
 
     return decorate
+
+
+def _stated_option(name: str, help_text: str) -> click.Option:
+    def keep(context: click.Context, _: click.Parameter, text: str | None) -> None:
+        context.meta.setdefault(_STATED, {})[name] = text or ""
+
+    return click.Option([f"--{name}"], expose_value=False, callback=keep, help=help_text)
+
+
+def add_log_options(command: click.Command) -> None:
+    """Gives --recipient to every command that writes out of a workspace, and --purpose to a search."""
+    if isinstance(command, click.Group):
+        for inner in command.commands.values():
+            add_log_options(inner)
+    elif hasattr(command.callback, _STATED):
+        if command.name == "search":
+            command.params.append(_stated_option("purpose", "Why the search is made, for the audit log."))
+        if any(isinstance(parameter.type, Destination) for parameter in command.params):
+            command.params.append(_stated_option("recipient", "Who gets the file, for the audit log."))
 
 
 def listing_group(name: str, summary: str) -> click.Group:

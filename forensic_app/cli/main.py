@@ -10,6 +10,7 @@ import click
 from engine import __version__
 from engine.domain.errors import BadInput, VoxcaseError
 from forensic_app.cli import commands
+from forensic_app.cli.casework import add_log_options
 from forensic_app.cli.output import escape_unencodable, plain, plain_lines
 from forensic_app.cli.settings import Settings, setting_options
 
@@ -55,3 +56,4 @@ def main(settings: Settings) -> None:
 for _module in pkgutil.iter_modules(commands.__path__):
     for _command in importlib.import_module(f"{commands.__name__}.{_module.name}").COMMANDS:
         main.add_command(_command)
+add_log_options(main)

@@ -9,8 +9,10 @@ import json
 import pytest
 
 from engine import __version__
+from engine.casework import access
 from engine.casework.workspace import Workspace
 from tests.compatibility.samples import BUNDLE, FACTS, SAMPLES, facts_of, unpack
+from tests.support.locked import HALE, leaks
 from tests.support.pitch_system import PitchSystem
 
 pytestmark = pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda path: path.name)
@@ -20,11 +22,15 @@ def stated(sample):
     return json.loads((sample / FACTS).read_text())
 
 
-@pytest.fixture
-def opened(sample, tmp_path, models):
+@pytest.fixture(params=[None, HALE], ids=["plain", "locked"])
+def opened(request, sample, tmp_path, models):
     """Under a system that is not the one that made it, as after an upgrade."""
-    with Workspace(unpack(sample, tmp_path / "workspace"), PitchSystem(), models, create=False) as workspace:
+    folder = unpack(sample, tmp_path / "workspace")
+    if request.param:
+        access.lock(folder, request.param)
+    with Workspace(folder, PitchSystem(), models, create=False, credentials=request.param) as workspace:
         yield workspace
+    assert bool(leaks([folder], ["Feignwell", stated(sample)["case"]])) != bool(request.param)
 
 
 def test_this_version_has_a_sample_too(sample):
@@ -50,6 +56,22 @@ def test_work_goes_on_with_todays_builtin(sample, opened, system):
     assert [one.name for one in search.voices[0].candidates] == ["Caspar Feignwell", "Bettina Sampleton"]
     assert opened.reports.issue(search.id).number not in stated(sample)["reports"]
     assert opened.custody.verify().problems == ()
+
+
+def test_a_locked_workspace_reproduces_and_opens_the_bundle_with_nothing_plain_on_its_disk(sample, tmp_path):
+    access.lock(tmp_path / "defence", HALE)
+    seen = {}
+
+    def look(stage, *_):
+        if stage not in seen:
+            seen[stage] = leaks([tmp_path / "defence" / "incoming"], ["Feignwell", "model_hashes"])
+
+    with Workspace(tmp_path / "defence", "none-installed", credentials=HALE) as workspace:
+        assert workspace.disclosure.reproduce(sample / BUNDLE, progress=look).faults == ()
+        workspace.disclosure.open(sample / BUNDLE)
+        assert workspace.custody.verify().problems == ()
+    assert len(seen) > 1
+    assert not any(seen.values())
 
 
 def test_the_bundle_is_reproduced_with_no_model_or_system(sample, tmp_path):

@@ -8,20 +8,26 @@ import signal
 import time
 from contextlib import suppress
 
+from engine.casework import access
 from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
+from engine.store import keyring
 from engine.store.library import Database
+from tests.support.locked import quick_stretch
 from tests.support.pitch_system import BEN, CY, EVE, PitchSystem, record
 
 KINDS = ("import", "enrol", "edit", "issue", "erase")
 
 
 class Crashes:
-    def __init__(self, folder):
+    def __init__(self, folder, credentials=None):
+        """With credentials the workspace is a locked one."""
         self.home, self.inputs = folder / "home", folder / "inputs"
         self.acknowledged = []
-        self.rounds = 0
-        with Workspace(self.home, PitchSystem()) as workspace:
+        self.rounds, self.credentials = 0, credentials
+        if credentials:
+            access.lock(self.home, credentials)
+        with Workspace(self.home, PitchSystem(), credentials=self.credentials) as workspace:
             self.case = workspace.cases.create("Crashes").id
             workspace.suspects.enrol([KnownRecording("Ben", record(self.inputs / "ben.wav", BEN, seed=1))]).all_done()
             files = [record(self.inputs / "searched.wav", BEN), record(self.inputs / "edited.wav", EVE)]
@@ -66,7 +72,7 @@ class Crashes:
         return child.exitcode
 
     def _work(self, kind, fatal_step, pipe):
-        with Workspace(self.home, PitchSystem()) as workspace:
+        with Workspace(self.home, PitchSystem(), credentials=self.credentials) as workspace:
             for number in itertools.count():
                 piece = self.prepared(workspace, kind, 1000 * self.rounds + number)
                 if fatal_step is not None:
@@ -94,7 +100,7 @@ class Crashes:
         return lambda: workspace.custody.erase_suspects([doomed]) and doomed
 
     def check(self):
-        with Workspace(self.home) as workspace:
+        with Workspace(self.home, credentials=self.credentials) as workspace:
             assert workspace.custody.verify().problems == ()
             suspects = workspace.suspects.page(limit=10**6)
             assert all(suspect.recordings for suspect in suspects)
@@ -103,6 +109,12 @@ class Crashes:
         assert [(kind, key) for kind, key in self.acknowledged if (key in present) == (kind == "erase")] == []
         left = [path for name in ("incoming", "pending", "scrubs") for path in (self.home / name).iterdir()]
         assert [path for path in left if path.suffix != ".lock"] == []
+
+
+def lock_and_die(folder, credentials, fatal_step):
+    keyring.stretch = quick_stretch
+    _die_at(fatal_step)
+    access.lock(folder, credentials)
 
 
 def _die_at(fatal_step):

@@ -9,6 +9,7 @@ import click
 
 from engine.domain.lists import HiddenRows
 from forensic_app.cli.casework import finish, in_workspace, listing_group
+from forensic_app.cli.credentials import ask_file_passphrase
 from forensic_app.cli.options import FILE, OUT_FILE, coding_options, force_option, hidden_rows_option
 from forensic_app.cli.output import counted, print_notices, print_table, progress_bar, say
 
@@ -51,10 +52,14 @@ def rename(workspace: Workspace, case: str, title: str) -> None:
 @force_option
 @in_workspace()
 def export(workspace: Workspace, case: str, file: Path, force: bool) -> None:
-    """Write a case as one file, for another workspace. It is not encrypted."""
+    """Write a case as one file, for another workspace. A locked workspace encrypts it."""
+    passphrase = workspace.custody.new_passphrase() if workspace.access.person else ""
     with progress_bar() as progress:
-        sha256 = workspace.custody.export_case(case, file, progress, force=force)
+        sha256 = workspace.custody.export_case(case, file, progress, force=force, passphrase=passphrase)
     say(f"Wrote {file}, with SHA-256 {sha256}.")
+    if passphrase:
+        say(f"Passphrase: {passphrase}")
+        say("It is kept nowhere. Send it by another route than the file.")
 
 
 @cases.command("import")
@@ -63,8 +68,9 @@ def export(workspace: Workspace, case: str, file: Path, force: bool) -> None:
 @in_workspace(create=True)
 def import_case(workspace: Workspace, file: Path, title: str | None) -> None:
     """Take in a case that another workspace exported."""
+    passphrase = ask_file_passphrase() if workspace.custody.is_encrypted(file) else ""
     with progress_bar() as progress:
-        case = workspace.custody.import_case(file, title, progress)
+        case = workspace.custody.import_case(file, title, progress, passphrase=passphrase)
     say(f"Imported “{case.title}”, with {counted(len(workspace.exhibits.of_case(case.id)), 'exhibit')}.")
 
 

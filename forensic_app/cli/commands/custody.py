@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from engine.domain.access import LogFilter
 from forensic_app.cli.casework import in_workspace
+from forensic_app.cli.credentials import ask_credentials
 from forensic_app.cli.options import FILE, FOLDER, OUT_FILE, force_option, json_option
 from forensic_app.cli.output import counted, print_json, print_table, progress_bar, say
 
@@ -40,11 +43,33 @@ def verify(workspace: Workspace, heads: tuple[str, ...], pdfs: tuple[Path, ...])
 @click.command()
 @click.option("--last", type=click.IntRange(1, 10**12), help="Only this many, from the end.")
 @click.option("--about", default="", metavar="ID", help="Only entries about this case, exhibit, suspect or search.")
+@click.option("--who", default="", help="Only entries by someone whose name holds this.")
+@click.option("--what", default="", help="Only acts that hold this, such as consulted or written.")
+@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), help="Only from this day on, in UTC.")
+@click.option("--until", type=click.DateTime(["%Y-%m-%d"]), help="Only up to and including this day.")
+@click.option("--out", type=OUT_FILE, help="Write them as a table: CSV if the name ends in .csv, else TSV.")
 @json_option("Print every field as JSON.")
+@force_option
 @in_workspace()
-def audit(workspace: Workspace, last: int | None, about: str, as_json: bool) -> None:
-    """Print the audit log."""
-    entries = workspace.custody.audit(last, about)
+def audit(
+    workspace: Workspace,
+    last: int | None,
+    about: str,
+    who: str,
+    what: str,
+    since: datetime | None,
+    until: datetime | None,
+    out: Path | None,
+    as_json: bool,
+    force: bool,
+) -> None:
+    """Print or export the audit log."""
+    only = LogFilter(who, what, since.date() if since else None, until.date() if until else None)
+    entries = workspace.custody.audit(last, about, only)
+    if out:
+        workspace.custody.export_audit(entries, out, force=force)
+        say(f"Wrote {out}.")
+        return
     if as_json:
         print_json([asdict(entry) | {"at": entry.at.isoformat()} for entry in entries])
         return
@@ -66,7 +91,7 @@ def audit(workspace: Workspace, last: int | None, about: str, as_json: bool) -> 
 @force_option
 @in_workspace()
 def backup(workspace: Workspace, file: Path, force: bool) -> None:
-    """Write the whole workspace as one file. It is not encrypted."""
+    """Write the whole workspace as one file, which is encrypted if the workspace is locked."""
     with progress_bar() as progress:
         workspace.custody.back_up(file, progress, force=force)
     say(f"Wrote {file}.")
@@ -79,8 +104,9 @@ def restore(file: Path, folder: Path) -> None:
     """Make a workspace from a backup, in a new folder, and verify it."""
     from engine.casework import backup
 
+    credentials = ask_credentials() if backup.is_locked(file) else None
     with progress_bar() as progress:
-        found = backup.restore(file, folder, progress)
+        found = backup.restore(file, folder, progress, credentials)
     say(f"Restored into {folder}. Use it with --home or VOXCASE_HOME.")
     _print_verification(found)
 

@@ -27,6 +27,9 @@ def list_exhibits(workspace: Workspace, case: str | None) -> None:
     """List the exhibits, with their call records."""
     from engine.domain.wording import clock
 
+    cases = [workspace.cases.get(case)] if case else workspace.cases.all()
+    for found in cases:
+        workspace.custody.consulted("case", found.id)
     rows = [
         (
             found.title,
@@ -39,7 +42,7 @@ def list_exhibits(workspace: Workspace, case: str | None) -> None:
             one.call.to_number,
             one.id,
         )
-        for found in ([workspace.cases.get(case)] if case else workspace.cases.all())
+        for found in cases
         for one in workspace.exhibits.of_case(found.id)
     ]
     header = ["Case", "Exhibit", "Length", "Voices", "Status", "Time", "From", "To", "Id"]
@@ -55,6 +58,7 @@ def show(workspace: Workspace, exhibit: str, case: str | None) -> None:
     from engine.domain.spans import Spans
 
     found = workspace.exhibits.find(exhibit, case)
+    workspace.custody.consulted("exhibit", found.id)
     facts, source = found.facts, found.facts.source
     say(f"{facts.name}{' (synthetic)' if facts.synthetic else ''}: {found.status}")
     say(f"SHA-256 {facts.sha256}")

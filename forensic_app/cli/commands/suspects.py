@@ -103,6 +103,7 @@ def overdue(workspace: Workspace) -> None:
 def show(workspace: Workspace, suspect: str) -> None:
     """Show a suspect's recordings, and the reports that hold them."""
     found = workspace.suspects.get(suspect)
+    workspace.custody.consulted("suspect", found.id)
     _print_suspects([found])
     click.echo()
     rows = [
