@@ -24,17 +24,27 @@ cases = listing_group("cases", "List, create, rename, export and import cases.")
 @in_workspace()
 def list_cases(workspace: Workspace) -> None:
     """List the cases, newest first."""
-    rows = [(case.title, case.created_at, case.id) for case in workspace.cases.all()]
-    print_table(["Case", "Created", "Id"], rows, "There are no cases. `voxcase import` starts one.")
+    rows = [(case.title, case.created_at, case.id, "yes" * case.is_blind) for case in workspace.cases.all()]
+    print_table(["Case", "Created", "Id", "Blind"], rows, "There are no cases. `voxcase import` starts one.")
 
 
 @cases.command()
 @click.argument("title")
 @click.option("--template", default="", help="For its reports and propositions: a shipped template's name, or a file.")
+@click.option("--blind", is_flag=True, help="Score none of its recordings until the examiner's notes are sealed.")
 @in_workspace(create=True)
-def create(workspace: Workspace, title: str, template: str) -> None:
+def create(workspace: Workspace, title: str, template: str, blind: bool) -> None:
     """Start an empty case."""
-    say(f"Created “{workspace.cases.create(title, template=template).title}”.")
+    say(f"Created “{workspace.cases.create(title, template=template, blind=blind).title}”.")
+
+
+@cases.command()
+@click.argument("case")
+@click.confirmation_option(prompt="End its blindness for good, with no sealed notes?")
+@in_workspace()
+def reveal(workspace: Workspace, case: str) -> None:
+    """End a case's blindness without sealing any notes."""
+    say(f"“{workspace.cases.reveal(case).title}” is no longer blind.")
 
 
 @cases.command()
