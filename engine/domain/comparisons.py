@@ -7,12 +7,23 @@ from enum import StrEnum
 from engine.domain.evidence import LikelihoodRatio, SystemCard, Validation
 from engine.domain.notes import PhoneticExamination
 from engine.domain.searches import ExhibitFacts
+from engine.domain.sensitivity import SensitivityTest
 from engine.domain.spans import Spans
 from engine.domain.voiceprints import Conditions
 from engine.domain.voices import Marks, Sex
 
-OPTIONAL_FIELDS = ("requester", "requested_on", "request", "information", "qualifications", "custody", "review")
-"""What a template may require, beside its own statements."""
+OPTIONAL_FIELDS = (
+    "requester",
+    "requested_on",
+    "request",
+    "information",
+    "qualifications",
+    "custody",
+    "exhibit_numbers",
+    "review",
+)
+"""What a template may require, beside its own statements. A review is required whether or not it is named."""
+PLDA = "PLDA"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +55,19 @@ class Event:
     """The times that an edit touched."""
     after_score: bool = False
     """True for an edit made after a score for this recording had been seen."""
+    login: str = ""
+    """The account that an edit was logged under, where the draft says whose it was."""
+
+
+@dataclass(frozen=True, slots=True)
+class ExhibitDetails:
+    """What the examiner knows of a recording that its file does not say."""
+
+    number: str = ""
+    """The police's or the court's, such as "PS/1"."""
+    recorded_on: date | None = None
+    speaker: str = ""
+    """How a listener can tell which speaker is meant, such as "the man who asks for the transfer"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +85,7 @@ class Sample:
     left_out: Marks = field(default_factory=Marks)
     edits: tuple[Event, ...] = ()
     custody: tuple[Event, ...] = ()
+    details: ExhibitDetails = ExhibitDetails()
 
 
 class Condition(StrEnum):
@@ -121,6 +146,11 @@ class Comparison:
     settings: tuple[tuple[str, str], ...] = ()
     mismatches: tuple[str, ...] = ()
     """Those that the examiner noted, such as speaking style. The report adds the measured ones."""
+    scorer: str = PLDA
+    centred: bool = False
+    """Both sides were centred on the validation's population, which version 0.1 did not do."""
+    unbounded_log10_interval: tuple[float, float] | None = None
+    """Version 0.1 did not keep it."""
 
 
 class Run(StrEnum):
@@ -194,6 +224,8 @@ class Review:
     remarks: str = ""
     of_another_comparison: bool = False
     """True for a dissent that was recorded on another comparison of the same evidence."""
+    checked: tuple[str, ...] = ()
+    """The points of the template's checklist that the reviewer ticked, in the words that they saw."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -241,6 +273,9 @@ class EvaluativeReport:
     other_reviews: tuple[Review, ...] = ()
     """Further reviews of the same evidence. Where anyone disagrees, `review` is a dissent."""
     phonetics: PhoneticExamination | None = None
+    sensitivity: tuple[SensitivityTest, ...] = ()
+    other_sensitivity_tests: int = 0
+    """How many were run on other comparisons of the questioned recording."""
 
     @property
     def samples(self) -> tuple[Sample, ...]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from engine.domain.comparisons import Affirmation, Event, ListeningCheck, Person, Review
+from engine.domain.comparisons import Affirmation, Event, ExhibitDetails, ListeningCheck, Person, Review
 from engine.domain.evidence import LikelihoodRatio
 from engine.domain.notes import NotesPart
 
@@ -55,6 +55,10 @@ class Particulars:
     """The suspect was named before any search listed them. The searches are disclosed either way."""
     correction: str = ""
     """Why an issued report is being replaced."""
+    exhibits: dict[str, ExhibitDetails] = field(default_factory=dict)
+    """By the recording's SHA-256."""
+    editors: dict[str, str] = field(default_factory=dict)
+    """The name of the person behind each login that made an edit."""
     conclusion: str = ""
     """The examiner's own, with the score in view."""
     unprinted: tuple[NotesPart, ...] = ()
@@ -74,3 +78,5 @@ class Draft:
     """The id of the issued report that it corrects."""
     other_reviews: tuple[Review, ...] = ()
     """Further reviews of the same evidence. Where anyone disagrees, `review` is a dissent."""
+    login: str = ""
+    """The computer's account that it was started under, which is the examiner's unless `editors` names another."""

@@ -3,14 +3,20 @@
 Rounding never favours a finding: an LR goes toward 1, chance hits go up and net speech goes down.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from string import Template
+from typing import TYPE_CHECKING
 from unicodedata import bidirectional
 
 from engine.domain.evidence import ChanceHits, LikelihoodRatio
+
+if TYPE_CHECKING:
+    from engine.domain.comparisons import CaseValidation
 
 _FEWEST_HITS = 0.001
 _LARGEST_WRITTEN_OUT = 10**9
@@ -33,6 +39,10 @@ PHRASES = {
     "cohort.search": "Typicality was measured against the most similar among $suspects suspects and $voices "
     "questioned voices.",
     "cohort.links": "Each voice's typicality was measured against the most similar among $people other callers.",
+    "cohort.population": "It was measured against recordings of $speakers other people, made to sound like the "
+    "recordings in this case.",
+    "cohort.pair": "It was measured on this pair alone, with no population like the case's but only the system's "
+    "generic speech, so it is cautious.",
     "hits.few": "under $count",
     "hits.modelled": "$count (modelled)",
     "plot.same": "Same speaker",
@@ -43,7 +53,7 @@ PHRASES = {
     "plot.false_alarms": "False alarms (%)",
     "plot.misses": "Misses (%)",
     "plot.system": "This system",
-    "plot.distributions": "Score distributions",
+    "plot.distributions": "Distributions of likelihood ratios",
     "plot.density": "Density",
     "plot.det": "DET curve",
     "plot.equal_errors": "Equal error rates",
@@ -112,10 +122,22 @@ def lr_interval(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
 
 
 def lr_sentence(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
+    """Says what the LR means, and whether a bound applied."""
+    return " ".join([lr_meaning(lr, say), *([say("lr.bound_applied")] if lr.is_bounded else [])])
+
+
+def lr_meaning(lr: LikelihoodRatio, say: Wording = ENGLISH) -> str:
     """Says what the LR means, in the same form whichever proposition it supports."""
     times = lr_number(abs(lr.log10))
     key = "lr.for_neither" if times == "1" else "lr.for_same" if lr.log10 > 0 else "lr.for_different"
-    return " ".join([say(key, times=times), *([say("lr.bound_applied")] if lr.is_bounded else [])])
+    return say(key, times=times)
+
+
+def measured_against(validation: CaseValidation, say: Wording = ENGLISH) -> str:
+    """Says what one comparison's LR was measured against."""
+    if validation.generic:
+        return say("cohort.pair")
+    return say("cohort.population", speakers=f"{validation.trials.speakers:,}")
 
 
 def cohort_sentence(smaller_side: int, key: str, say: Wording = ENGLISH, **counts: int) -> str:

@@ -43,13 +43,13 @@ def render(
     front: Callable[[Flow], None],
     sections: Mapping[str, Callable[[Flow], None]],
 ) -> bytes:
-    """Typesets the title and `front`, then the template's sections in its order."""
+    """Typesets the title and `front`, then the template's sections in its order, then those that it omits."""
     paper, say = _PAPERS[template.paper], template.say
     with _RENDERING:
         flow = Flow(paper[0] - 2 * _SIDE)
         _open(flow, template, identity)
         front(flow)
-        for name in template.sections:
+        for name in dict.fromkeys([*template.sections, *sections]):
             if name == "contents":
                 flow.contents(say("page.contents"))
             elif name in template.text:

@@ -3,17 +3,19 @@
 from dataclasses import replace
 from pathlib import Path
 
-from engine.domain.comparisons import EvaluativeReport, Person
-from engine.domain.wording import cost, lr_interval, lr_range, lr_sentence, lr_text
+from engine.domain.comparisons import PLDA, EvaluativeReport, Person
+from engine.domain.wording import clock, cost, lr_meaning, lr_number, measured_against, percent, seconds
 from engine.report import parts
+from engine.report.appendix import appendix, is_sensitive
 from engine.report.document import Identity, render
 from engine.report.guards import CannotIssue, affirmation_of, blockers, validation_blockers
-from engine.report.layout import FINE, SMALL, STRONG, Cell, Flow
+from engine.report.layout import FINE, STRONG, Cell, Flow
 from engine.report.parts import columns, labelled, moment
 from engine.report.phonetics import Phonetics
 from engine.report.population_match import print_matches
 from engine.report.samples import Recordings
 from engine.report.scale import scale_rows, step_of, support_sentence
+from engine.report.signature_boxes import signature_boxes
 from engine.report.templates import Template, template_of
 
 
@@ -60,6 +62,8 @@ class _Evaluative:
             "limits": lambda flow: flow.bullets([*report.limitations, *parts.limits(self.say)]),
             "declarations": self.declarations,
             "record": self.record,
+            "appendix": lambda flow: appendix(flow, report, self.say),
+            "glossary": lambda flow: flow.bullets(parts.phrases(self.say, "glossary")),
         }
         order = list(self.template.sections)
         if self.phonetics:
@@ -79,9 +83,11 @@ class _Evaluative:
     def summary(self, flow: Flow) -> None:
         report, say = self.report, self.say
         flow.label(say("question.asked"))
-        asked = say("summary.asked", file=self.comparison.questioned.exhibit.name, suspect=self.comparison.suspect)
-        flow.paragraph(asked, space=1, keep=True)
+        flow.paragraph(self.asked(), space=1, keep=True)
         self.both_propositions(flow)
+        flow.paragraph(
+            say("summary.population", population=self.comparison.propositions.population or say("word.not_recorded"))
+        )
         flow.label(say("question.found"))
         self.finding(flow)
         flow.label(say("question.strength"))
@@ -90,10 +96,23 @@ class _Evaluative:
         flow.paragraph(say("summary.listening") if report.listening and not report.listening.is_clear else "")
         flow.paragraph(say("summary.disagreement") if report.review and not report.review.agrees else "")
         flow.paragraph(say("summary.warnings") if self.comparison.validation.warnings else "")
+        flow.paragraph(say("summary.sensitive") if is_sensitive(report, self.template.scale) else "")
         flow.label(say("question.not_meant"))
         flow.bullets(parts.phrases(say, "not_meant"))
         if self.phonetics:
             self.phonetics.summary(flow)
+
+    def asked(self) -> str:
+        say, questioned = self.say, self.comparison.questioned
+        file = questioned.exhibit.name + (f", {number}" if (number := questioned.details.number) else "")
+        start, speech = clock(questioned.speech.ranges[0][0]), seconds(questioned.conditions.net_speech_s)
+        sentences = [
+            say("summary.compared", file=file, suspect=self.comparison.suspect),
+            say("summary.speaker", start=start, speech=speech),
+        ]
+        if description := questioned.details.speaker.strip().rstrip("."):
+            sentences.append(say("summary.described", description=f"“{description}”."))
+        return " ".join([*sentences, say("summary.propositions")])
 
     def both_propositions(self, flow: Flow) -> None:
         propositions = self.comparison.propositions
@@ -103,13 +122,16 @@ class _Evaluative:
     def finding(self, flow: Flow) -> None:
         say = self.say
         words = support_sentence(self.lr.log10, self.template.scale, say) if self.has_scale else say("support.withheld")
-        flow.box(words, lr_sentence(self.lr, say))
+        flow.box(words, lr_meaning(self.lr, say))
 
     def strength(self) -> str:
-        say, scale = self.say, self.template.scale
-        sentences = [say("summary.lr", lr=lr_text(self.lr, say), interval=lr_interval(self.lr, say))]
-        if self.has_scale and (step := step_of(self.lr.log10, scale)):
-            sentences.append(say("summary.step", step=abs(step), steps=len(scale)))
+        say, scale, validation = self.say, self.template.scale, self.comparison.validation
+        sentences = [say("summary.ratio", lr=lr_number(self.lr.log10)), measured_against(validation, say)]
+        if self.lr.is_bounded:
+            sentences.append(say("summary.ceiling", speakers=f"{validation.trials.speakers:,}"))
+        low, high = map(lr_number, self.lr.log10_interval)
+        if low != high:
+            sentences.append(say("summary.range", low=low, high=high))
         if self.has_scale and len({step_of(end, scale) for end in self.lr.log10_interval}) > 1:
             sentences.append(say("summary.straddles"))
         return " ".join(sentences)
@@ -123,7 +145,8 @@ class _Evaluative:
         for review in filter(None, (report.review, *report.other_reviews)):
             dissent = "review.disagreed" if review.of_another_comparison else "review.disagrees"
             verdict = say("review.agrees" if review.agrees else dissent, time=moment(review.at))
-            rows += labelled(say, reviewer=_person(review.reviewer), review=f"{verdict}\n{review.remarks}")
+            rows += labelled(say, reviewer=_person(review.reviewer), review=f"{verdict}\n{review.remarks}".strip())
+            rows += labelled(say, checked="\n".join(f"• {point}" for point in review.checked))
         if not report.review:
             rows += labelled(say, review=say("review.none"))
         flow.facts(rows)
@@ -145,8 +168,11 @@ class _Evaluative:
         flow.paragraph(self.comparison.propositions.population or self.say("word.not_recorded"), space=1)
 
     def method(self, flow: Flow) -> None:
-        say = self.say
-        flow.bullets(parts.phrases(say, "method"))
+        say, scorer = self.say, self.comparison.scorer
+        steps = [say("method.speech"), say("method.embedding"), say("steps.centring") * self.comparison.centred]
+        steps.append(say("steps.plda") if scorer == PLDA else say("steps.other", scorer=scorer))
+        flow.paragraph(say("steps.automatic"), keep=True)
+        flow.bullets(filter(None, [*steps, say("method.calibration"), say("method.bounds")]))
         flow.facts([*parts.system_facts(say, self.comparison.system, self.report.software), *self.comparison.settings])
 
     def data(self, flow: Flow) -> None:
@@ -173,16 +199,18 @@ class _Evaluative:
         trials.describe(flow)
         low, high = map(cost, validation.cllr_interval)
         flow.paragraph(f"{say('data.cllr_interval', low=low, high=high)} {say('validation.terms')}")
+        twice, speakers = validation.speakers_on_two_occasions, f"{validation.trials.speakers:,}"
+        unseen = percent(1 - 0.05 ** (1 / max(twice, 1)))  # the one-sided Clopper-Pearson limit for no errors
+        flow.paragraph(say("data.independent", twice=f"{twice:,}", speakers=speakers, rate=unseen))
         if validation.warnings:
             flow.label(say("data.warnings"))
             flow.bullets(validation.warnings)
-        trials.plot(flow, self.lr.log10)
+        trials.plot(flow, self.lr.log10, say("data.marked", speakers=speakers))
 
     def result(self, flow: Flow) -> None:
         say, lr, scale = self.say, self.lr, self.template.scale
         self.finding(flow)
-        figures = {"lr": lr_text(lr, say), "interval": lr_interval(lr, say), "bounds": lr_range(lr.log10_bounds, say)}
-        flow.facts(labelled(say, **figures))
+        flow.paragraph(self.strength())
         if self.has_scale:
             flow.label(say("scale.heading"))
             flow.paragraph(say("scale.about"), space=1, keep=True)
@@ -200,8 +228,8 @@ class _Evaluative:
             flow.label(label)
             flow.paragraph(dict(report.statements).get(key) or say("word.not_recorded"), space=1)
         flow.label(say("declarations.heading"))
-        for declaration in self.template.declarations.values():
-            flow.paragraph(declaration, space=5, keep=True, bullet="•")
+        for number, declaration in enumerate(self.template.declarations.values(), 1):
+            flow.paragraph(declaration, space=5, keep=True, bullet=str(number))
             if affirmed := affirmation_of(report, declaration):
                 flow.paragraph(
                     say("declarations.affirmed", name=affirmed.by, time=moment(affirmed.at)), FINE, 0, bullet=" "
@@ -210,8 +238,8 @@ class _Evaluative:
                 flow.paragraph(say("declarations.not_affirmed"), STRONG, 0, bullet=" ")
         if not report.draft:
             flow.keep_with_next()
-            flow.paragraph(say("declarations.signature"), space=30, keep=True)
-            flow.paragraph(report.examiner.name, SMALL, 0)
+            reviewers = [report.review.reviewer.name] if report.review and report.review.agrees else []
+            signature_boxes(flow, say, [report.examiner.name, *reviewers])
 
     def record(self, flow: Flow) -> None:
         report = self.report

@@ -28,6 +28,7 @@ def blockers(report: EvaluativeReport, template: Template) -> tuple[Blocker, ...
     return (
         *_empty_fields(report, template),
         *_standing(report),
+        *_editors(report),
         *_listening(report),
         *validation_blockers(report.comparison.validation, template),
         *_signing_off(report, template),
@@ -73,6 +74,7 @@ def _empty_fields(report: EvaluativeReport, template: Template) -> Iterator[Bloc
         "same": ("the same-speaker proposition", comparison.propositions.same),
         "different": ("the different-speaker proposition", comparison.propositions.different),
         "population": ("the relevant population", comparison.propositions.population),
+        "review": ("a second examiner's review", report.review),
         "relevance": ("the reason why the validation's population is relevant", comparison.validation.relevance),
     }
     optional = {
@@ -82,10 +84,10 @@ def _empty_fields(report: EvaluativeReport, template: Template) -> Iterator[Bloc
         "information": ("the case information relied on", report.information),
         "qualifications": ("the examiner's qualifications", report.examiner.qualifications),
         "custody": ("the custody of every exhibit", all(sample.custody for sample in report.samples)),
-        "review": ("a second examiner's review", report.review),
+        "exhibit_numbers": ("every exhibit's number", all(sample.details.number.strip() for sample in report.samples)),
         **{key: (f"“{label}”", statements.get(key)) for key, label in template.statements.items()},
     }
-    for key, (name, value) in [*always.items(), *((key, optional[key]) for key in template.required)]:
+    for key, (name, value) in (always | {key: optional[key] for key in template.required if key not in always}).items():
         if not (value.strip() if isinstance(value, str) else value):
             yield Blocker(f"field.{key}", f"Fill in {name}.")
 
@@ -111,6 +113,13 @@ def _standing(report: EvaluativeReport) -> Iterator[Blocker]:
         yield Blocker("replaces", "A correction must be the next version, name the one that it replaces, and say why.")
 
 
+def _editors(report: EvaluativeReport) -> Iterator[Blocker]:
+    named = {person.name for person in (report.examiner, *report.assistants)}
+    edits = (edit for sample in report.samples for edit in sample.edits)
+    for login in sorted({edit.by for edit in edits if not edit.login} - named):
+        yield Blocker("editors", f"Name the person who made the edits that are logged under “{login}”.")
+
+
 def _listening(report: EvaluativeReport) -> Iterator[Blocker]:
     if (check := report.listening) is None or not check.by.strip():
         yield Blocker("listening", "Record a listening check for disguise, replay and synthesis.")
@@ -129,3 +138,7 @@ def _signing_off(report: EvaluativeReport, template: Template) -> Iterator[Block
             yield Blocker("review", "The reviewer must be a named person other than the examiner.")
         if not review.agrees and not review.remarks.strip():
             yield Blocker("review", "The reviewer disagrees. Record their reasons.")
+        if review.agrees and (
+            unchecked := [text for text in template.checklist.values() if text not in review.checked]
+        ):
+            yield Blocker("review", f"The reviewer has not ticked {len(unchecked)} of the checklist's points.")

@@ -17,6 +17,7 @@ from engine.scoring import plots
 from engine.scoring.metrics import UNBOUNDED, Tally
 
 METRICS = ("cllr", "cllr_min", "eer", "misleading_same", "misleading_different")
+_NETWORKS = {"CAM++": "campplus", "WeSpeaker ResNet34": "wespeaker", "neural network (": "unknown"}
 
 
 def moment(at: datetime) -> str:
@@ -82,10 +83,17 @@ def timeline(flow: Flow, say: Wording, mark: str, exhibit: ExhibitFacts, voice: 
     flow.timeline(speech, exhibit.duration_s, say("speech.timeline", exhibit=mark, voice=voice))
 
 
+def origin(say: Wording, card: SystemCard) -> str:
+    """Says who trained the extractor, and on what. A fusion's title names each of its parts."""
+    return " ".join(say(f"network.{key}") for title, key in _NETWORKS.items() if title in card.extractor) or say(
+        "network.own"
+    )
+
+
 def system_facts(say: Wording, card: SystemCard, software: str) -> list[tuple[str, Cell]]:
     speakers = say("system.speakers", training=f"{card.training_speakers:,}", validation=card.validation_speakers)
     return [
-        *labelled(say, software=software, system=card.name, extractor=card.extractor),
+        *labelled(say, software=software, system=card.name, extractor=card.extractor, network=origin(say, card)),
         *labelled(say, fitted_on=(card.speech, speakers), fingerprint=card.fingerprint),
         *((say("system.model", name=name), sha256) for name, sha256 in card.model_hashes),
     ]
@@ -135,8 +143,11 @@ class Trials:
         flow.table(columns(say, "speakers", "same_trials", "different_trials", "bounds"), [cells], (2, 3, 3, 3))
         flow.table(columns(say, *METRICS), [metrics_cells(validation.metrics)], (7, 9, 15, 24, 28))
 
-    def plot(self, flow: Flow, case: float | None = None) -> None:
-        """Adds the three plots that a court sees, with the stated log10 LR marked on each."""
+    def plot(self, flow: Flow, case: float | None = None, behind: str = "") -> None:
+        """Adds the three plots that a court sees, with the stated log10 LR marked on each.
+
+        `behind` follows each count of trials, and says how many people they come from.
+        """
         say, tally, bounds = self.say, self.tally, self.validation.log10_bounds
         marked = dict.fromkeys(("distributions", "det", "tippett"), "") if case is None else self._marked(case)
         for name, figure in (
@@ -144,7 +155,7 @@ class Trials:
             ("det", plots.det_figure(tally, case, say)),
             ("tippett", plots.tippett_figure(tally, case, bounds, say)),
         ):
-            flow.figure(figure, f"{say(f'reading.{name}')} {marked[name]}")
+            flow.figure(figure, f"{say(f'reading.{name}')} {marked[name]} {behind * (name != 'distributions')}".strip())
 
     def _marked(self, case: float) -> dict[str, str]:
         say, same, different = self.say, self.validation.same_log10_lr, self.validation.different_log10_lr

@@ -1,15 +1,23 @@
 """An evaluative report's account of its recordings: custody, conditions, the speech used and what was run on it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import fields
 
 from engine.domain.comparisons import EvaluativeReport, PastRun, Run, Sample
-from engine.domain.wording import Wording, clock_ranges, cost, lr_text
+from engine.domain.wording import Wording, clock, clock_ranges, cost, lr_text
 from engine.report import parts
 from engine.report.layout import SMALL, Cell, Flow
 from engine.report.parts import columns, moment
 
 NOISE_MISMATCH_DB = 10.0
+_IMITATED = ("bandwidth", "noise", "codec")
+
+
+def _with_mark(edit: str, mark: str) -> str:
+    """Gives the voices in an edit's description their recording's mark. A reason after a colon is left as written."""
+    action, colon, reason = edit.partition(":")
+    return re.sub(r"\bV\d+\b", rf"{mark}-\g<0>", action) + colon + reason
 
 
 class Recordings:
@@ -18,8 +26,20 @@ class Recordings:
         self.questioned, self.known = report.comparison.questioned, report.comparison.known
         self.marks = parts.exhibit_marks([self.questioned.exhibit], (sample.exhibit for sample in self.known))
 
+    def voice(self, sample: Sample) -> str:
+        """Every recording has a V1, so a label is given with its recording's mark."""
+        return f"{self.marks[sample.exhibit]}-{sample.voice}"
+
+    def _details(self, sample: Sample) -> list[Cell]:
+        say, details, missing = self.say, sample.details, self.say("word.not_recorded")
+        speaker = say("exhibits.speaker", voice=self.voice(sample), start=clock(sample.speech.ranges[0][0]))
+        recorded = str(details.recorded_on or missing)
+        return [self.marks[sample.exhibit], details.number or missing, recorded, (speaker, details.speaker)]
+
     def exhibits(self, flow: Flow) -> None:
         parts.exhibits(flow, self.say, self.marks)
+        header = columns(self.say, "mark", "exhibit_number", "recorded_on", "speaker")
+        flow.table(header, [self._details(sample) for sample in self.samples], (8, 22, 22, 48))
         flow.label(self.say("custody.heading"))
         rows = [
             [self.marks[sample.exhibit], moment(event.at), event.by, event.what]
@@ -55,7 +75,7 @@ class Recordings:
             flow.paragraph(say("listening.none"))
 
     def _mismatches(self) -> Iterator[str]:
-        questioned = self.questioned
+        say, questioned = self.say, self.questioned
 
         def differences(known: Sample) -> dict[str, bool]:
             languages = {sample.language.strip().casefold() for sample in (questioned, known)}
@@ -71,14 +91,21 @@ class Recordings:
         found = [(self.marks[known.exhibit], differences(known)) for known in self.known]
         for kind in differences(questioned):
             if marks := [mark for mark, differs in found if differs[kind]]:
-                yield self.say(f"mismatch.{kind}", exhibits=", ".join(marks))
+                imitated = kind in _IMITATED and not self.report.comparison.validation.generic
+                meaning = [say(f"meaning.{kind}"), *([say("meaning.imitated")] if imitated else [])]
+                yield " ".join([say(f"mismatch.{kind}", exhibits=", ".join(marks)), *meaning])
+        for known in self.known:
+            first, second = questioned.details.recorded_on, known.details.recorded_on
+            if first and second and (days := abs(first - second).days) > 1:
+                apart = say("mismatch.interval", days=f"{days:,}", exhibit=self.marks[known.exhibit])
+                yield f"{apart} {say('meaning.interval')}"
 
     def speech(self, flow: Flow) -> None:
         say = self.say
         for sample in self.samples:
             mark = self.marks[sample.exhibit]
             flow.label(say("speech.heading", exhibit=mark, file=sample.exhibit.name))
-            parts.timeline(flow, say, mark, sample.exhibit, sample.voice, sample.speech)
+            parts.timeline(flow, say, mark, sample.exhibit, self.voice(sample), sample.speech)
             flow.paragraph(say("speech.used", times=clock_ranges(sample.speech)), SMALL, 2)
             for kind in fields(sample.left_out):
                 if spans := getattr(sample.left_out, kind.name):
@@ -87,8 +114,8 @@ class Recordings:
             rows: list[list[Cell]] = [
                 [
                     moment(edit.at),
-                    edit.by,
-                    (edit.what, clock_ranges(edit.spans)),
+                    (edit.by, say("speech.login", login=edit.login) if edit.login not in ("", edit.by) else ""),
+                    (_with_mark(edit.what, mark), clock_ranges(edit.spans)),
                     say("word.yes" if edit.after_score else "word.no"),
                 ]
                 for edit in sample.edits
@@ -121,7 +148,7 @@ class Recordings:
         say = self.say
         known = {sample.exhibit.sha256: sample.exhibit for sample in self.known}
         mark = self.marks[known.get(run.known_original, self.questioned.exhibit)]
-        scored = say("history.other_recording") if run.voice is None else run.voice and f"{mark}, {run.voice}"
+        scored = say("history.other_recording") if run.voice is None else run.voice and f"{mark}-{run.voice}"
         superseded = say("word.yes" if run.superseded else "word.no")
         return [
             moment(run.at),

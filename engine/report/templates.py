@@ -17,6 +17,9 @@ from engine.domain.wording import PHRASES, Wording
 from engine.report.template_keys import Kind, TemplateKeys, fault, read_keys, wording_faults
 from engine.runtime.folders import TEMPLATES
 
+_RETIRED = {f"wording.{key}" for key in ("summary.asked", "summary.lr", "summary.step", "declarations.signature")}
+"""A template that was copied from version 0.1 has these phrases, which are no longer printed."""
+
 
 @dataclass(frozen=True, slots=True)
 class Template(TemplateKeys):
@@ -25,6 +28,12 @@ class Template(TemplateKeys):
     """Of its file."""
     say: Wording = field(default_factory=lambda: Wording({}))
     logo_image: bytes = b""
+
+    @property
+    def checklist(self) -> dict[str, str]:
+        """The points that a reviewer checks, by key. A template empties those that it does not want."""
+        keys = (key for key in self.say.phrases if key.startswith("checklist."))
+        return {key.removeprefix("checklist."): text for key in keys if (text := self.say(key))}
 
     def texts(self) -> Iterator[str]:
         """Gives every text that the template may print."""
@@ -44,7 +53,8 @@ def load_template(name_or_path: str | Path) -> Template:
         data = tomllib.loads(source.decode("utf-8-sig"))
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise BadInput(path, f"this is not TOML in UTF-8: {error}.") from error
-    own_phrases = dict(_flattened({"wording": data.pop("wording", {})}))
+    given = _flattened({"wording": data.pop("wording", {})})
+    own_phrases = {key: text for key, text in given if key not in _RETIRED}
     keys = read_keys(path, data)
     phrases = _phrases(keys.kind, keys.language)
     if faults := [*wording_faults(own_phrases, phrases)]:

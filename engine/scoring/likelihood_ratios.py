@@ -113,11 +113,15 @@ class LikelihoodRatios:
 
     def lr(self, person: int) -> LikelihoodRatio:
         bounds, value = self.stratum(person).log10_bounds, float(self.unbounded_log10[person])
-        one = slice(person, person + 1)
+        low, high = np.clip(self.unbounded_interval(person), *bounds)
+        return LikelihoodRatio(value, bounds, (float(low), float(high)))
+
+    def unbounded_interval(self, person: int) -> tuple[float, float]:
+        """The 95 % interval of the log10 LR, from calibrations on resampled speakers."""
+        one, value = slice(person, person + 1), float(self.unbounded_log10[person])
         drawn = self.model.fit.replicates.log10_lrs(self.raw[None, one], self.known[one], self.questioned)
         low, high = np.quantile(drawn, [0.025, 0.975])
-        low, high = np.clip([min(low, value), max(high, value)], *bounds)
-        return LikelihoodRatio(value, bounds, (float(low), float(high)))
+        return min(float(low), value), max(float(high), value)
 
     def validation(self, person: int) -> Validation:
         return self.stratum(person).validation

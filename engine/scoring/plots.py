@@ -14,14 +14,23 @@ from engine.scoring.metrics import Tally
 Bounds = tuple[float, float]
 
 _DET_PERCENTS = (0.001, 0.01, 0.1, 1, 5, 20, 50, 80, 95)
+_BINS = 30
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def distributions_figure(
     tally: Tally, case: float | None = None, bounds: Bounds | None = None, say: Wording = ENGLISH
 ) -> Figure:
-    edges, same, different = curves.distributions(tally)
-    x = _lr_axis(say("plot.lr"), edges, case)
+    x = _cropped_axis(say("plot.lr"), tally, case, bounds)
+    if x is None:
+        edges, same, different = curves.distributions(tally)
+        x = _lr_axis(say("plot.lr"), edges, case)
+    else:
+        edges = np.linspace(x.low, x.high, _BINS + 1)
+        same, different = (
+            np.histogram(tally.log10_lr, edges, weights=counts)[0] / counts.sum() / (edges[1] - edges[0])
+            for counts in (tally.same, tally.different)
+        )
     y = _linear_axis(say("plot.density"), max(same.max(), different.max()))
     series = tuple(
         Series(say(f"plot.{ink}"), np.repeat(edges, 2), np.pad(np.repeat(density, 2), 1), ink, Shape.AREA)
@@ -34,7 +43,8 @@ def tippett_figure(
     tally: Tally, case: float | None = None, bounds: Bounds | None = None, say: Wording = ENGLISH
 ) -> Figure:
     log10_lr, same, different = curves.tippett(tally)
-    x = _lr_axis(say("plot.lr"), log10_lr, case)
+    x = _cropped_axis(say("plot.lr"), tally, case, bounds) or _lr_axis(say("plot.lr"), log10_lr, case)
+    log10_lr = np.clip(log10_lr, x.low, x.high)
     series = (
         Series(say("plot.same_below"), log10_lr, 100 * same, Ink.SAME),
         Series(say("plot.different_above"), log10_lr, 100 * different, Ink.DIFFERENT),
@@ -49,12 +59,16 @@ def det_figure(tally: Tally, case: float | None = None, say: Wording = ENGLISH) 
 
     def axis(label: str, trials: int) -> Axis:
         first = max((percent for percent in _DET_PERCENTS[:4] if percent * trials <= 100), default=_DET_PERCENTS[0])
-        ticks = tuple((float(ndtri(percent / 100)), f"{percent:g}") for percent in _DET_PERCENTS if percent >= first)
+        ticks = tuple(
+            (float(ndtri(percent / 100)), f"{percent:g}") for percent in _DET_PERCENTS if first <= percent <= last
+        )
         return Axis(label, ticks[0][0], ticks[-1][0], ticks)
 
     def place(false_alarm: Floats, miss: Floats) -> tuple[Floats, Floats]:
         return np.clip(ndtri(false_alarm), x.low, x.high), np.clip(ndtri(miss), y.low, y.high)
 
+    worst = np.max(tally.error_rates_at(np.array([0.0 if case is None else case, 0.0])))
+    last = 50 if worst < 0.4 else _DET_PERCENTS[-1]
     x, y = axis(say("plot.false_alarms"), tally.different.sum()), axis(say("plot.misses"), tally.same.sum())
     series = (
         Series(say("plot.system"), *place(*curves.error_rates(tally)), Ink.SYSTEM),
@@ -125,6 +139,15 @@ def _lr_axis(label: str, log10_values: Floats, case: float | None = None) -> Axi
     powers = range(-(-low // decades) * decades, high + 1, decades)
     texts = (f"{10.0**power:g}" if abs(power) < 4 else f"10{str(power).translate(_SUPERSCRIPT)}" for power in powers)
     return Axis(label, low, high, tuple(zip(powers, texts, strict=True)))
+
+
+def _cropped_axis(label: str, tally: Tally, case: float | None, bounds: Bounds | None) -> Axis | None:
+    """Holds a decade beyond each bound, and the middle half of each kind of trial. None where nothing is bounded."""
+    if bounds is None or not np.isfinite(bounds).all():
+        return None
+    kinds = (np.repeat(tally.log10_lr, counts) for counts in (tally.same, tally.different))
+    quartiles = np.concatenate([np.quantile(values, [0.25, 0.75], method="nearest") for values in kinds])
+    return _lr_axis(label, np.r_[bounds[0] - 1, bounds[1] + 1, quartiles[np.isfinite(quartiles)]], case)
 
 
 def _diagonal(label: str, x: Axis, y: Axis) -> Series:

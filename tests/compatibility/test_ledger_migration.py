@@ -75,5 +75,5 @@ def test_an_exported_case_brings_its_scores(tmp_path):
         workspace.custody.import_case(path)
         caller = workspace.links.run(workspace.cases.all()[0].id).callers[0].members[0].voice
         words = disclosure(workspace, voice_id(workspace, "c1.wav"), workspace.links.keep(caller.id))
-        assert all(part in words for part in ("Search Q1, V1", "Comparison Q1, V1", "Person 1", "Linking K1, V1"))
+        assert all(part in words for part in ("Search Q1-V1", "Comparison Q1-V1", "Person 1", "Linking K1-V1"))
         assert workspace.custody.verify().problems == ()

@@ -4,7 +4,7 @@ import json
 
 from engine.domain.wording import lr_text
 from tests.support.certificates import make_certificate
-from tests.support.expert import affirm, compare_nora, complete_draft, open_tab, state_and_validate
+from tests.support.expert import affirm, compare_nora, complete_draft, open_tab, review, state_and_validate
 from tests.support.laboratory import PROPOSITIONS, REASON
 from tests.support.reports import text
 
@@ -36,7 +36,7 @@ def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):
         REASON,
     )
     assert f"Likelihood ratio {lr_text(result.lr)}" in user.text
-    assert list(figures()) == ["Score distributions", "DET curve", "Tippett plot"]
+    assert list(figures()) == ["Distributions of likelihood ratios", "DET curve", "Tippett plot"]
     assert figures()["Tippett plot"].mark.x == result.lr.log10
     open_tab(user, 1)
     assert PROPOSITIONS.population in user.text
@@ -51,10 +51,8 @@ def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):
     user.click("Save")
     assert not user.button("Issue…").isEnabled()
     affirm(user)
-    user.click("Second review")
-    user.type("Reviewer", "Kim Second")
-    user.choose("Verdict", "Agrees")
-    user.click("Record")
+    assert not user.button("Issue…").isEnabled()
+    review(user)
     user.click("Issue…")
     user.click("Issue")
     (report,) = laboratory.reports.all()
@@ -88,6 +86,7 @@ def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):
     user.click("Start the draft")
     assert "Draft of a correction" in user.text
     affirm(user)
+    review(user)
     user.click("Issue…")
     user.click("Issue")
     assert f"Report {report.number}, version 2" in user.text

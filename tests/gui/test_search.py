@@ -107,7 +107,10 @@ def test_a_refused_voice_shows_its_reason_and_no_figure(user, tmp_path):
 
 def test_the_validation_plots_mark_the_stated_result(user):
     user.click("Validation…")
-    assert [user.field(title).figure.mark.x for title in ("Score distributions", "Tippett plot")] == [2, 2]
+    assert [user.field(title).figure.mark.x for title in ("Distributions of likelihood ratios", "Tippett plot")] == [
+        2,
+        2,
+    ]
     assert user.field("DET curve").figure.mark.y is not None
 
 

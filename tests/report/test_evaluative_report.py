@@ -3,11 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from engine.domain.comparisons import Affirmation, ListeningFinding, ReplacedReport
+from engine.casework.evaluative.assembly import without_names
+from engine.domain.comparisons import Affirmation, Event, ExhibitDetails, ListeningFinding, ReplacedReport
 from engine.report.evaluative import render_evaluative_report
 from engine.report.guards import CannotIssue, blockers
 from engine.report.scale import step_of
 from engine.report.templates import load_template
+from engine.runtime.folders import TEMPLATES
 from tests.support.comparisons import changed, evaluative_report
 from tests.support.reports import NOON, pages, sha, text
 
@@ -49,7 +51,13 @@ def test_the_report_prints_what_it_was_given():
         "Calibration logistic regression",
         "share the caller's sex, language and accent",
         "Cllr, from resampling speakers, is 0.091 to 0.174",
-        "Likelihood ratio 310 95 % interval 150 to 630 Bounds on the ratio 1/150 to 1,200",
+        "could well have been from 150 to 630",
+        "Likelihood ratio, as stated 310 Bounds on the ratio 1/150 to 1,200",
+        "rest on 58 people",
+        "as high as 5 %",  # the rule of three gives 3/58
+        "A telephone removes",
+        "voice Q1-V2",
+        "voice K1-V2",
         "100 to under 1,000 moderately strong This result",
         "Cllr 0.318 Yes",
         "Person 1 Likelihood ratio 1/15 No",
@@ -88,7 +96,7 @@ def test_the_first_page_hides_nothing_that_weakens_the_result():
     for words in (
         "replaces report 2026-0012, version 1. A date was wrong.",
         "ranking 2 among 1,250 people",
-        "covers more than one step",
+        "covers more than one level",
         "did not rule out disguise, replay or synthesis",
         "does not agree",
         "neither identifies nor excludes",
@@ -136,6 +144,9 @@ def test_even_a_draft_has_no_verbal_scale_on_the_generic_population():
         ("version", 2, "replaces"),
         ("review.reviewer.name", " sam  FIELD", "review"),
         ("review.agrees", False, "review"),
+        ("review.checked", (), "review"),
+        ("review", None, "field.review"),
+        ("comparison.questioned.edits", (Event(NOON, "root", "Excluded a cough."),), "editors"),
     ],
 )
 def test_each_guard_alone_stops_the_issue(path, value, key):
@@ -160,3 +171,37 @@ def test_a_declaration_counts_only_from_the_examiner_and_in_its_present_words():
 def test_a_jurisdictions_statements_are_required():
     report = evaluative_report("united-states", statements=())
     assert keys(report, load_template("united-states")) == ["field.publications", "field.testimony"]
+
+
+def test_the_first_page_says_who_is_meant_and_explains_a_ceiling_without_jargon():
+    report = changed(evaluative_report(log10=5), "comparison.unbounded_log10_interval", (4, 6))
+    details = ExhibitDetails("PS/1", speaker="the man who asks for the money")
+    pdf = render_evaluative_report(changed(report, "comparison.questioned.details", details))
+    for words in ("first heard at 0:01.5", "asks for the money", "northern accent", "tested on 58 people", "1,200"):
+        assert words in pages(pdf)[0]
+    assert not [word for word in ("bound", "interval", "step", "100,000") if word in pages(pdf)[0]]
+    assert "before the bounds 100,000 Its 95 % interval 10,000 to 1,000,000" in text(pdf).split("Appendix")[-1]
+
+
+def test_the_method_names_the_networks_publisher_and_only_the_steps_that_were_taken():
+    report = changed(evaluative_report(), "comparison.system.extractor", "CAM++ neural network")
+    plain, centred = (text(render_evaluative_report(changed(report, "comparison.centred", on))) for on in (False, True))
+    assert "trained and published by Alibaba's 3D-Speaker project" in plain
+    assert ["centred on the population" in words for words in (plain, centred)] == [False, True]
+    assert "against recordings of 58 other people" in plain
+    generic = changed(evaluative_report(draft=True), "comparison.validation.generic", True)
+    assert "this pair alone" in pages(render_evaluative_report(generic))[0]
+
+
+def test_speakers_who_sound_alike_are_counted_once_and_not_named():
+    alike = [f"The speakers Ann and {name} sound alike. If they are one person, leave one out." for name in "BCD"]
+    other, counted = without_names(["Too few speakers.", *alike])
+    assert (other, counted.split(".")[0]) == ("Too few speakers.", "3 pairs of the population's speakers sound alike")
+
+
+def test_a_template_copied_from_the_first_release_still_loads(tmp_path):
+    source = (TEMPLATES / "evaluative.toml").read_text(encoding="utf-8")
+    (tmp_path / "ours.toml").write_text(
+        source + '[wording]\nsummary.step = "Step $step of $steps."\n', encoding="utf-8"
+    )
+    assert "Glossary" in text(render_evaluative_report(evaluative_report(), tmp_path / "ours.toml"))

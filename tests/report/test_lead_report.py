@@ -51,7 +51,10 @@ def test_the_validation_figures_are_those_of_the_trials(pdf):
 
 
 def test_each_scored_voice_has_three_marked_plots_and_each_voice_a_timeline(pdf):
-    counts = [text(pdf).count(words) for words in ("Score distributions", "DET curve", "Tippett plot", "This result")]
+    counts = [
+        text(pdf).count(words)
+        for words in ("Distributions of likelihood ratios", "DET curve", "Tippett plot", "This result")
+    ]
     assert counts == [2, 2, 2, 6]
     assert text(pdf).count("The bar is the whole of") == 3
 

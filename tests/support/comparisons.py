@@ -9,6 +9,7 @@ from engine.domain.comparisons import (
     Comparison,
     EvaluativeReport,
     Event,
+    ExhibitDetails,
     ListeningCheck,
     ListeningFinding,
     PastRun,
@@ -30,7 +31,17 @@ EARLIER = NOON - timedelta(days=9)
 
 def sample(name, conditions, **changes):
     custody = (Event(EARLIER, "Pat Store", "Received on a sealed memory card."),)
-    made = Sample(exhibit(name), "V2", SPEECH, conditions, True, Sex.MALE, "English", custody=custody)
+    made = Sample(
+        exhibit(name),
+        "V2",
+        SPEECH,
+        conditions,
+        True,
+        Sex.MALE,
+        "English",
+        custody=custody,
+        details=ExhibitDetails("PS/1"),
+    )
     return replace(made, **changes)
 
 
@@ -93,7 +104,7 @@ def evaluative_report(template="evaluative", log10=2.5, **changes):
         ),
         statements=tuple((key, f"What the examiner wrote under {key}.") for key in loaded.statements),
         affirmations=tuple(Affirmation(text, EXAMINER, NOON) for text in loaded.declarations.values()),
-        review=Review(Person("Robin Second"), NOON, agrees=True),
+        review=Review(Person("Robin Second"), NOON, agrees=True, checked=tuple(loaded.checklist.values())),
         integrity_faults=(),
     )
     return replace(report, **changes)

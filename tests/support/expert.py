@@ -50,6 +50,15 @@ def complete_draft(user, look=_unseen):
     user.click("The examiner")
     user.type("Name", "Sam Field")
     user.type("Qualifications (required)", "MSc in forensic speech science.")
+    user.type("Who edited as “s.field”", "Sam Field")
+    user.click("Save")
+    user.click("Exhibits")
+    user.type("Q1: exhibit number", "PS/1")
+    user.type("Q1: recorded on", "2026-01-12")
+    user.type("Q1: speaker", "the woman who speaks first")
+    user.type("K1: exhibit number", "PS/2")
+    user.type("K1: recorded on", "2026-02-20")
+    look("exhibits")
     user.click("Save")
     look("draft")
     user.click("Custody")
@@ -77,3 +86,14 @@ def affirm(user, look=_unseen):
         user.click(box.accessibleName())
     look("declarations")
     user.click("Affirm")
+
+
+def review(user, look=_unseen):
+    user.click("Second review")
+    user.type("Reviewer", "Kim Second")
+    user.choose("Verdict", "Agrees")
+    for box in user.dialog.findChildren(QCheckBox):
+        assert not user.button("Record").isEnabled()
+        user.click(box.text())
+    look("review")
+    user.click("Record")

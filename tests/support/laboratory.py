@@ -97,9 +97,16 @@ def complete(workspace, draft):
         "The call was made to a bank.",
         custody={sample.exhibit.sha256: received for sample in (comparison.questioned, *comparison.known)},
         correction=draft.particulars.correction,
+        editors={"s.field": "Sam Field"},
     )
     workspace.drafts.save(draft.id, particulars)
     workspace.drafts.record_listening(
         draft.id, ListeningFinding.NO_SIGN, ListeningFinding.NO_SIGN, ListeningFinding.NO_SIGN
     )
-    return workspace.drafts.affirm(draft.id, list(workspace.drafts.template(draft.id).declarations))
+    draft = workspace.drafts.affirm(draft.id, list(workspace.drafts.template(draft.id).declarations))
+    return draft if draft.review else agree(workspace, draft)
+
+
+def agree(workspace, draft, reviewer="Lee Checker"):
+    points = list(workspace.drafts.template(draft.id).checklist)
+    return workspace.drafts.record_review(draft.id, Person(reviewer), True, checked=points)

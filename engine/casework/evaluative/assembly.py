@@ -1,23 +1,34 @@
 """An evaluative report from a draft and from the workspace as it stands."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from engine import SOFTWARE
 from engine.casework.bench.reporting import examination_of
 from engine.casework.cases import get_case
 from engine.casework.evaluative.history import History
-from engine.domain.comparisons import EvaluativeReport, ReplacedReport, Sample
+from engine.domain.comparisons import EvaluativeReport, Event, ExhibitDetails, ReplacedReport, Sample
 from engine.domain.drafts import Draft
 from engine.domain.ledger import Input
 from engine.store import audit, case_validations, codec, comparisons, exhibits, ledger, reports
 from engine.store.library import Database
 
 
-def without_names(notice: str) -> str:
+def without_names(notices: Sequence[str]) -> tuple[str, ...]:
     """A report and its bundle repeat a validation's notices, and must name none of the population's speakers."""
-    notice = re.sub(r"^The speakers .* sound alike\.", "Two of the speakers sound alike.", notice, flags=re.DOTALL)
-    return re.sub(r"^The speaker .* may be the suspect\.", "A speaker may be the suspect.", notice, flags=re.DOTALL)
+    alike = [one for one in notices if re.match(r"The speakers .* sound alike\.", one, re.DOTALL)]
+    suspect = [one for one in notices if re.match(r"The speaker .* may be the suspect\.", one, re.DOTALL)]
+    counted = []
+    if suspect:
+        counted.append(f"{len(suspect)} of the population's speakers may be the suspect, by name or by voice.")
+    if alike:
+        pairs = "One pair" if len(alike) == 1 else f"{len(alike)} pairs"
+        counted.append(
+            f"{pairs} of the population's speakers sound alike. If a pair is one person, the validation has fewer "
+            "speakers than it states."
+        )
+    return (*(one for one in notices if one not in alike + suspect), *counted)
 
 
 def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | None) -> EvaluativeReport:
@@ -27,16 +38,23 @@ def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | No
     history = History(db, result)
     runs, found_by = history.runs()
 
+    editors = {draft.login: given.examiner.name} | given.editors
+
+    def named(edit: Event) -> Event:
+        name = editors.get(edit.by, "").strip()
+        return replace(edit, by=name, login=edit.by) if name else edit
+
     def current(sample: Sample, source: Input) -> Sample:
         sha256 = sample.exhibit.sha256
         voices = [voice for exhibit in exhibits.of_original(db, sha256) for voice in exhibit.voices]
         confirmed = any(voice.id == source.voice_id and voice.confirmed for voice in voices)
         custody = tuple(sorted(given.custody.get(sha256, ()), key=lambda event: event.at))
-        return replace(sample, confirmed=confirmed, edits=history.edits(source), custody=custody)
+        edits, details = tuple(map(named, history.edits(source))), given.exhibits.get(sha256, ExhibitDetails())
+        return replace(sample, confirmed=confirmed, edits=edits, custody=custody, details=details)
 
     questioned, *known = map(current, (comparison.questioned, *comparison.known), inputs)
     if result.validation_id:
-        warnings = tuple(map(without_names, case_validations.get(db, result.validation_id).notices))
+        warnings = without_names(case_validations.get(db, result.validation_id).notices)
         comparison = replace(comparison, validation=replace(comparison.validation, warnings=warnings))
     earlier = reports.get(db, draft.replaces) if draft.replaces else None
     case, scored_at = get_case(db, draft.case_id), history.first_scored(inputs[0].original)

@@ -13,10 +13,9 @@ from engine.casework.evaluative.fitted_files import ValidationFiles
 from engine.casework.evaluative.pairs import Pair, pair_of
 from engine.casework.evaluative.results import Result, as_record, write_results
 from engine.casework.voices.recurring import LandmarkedVoice, side_of
-from engine.domain.comparisons import CaseValidation, Comparison, Propositions, Sample
+from engine.domain.comparisons import PLDA, CaseValidation, Comparison, Propositions, Sample
 from engine.domain.drafts import ComparisonResult
 from engine.domain.errors import Refusal, SameAudio, VoxcaseError
-from engine.domain.evidence import LikelihoodRatio
 from engine.domain.progress import Progress, silent
 from engine.domain.spans import Spans
 from engine.domain.voiceprints import Gallery, Voiceprint
@@ -27,6 +26,7 @@ from engine.report.templates import Template, load_template
 from engine.store import blinding, case_validations, codec, comparisons, suspects
 
 if TYPE_CHECKING:
+    from engine.scoring.likelihood_ratios import LikelihoodRatios
     from engine.systems.system import System
 
 _INVESTIGATIVE = "Investigative only: the generic population takes no verbal scale."
@@ -89,9 +89,10 @@ class Comparisons:
             questioned = pair.voiceprints()[1]
             if pair.shares_audio:
                 raise SameAudio
-            lr, validation = _validated(system, pair, fitted, relevance) if fitted else _generic(system, pair)
+            scores, validation = _validated(system, pair, fitted, relevance) if fitted else _generic(system, pair)
         except Refusal as refusal:
             return self._save(system, pair, replace(result, reason=str(refusal)), None)
+        lr = scores.lr(0)
         comparison = Comparison(
             id=result.id,
             compared_at=result.compared_at,
@@ -103,6 +104,9 @@ class Comparisons:
             validation=validation,
             lr=lr,
             settings=_settings(pair, fitted),
+            scorer=_scorer_of(system),
+            centred=bool(fitted) and scores.model.fit.normaliser.is_active,
+            unbounded_log10_interval=scores.unbounded_interval(0),
         )
         return self._save(system, pair, replace(result, lr=lr), comparison)
 
@@ -174,11 +178,11 @@ def _stated(propositions: Propositions | None) -> Propositions:
     )
 
 
-def _generic(system: System, pair: Pair) -> tuple[LikelihoodRatio, CaseValidation]:
+def _generic(system: System, pair: Pair) -> tuple[LikelihoodRatios, CaseValidation]:
     known, questioned = pair.voiceprints()
     scores = system.index(Gallery.of([known], [pair.suspect.sex])).compare([questioned], pair.questioned.voice.sex)
     stratum, card = scores.stratum(0), system.card
-    return scores.lr(0), CaseValidation(
+    return scores, CaseValidation(
         name=card.name,
         sha256=card.fingerprint,
         population=card.speech,
@@ -194,7 +198,7 @@ def _generic(system: System, pair: Pair) -> tuple[LikelihoodRatio, CaseValidatio
 
 def _validated(
     system: System, pair: Pair, fitted: ValidationFiles, relevance: str
-) -> tuple[LikelihoodRatio, CaseValidation]:
+) -> tuple[LikelihoodRatios, CaseValidation]:
     from engine.casework.evaluative.case_fitting import like_suspect
 
     saved, roster, fit = fitted.validation, fitted.roster, fitted.case_fit()
@@ -208,7 +212,7 @@ def _validated(
         raise VoxcaseError("\n- ".join([opening, *differences]))
     scores = fit.compare(*pair.voiceprints(), pair.sex)
     same_file = any(landmarked.exhibit.facts.sha256 in roster.originals for landmarked in pair.known)
-    return scores.lr(0), CaseValidation(
+    return scores, CaseValidation(
         name=saved.name,
         sha256=saved.sha256,
         population=saved.population,
@@ -220,6 +224,13 @@ def _validated(
         speakers_on_two_occasions=saved.on_two_occasions,
         holds_suspect=same_file or bool(like_suspect(system, fit, roster, pair)),
     )
+
+
+def _scorer_of(system: System) -> str:
+    from engine.scoring.backend import Backend
+
+    scorer = system.fit.backend
+    return PLDA if isinstance(scorer, Backend) else f"{type(scorer).__name__} ({system.card.extractor})"
 
 
 def _settings(pair: Pair, fitted: ValidationFiles | None) -> tuple[tuple[str, str], ...]:

@@ -3,12 +3,13 @@
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
 
 from engine import SOFTWARE
 from engine.casework.cases import get_case, template_for, template_reference
-from engine.casework.context import Context, required, storable
+from engine.casework.context import Context, logged_in_user, required, storable
 from engine.casework.evaluative.assembly import report_of
 from engine.domain.comparisons import Affirmation, EvaluativeReport, ListeningCheck, ListeningFinding, Person, Review
 from engine.domain.drafts import Draft, Particulars
@@ -24,12 +25,18 @@ from engine.store.drafts import IssuedReport
 from engine.store.files import Shelf
 from engine.store.library import Database
 
+LAYOUT = "layout 2"
+"""Raise it when the same report and template would be typeset differently. Version 0.1 named none."""
+_LATEST_ZONE = timedelta(hours=14)
+
 
 @dataclass(frozen=True, slots=True)
 class DraftCheck:
     blockers: tuple[Blocker, ...]
     pdf: bytes
     """The watermarked preview."""
+    logins: tuple[str, ...]
+    """Those under which its recordings were edited."""
 
 
 class Drafts:
@@ -54,7 +61,7 @@ class Drafts:
             case = get_case(change.db, comparisons.result(change.db, comparison_id).case_id)
             comparisons.get(change.db, comparison_id)
             particulars = Particulars(Person(self._context.actor), template_for(case, "evaluative"))
-            draft = Draft(codec.new_id(), case.id, comparison_id, codec.now(), particulars)
+            draft = Draft(codec.new_id(), case.id, comparison_id, codec.now(), particulars, login=self._login())
             change.details.update(_about(draft))
             drafts.save(change.db, draft)
             return drafts.get(change.db, draft.id)
@@ -73,7 +80,7 @@ class Drafts:
             particulars = replace(earlier.particulars, correction=reason)
             listening = earlier.listening if comparison.id == earlier.comparison_id else None
             draft = Draft(codec.new_id(), report.case_id, comparison.id, codec.now(), particulars, listening)
-            draft = replace(draft, replaces=report.id)
+            draft = replace(draft, replaces=report.id, login=earlier.login)
             change.details.update(_about(draft), report=report.id)
             drafts.save(db, draft)
             return drafts.get(db, draft.id)
@@ -97,6 +104,7 @@ class Drafts:
         ):
             offered = ", ".join(template.statements) or "none"
             raise VoxcaseError(f"The template “{template.name}” has no statement “{unknown[0]}”. It has: {offered}.")
+        _check_dates(particulars)
         given = replace(particulars, template=template_reference(particulars.template))
         return self._change("draft changed", draft_id, lambda draft: _revised(draft, replace(draft, particulars=given)))
 
@@ -138,10 +146,19 @@ class Drafts:
 
         return self._change("declarations affirmed", draft_id, edit)
 
-    def record_review(self, draft_id: str, reviewer: Person, agrees: bool, remarks: str = "") -> Draft:
-        """A review that disagrees stays until its own reviewer gives another."""
+    def record_review(
+        self, draft_id: str, reviewer: Person, agrees: bool, remarks: str = "", checked: Sequence[str] = ()
+    ) -> Draft:
+        """`checked` are the keys of the template's `checklist` that the reviewer ticked. Agreement needs them all.
+
+        A review that disagrees stays until its own reviewer gives another.
+        """
         reviewer = replace(reviewer, name=required(reviewer.name, "the reviewer's name"))
-        review = Review(reviewer, codec.now(), agrees, storable(remarks))
+        points = self.template(draft_id).checklist if checked else {}
+        if unknown := [key for key in checked if key not in points]:
+            raise VoxcaseError(f"The checklist has no point “{unknown[0]}”. It has: {', '.join(points)}.")
+        ticked = tuple(text for key, text in points.items() if key in checked)
+        review = Review(reviewer, codec.now(), agrees, storable(remarks), checked=ticked)
         with self._context.change("review recorded" if agrees else "disagreement recorded") as change:
             db, draft = change.db, drafts.get(change.db, draft_id)
             change.details.update(_about(draft))
@@ -175,9 +192,9 @@ class Drafts:
 
         report, template = self._report(draft_id, progress), self.template(draft_id)
         number = report.number if report.replaces else f"draft {draft_id[:8]}"
-        return DraftCheck(
-            blockers(report, template), render_evaluative_report(replace(report, number=number), template)
-        )
+        logins = {edit.login or edit.by for sample in report.samples for edit in sample.edits}
+        pdf = render_evaluative_report(replace(report, number=number), template)
+        return DraftCheck(blockers(report, template), pdf, tuple(sorted(logins)))
 
     def preview(self, draft_id: str, progress: Progress = silent) -> bytes:
         """Returns a watermarked PDF with no number, which ends with what is still to be done."""
@@ -230,6 +247,10 @@ class Drafts:
             change.details.update(_about(draft), report=report.id, sha256=report.sha256, replaces=draft.replaces)
         return report
 
+    def _login(self) -> str:
+        """An actor that is not the computer's account is a person's own name already."""
+        return self._context.actor if self._context.actor == logged_in_user() else ""
+
     def _report(self, draft_id: str, progress: Progress) -> EvaluativeReport:
         self.get(draft_id)
         faults = integrity.verify(self._store, (), progress).problems
@@ -247,7 +268,17 @@ class Drafts:
 def renderer() -> str:
     """Names all that the bytes of a PDF depend on, beside its content."""
     libraries = [f"{name} {version(name)}" for name in ("reportlab", "uharfbuzz", "python-bidi", "numpy", "scipy")]
-    return ", ".join([SOFTWARE, *libraries, f"zlib {zlib.ZLIB_RUNTIME_VERSION}"])
+    return ", ".join([SOFTWARE, LAYOUT, *libraries, f"zlib {zlib.ZLIB_RUNTIME_VERSION}"])
+
+
+def _check_dates(given: Particulars) -> None:
+    """A date has no time zone, so it is in the future only once it is so everywhere."""
+    now = codec.now()
+    for step in (step for steps in given.custody.values() for step in steps if step.at > now):
+        raise VoxcaseError(f"The custody step at {step.at:%Y-%m-%d %H:%M} is in the future. Times are in UTC.")
+    for day in (given.requested_on, *(details.recorded_on for details in given.exhibits.values())):
+        if day and day > (now + _LATEST_ZONE).date():
+            raise VoxcaseError(f"The date {day} is in the future.")
 
 
 def _about(draft: Draft) -> dict[str, str]:

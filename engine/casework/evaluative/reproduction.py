@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from engine.casework.context import Context
 from engine.casework.evaluative.disclosed import PDF, BundleContents
-from engine.casework.evaluative.drafting import renderer
+from engine.casework.evaluative.drafting import LAYOUT, renderer
 from engine.casework.evaluative.fitted_files import ValidationFiles
 from engine.casework.evaluative.pairs import pair_of
 from engine.domain.comparisons import CaseValidation
@@ -39,7 +39,7 @@ class Reproduction:
     """Its number and version."""
     figures: tuple[Figure, ...]
     same_pdf: bool | None
-    """Whether the reported figures typeset to the bundle's PDF. None where library versions may be why they do not."""
+    """Whether the reported figures typeset to the bundle's PDF. None where another version may be why they do not."""
 
     @property
     def faults(self) -> tuple[str, ...]:
@@ -77,6 +77,9 @@ def reproduced(
         Figure("Speakers on two occasions", stated.speakers_on_two_occasions, stratum.speakers_on_two_occasions, 0),
         Figure("Known recordings", len(comparison.known), len(known), 0),
     ]
+    if interval := comparison.unbounded_log10_interval:
+        ends = zip(("Lower", "Upper"), interval, scores.unbounded_interval(0), strict=True)
+        figures += [Figure(f"{name} end before the bounds", theirs, ours, _LOG10_LR) for name, theirs, ours in ends]
     for mark, sample, voiceprint in zip(marks, report.samples, [questioned, *known], strict=False):
         figures += _of_conditions(mark, sample.conditions, voiceprint.conditions)
     return Reproduction(f"{report.number}, version {report.version}", tuple(figures), _same_pdf(contents))
@@ -113,6 +116,8 @@ def _of_conditions(mark: str, reported: Conditions, ours: Conditions) -> Iterato
 def _same_pdf(contents: BundleContents) -> bool | None:
     from engine.report.evaluative import render_evaluative_report
 
+    if LAYOUT not in contents.records.renderer.split(", "):
+        return None
     with case_rows.checking(contents.path):
         pdf = render_evaluative_report(contents.report, contents.template)
     if hashlib.sha256(pdf).hexdigest() == contents.entries[PDF].sha256:

@@ -181,7 +181,7 @@ def show_validation(workspace: Workspace, validation: str, case: str | None, pdf
 
 
 def _print_result(workspace: Workspace, result: ComparisonResult, as_json: bool) -> None:
-    from engine.domain.wording import lr_interval, lr_sentence, lr_text
+    from engine.domain.wording import lr_interval, lr_sentence, lr_text, measured_against
 
     if as_json:
         print_json(workspace.comparisons.record(result.id))
@@ -190,6 +190,8 @@ def _print_result(workspace: Workspace, result: ComparisonResult, as_json: bool)
     if result.lr:
         say(f"Likelihood ratio {lr_text(result.lr)}, with the 95 % interval {lr_interval(result.lr)}.")
         say(lr_sentence(result.lr))
+    if result.lr and result.suspect_id:
+        say(measured_against(workspace.comparisons.get(result.id).validation))
     say(workspace.comparisons.words(result.id))
 
 

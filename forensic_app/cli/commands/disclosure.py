@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _PDF_CHECKS = {
     True: "The reported figures typeset to the bundle's report.pdf, byte for byte.",
-    None: "This computer's libraries typeset differently. Compare the reported figures with report.pdf by eye.",
+    None: "Another version typeset the report. Compare the reported figures with report.pdf by eye.",
 }
 
 

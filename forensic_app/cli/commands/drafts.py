@@ -16,6 +16,7 @@ from forensic_app.cli.output import plain, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
+    from engine.domain.comparisons import Sample
     from engine.domain.drafts import Particulars
 
 drafts = listing_group("drafts", "Write, review, issue and correct evaluative reports.")
@@ -66,6 +67,7 @@ def correct(workspace: Workspace, report: str, reason: str, comparison: str | No
 @click.option("--information", help="The case information relied on.")
 @click.option("--template", help="A shipped template's name, or a file.")
 @click.option("--assistant", "assistants", type=(str, str), multiple=True, metavar="NAME TASK")
+@click.option("--editor", "editors", type=(str, str), multiple=True, metavar="LOGIN NAME", help="Who made the edits.")
 @click.option("--limitation", "limitations", multiple=True, help="Your own, beside the template's.")
 @click.option("--mismatch", "mismatches", multiple=True, help="One that cannot be measured, such as speaking style.")
 @click.option(
@@ -87,6 +89,7 @@ def _filled(old: Particulars, given: dict[str, Any]) -> Particulars:
 
     given["examiner"] = replace(old.examiner, **{_PERSON[key]: given.pop(key) for key in _PERSON if key in given})
     given["statements"] = old.statements | dict(given.get("statements", ()))
+    given["editors"] = old.editors | dict(given.get("editors", ()))
     if "requested_on" in given:
         given["requested_on"] = given["requested_on"].date()
     if "assistants" in given:
@@ -104,6 +107,35 @@ def _save(workspace: Workspace, draft_id: str, particulars: Particulars) -> None
     say("Saved. The affirmations and any agreeing review have lapsed." if lapsed else "Saved.")
 
 
+def _marked(workspace: Workspace, comparison_id: str, recording: str) -> Sample:
+    comparison = workspace.comparisons.get(comparison_id)
+    marks = {"Q1": comparison.questioned} | {f"K{number}": one for number, one in enumerate(comparison.known, 1)}
+    if not (sample := marks.get(recording.upper())):
+        raise click.ClickException(
+            f"Give one of: {', '.join(f'{mark} ({one.exhibit.name})' for mark, one in marks.items())}."
+        )
+    return sample
+
+
+@drafts.command()
+@_draft
+@click.argument("recording")
+@click.option("--number", help="The police's exhibit number.")
+@click.option("--recorded-on", type=DATE)
+@click.option("--speaker", help="How a listener can tell which speaker is meant.")
+@in_workspace()
+def exhibit(workspace: Workspace, draft: str, recording: str, **options: Any) -> None:
+    """Describe RECORDING, which is Q1, K1, K2 and so on."""
+    from engine.domain.comparisons import ExhibitDetails
+
+    found = workspace.drafts.get(draft)
+    old, sha256 = found.particulars, _marked(workspace, found.comparison_id, recording).exhibit.sha256
+    options["recorded_on"] = options["recorded_on"] and options["recorded_on"].date()
+    given = {name: value for name, value in options.items() if value is not None}
+    details = replace(old.exhibits.get(sha256, ExhibitDetails()), **given)
+    _save(workspace, draft, replace(old, exhibits=old.exhibits | {sha256: details}))
+
+
 @drafts.command()
 @_draft
 @click.argument("recording")
@@ -119,12 +151,7 @@ def custody(
     from engine.domain.comparisons import Event
 
     found = workspace.drafts.get(draft)
-    comparison = workspace.comparisons.get(found.comparison_id)
-    marks = {"Q1": comparison.questioned} | {f"K{number}": one for number, one in enumerate(comparison.known, 1)}
-    if not (sample := marks.get(recording.upper())):
-        raise click.ClickException(
-            f"Give one of: {', '.join(f'{mark} ({one.exhibit.name})' for mark, one in marks.items())}."
-        )
+    sample = _marked(workspace, found.comparison_id, recording)
     steps = () if clear else found.particulars.custody.get(sample.exhibit.sha256, ())
     if at and by and what:
         steps += (Event(at.replace(tzinfo=UTC), by, what),)
@@ -179,11 +206,13 @@ def affirm(workspace: Workspace, draft: str) -> None:
 @click.option("--remarks", default="")
 @in_workspace()
 def review(workspace: Workspace, draft: str, reviewer: str, qualifications: str, verdict: str, remarks: str) -> None:
-    """Record a second examiner's review."""
+    """Record a second examiner's review. One who agrees is asked about each point of the checklist."""
     from engine.domain.comparisons import Person
 
-    workspace.drafts.record_review(draft, Person(reviewer, qualifications), verdict == "agrees", remarks)
-    say("Recorded.")
+    points = workspace.drafts.template(draft).checklist if verdict == "agrees" else {}
+    checked = [key for key, text in points.items() if click.confirm(f"“{plain(text)}”\nIs that so?", err=True)]
+    workspace.drafts.record_review(draft, Person(reviewer, qualifications), verdict == "agrees", remarks, checked)
+    say(f"Recorded, with {len(checked)} of {len(points)} points ticked." if points else "Recorded.")
 
 
 @drafts.command()

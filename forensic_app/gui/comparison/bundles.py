@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _PDF_CHECKS = {
     True: tr("The reported figures typeset to the bundle's PDF, byte for byte."),
-    None: tr("This computer's libraries typeset differently. Compare the reported figures with the PDF by eye."),
+    None: tr("Another version typeset the report. Compare the reported figures with the PDF by eye."),
 }
 
 

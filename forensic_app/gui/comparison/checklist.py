@@ -30,6 +30,11 @@ def _statements(draft: Draft) -> str:
     return trn("{n} of your own.", "{n} of your own.", count) if count else ""
 
 
+def _exhibits(draft: Draft) -> str:
+    given = draft.particulars.exhibits.values()
+    return ", ".join(filter(None, (one.number or str(one.recorded_on or one.speaker) for one in given)))
+
+
 def _custody(draft: Draft) -> str:
     count = sum(map(len, draft.particulars.custody.values()))
     return trn("{n} step.", "{n} steps.", count) if count else ""
@@ -59,10 +64,11 @@ _PARTS = (
     ),
     _Part(
         tr("The examiner"),
-        ("field.examiner", "field.qualifications"),
+        ("field.examiner", "field.qualifications", "editors"),
         particulars.examiner,
         lambda draft: draft.particulars.examiner.name,
     ),
+    _Part(tr("Exhibits"), ("field.exhibit_numbers",), particulars.exhibits, _exhibits),
     _Part(tr("Custody"), ("field.custody",), particulars.custody, _custody),
     _STATEMENTS,
     _Part(tr("Listening check"), ("listening", "unconfirmed"), signing_off.listening, _listening),

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from engine.domain.comparisons import Comparison, Event, Person
+from engine.domain.comparisons import Comparison, Event, ExhibitDetails, Person
 from engine.domain.drafts import Draft, Particulars
 from engine.report.templates import Template, template_of
 from forensic_app.gui.desk import Desk
@@ -29,6 +29,8 @@ class DraftEditor:
     draft: Draft
     template: Template
     comparison: Comparison
+    logins: tuple[str, ...] = ()
+    """Those under which its recordings were edited."""
 
     def form(self, title: str, explanation: str = "", verb: str = "") -> Form:
         lapses = tr("A change takes back the declarations, and a review that agreed.")
@@ -78,12 +80,21 @@ def examiner(writing: DraftEditor) -> None:
     skills = form.add(writing.name("qualifications", tr("Qualifications")), TextBox(text=old.examiner.qualifications))
     listed = "\n".join(f"{one.name}: {one.role}" for one in old.assistants)
     helpers = form.add(tr("Assistants"), TextBox(text=listed, hint=tr("One to a line, as “Name: what they did”")))
+    editors = {
+        login: form.line(
+            tr("Who edited as “{login}”", login=login),
+            old.editors.get(login, ""),
+            hint=tr("By default, the examiner") if login == writing.draft.login else "",
+        )
+        for login in writing.logins
+    }
 
     def accepted() -> None:
         parts = (line.partition(":") for line in helpers.items)
         writing.save(
             examiner=Person(name.text().strip(), skills.text, post.text().strip()),
             assistants=tuple(Person(who.strip(), role=task.strip()) for who, _, task in parts),
+            editors={login: named for login, field in editors.items() if (named := field.text().strip())},
         )
 
     form.ask(accepted)
@@ -110,8 +121,33 @@ def statements(writing: DraftEditor) -> None:
     )
 
 
+def exhibits(writing: DraftEditor) -> None:
+    form = writing.form(tr("Exhibits"), tr("The first page uses the description to say which speaker is meant."))
+    fields = {}
+    for place, sample in enumerate((writing.comparison.questioned, *writing.comparison.known)):
+        old = writing.draft.particulars.exhibits.get(sample.exhibit.sha256, ExhibitDetails())
+        mark = f"K{place}" if place else "Q1"
+        form.add("", label(f"{mark}: {sample.exhibit.name}", "heading"))
+        fields[sample.exhibit.sha256] = (
+            form.line(writing.name("exhibit_numbers", tr("{mark}: exhibit number", mark=mark)), old.number),
+            form.line(tr("{mark}: recorded on", mark=mark), str(old.recorded_on or ""), hint="YYYY-MM-DD"),
+            form.line(
+                tr("{mark}: speaker", mark=mark), old.speaker, hint=tr("Such as: the man who asks for the money")
+            ),
+        )
+    form.require(lambda: all(not day.text().strip() or _moment(day, _DAY) for _, day, _ in fields.values()))
+
+    def details(number: QLineEdit, day: QLineEdit, speaker: QLineEdit) -> ExhibitDetails:
+        moment = _moment(day, _DAY)
+        return ExhibitDetails(number.text().strip(), moment.date() if moment else None, speaker.text().strip())
+
+    form.ask(lambda: writing.save(exhibits={key: details(*lines) for key, lines in fields.items()}))
+
+
 def custody(writing: DraftEditor) -> None:
-    form = writing.form(tr("Custody"), tr("Say how each recording reached you. Times are in UTC."))
+    form = writing.form(
+        tr("Custody"), tr("Say how each recording reached you. Times are in UTC, and cannot be in the future.")
+    )
     samples = writing.comparison.questioned, *writing.comparison.known
     names = {sample.exhibit.sha256: sample.exhibit.name for sample in samples}
     steps = [
@@ -130,7 +166,11 @@ def custody(writing: DraftEditor) -> None:
 
     def typed() -> list[tuple[str, Event]]:
         moment, who, done = _moment(at, _MINUTE), by.text().strip(), what.text().strip()
-        return [(recording.value, Event(moment, who, done))] if moment and who and done else []
+        return (
+            [(recording.value, Event(moment, who, done))]
+            if moment and moment <= datetime.now(UTC) and who and done
+            else []
+        )
 
     def add() -> None:
         steps.extend(typed())

@@ -35,6 +35,7 @@ class _DraftChecks:
     template: Template
     comparison: Comparison
     blockers: tuple[Blocker, ...]
+    logins: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +112,7 @@ class ReportStep(Step):
             self._preview.show_pdf(now.pdf)
             self._preview.verticalScrollBar().setValue(place if draft and before.draft else 0)
         if draft and checked:
-            writing = DraftEditor(self, self.desk, draft, checked.template, checked.comparison)
+            writing = DraftEditor(self, self.desk, draft, checked.template, checked.comparison, checked.logins)
             self._checklist.show_draft(writing, checked.blockers)
         heading, words = _captions(now)
         self._heading.setText(heading)
@@ -180,7 +181,7 @@ def _standing(workspace: Workspace, result: ComparisonResult, head: str, progres
         if draft:
             whole = workspace.comparisons.get(result.id)
             found = drafts.check(draft.id, progress)
-            checked, pdf = _DraftChecks(drafts.template(draft.id), whole, found.blockers), found.pdf
+            checked, pdf = _DraftChecks(drafts.template(draft.id), whole, found.blockers, found.logins), found.pdf
         elif report:
             pdf = reports.pdf(report.id)
             latest = max(one.version for one in reports.all(result.case_id) if one.number == report.number)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFormLayout, QTabWidget
 from engine.domain.comparisons import Comparison
 from engine.domain.drafts import ComparisonResult
 from engine.domain.figures import Figure
-from engine.domain.wording import lr_interval, lr_sentence, lr_text
+from engine.domain.wording import lr_interval, lr_sentence, lr_text, measured_against
 from forensic_app.gui.comparison.plots import PlotRow, performance_text, validation_figures
 from forensic_app.gui.comparison.steps import DIFFERENT, SAME, Stage, Step, pair_text
 from forensic_app.gui.desk import Desk
@@ -79,7 +79,8 @@ class ResultStep(Step):
         self._lr.setText(tr("Likelihood ratio {lr}", lr=lr_text(lr)) if lr else tr("No result"))
         self._interval.setText(tr("95 % interval: {ends}", ends=lr_interval(lr)) if lr else "")
         self._who.setText(pair_text(result))
-        show_text(self._meaning, lr_sentence(lr) if lr else "")
+        against = measured_against(whole.validation) if whole else ""
+        show_text(self._meaning, f"{lr_sentence(lr)} {against}".strip() if lr else "")
         self._support.setText(outcome.words)
         outdated = tr("Outdated: something that this result rests on has changed. Compare again in step 3.")
         show_text(self._caution, outdated * result.outdated)

@@ -94,18 +94,26 @@ def declarations(writing: DraftEditor) -> None:
 
 
 def review(writing: DraftEditor) -> None:
-    why = tr("For a second examiner who has read the draft. A disagreement is printed, and only they can take it back.")
+    why = tr(
+        "For a second examiner who has read the draft. To agree, tick every point. A disagreement is printed, and "
+        "only they can take it back."
+    )
     form, old = writing.form(tr("Second review"), why, tr("Record")), writing.draft.review
     name = form.line(tr("Reviewer"), old.reviewer.name if old else "", required=True)
     skills = form.line(tr("Qualifications"), old.reviewer.qualifications if old else "")
+    points = {key: form.tick(text) for key, text in writing.template.checklist.items()}
     verdict = form.choice(tr("Verdict"), {None: tr("Choose…"), True: tr("Agrees"), False: tr("Disagrees")})
     remarks = form.add(tr("Remarks"), TextBox(text=old.remarks if old else "", hint=tr("Needed for a disagreement")))
     verdict.currentIndexChanged.connect(form.check)
     remarks.textChanged.connect(form.check)
-    form.require(lambda: verdict.value or (verdict.value is False and remarks.text))
+
+    def ticked() -> list[str]:
+        return [key for key, box in points.items() if box.isChecked()]
+
+    form.require(lambda: len(ticked()) == len(points) if verdict.value else verdict.value is False and remarks.text)
 
     def accepted() -> None:
-        given = Person(name.text(), skills.text().strip()), bool(verdict.value), remarks.text
+        given = Person(name.text(), skills.text().strip()), bool(verdict.value), remarks.text, ticked()
         writing.desk.change(lambda workspace: workspace.drafts.record_review(writing.draft.id, *given))
 
     form.ask(accepted)

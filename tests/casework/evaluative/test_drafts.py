@@ -8,7 +8,7 @@ import pytest
 from engine.casework.custody.erasure import Held
 from engine.domain.comparisons import ListeningFinding, Person
 from engine.domain.errors import VoxcaseError
-from engine.domain.wording import lr_text
+from engine.domain.wording import lr_number
 from engine.report.guards import CannotIssue
 from engine.report.templates import load_template
 from tests.support.laboratory import PLAN, complete
@@ -35,7 +35,12 @@ def test_the_issued_report_states_the_workspaces_figures_and_holds_its_sources(
 ):
     pdf, result = workspace.reports.pdf(report.id), workspace.comparisons.result(report.comparison_id)
     assert hashlib.sha256(pdf).hexdigest() == report.sha256
-    stated = f"ratio is {lr_text(result.lr)}", f"{validation.metrics.cllr:.3f}", validation.sha256, call.facts.sha256
+    stated = (
+        f"figure, {lr_number(result.lr.log10)}, is",
+        f"{validation.metrics.cllr:.3f}",
+        validation.sha256,
+        call.facts.sha256,
+    )
     assert [part in text(pdf) for part in (*stated, "among 2 people", "No edit was made after")] == [True] * 6
     assert workspace.drafts.all() == []
     with pytest.raises(Held):
@@ -58,10 +63,8 @@ def test_the_history_has_every_run_and_late_edit_and_names_nobody_else(
     words = text(workspace.drafts.preview(workspace.drafts.start(compare(validation=later).id).id))
     history = words.split("under numbers.")[1].split("Each such step")[0]
     assert "Olga" not in words
-    assert [history.count(part) for part in ("Comparison Q1, V1", "Validation builtin")] == [2, 1]
-    assert all(
-        part in history for part in ("Person 1", "Search Q1, V1", "Search Q1, V2", "the speech of Q1 was edited")
-    )
+    assert [history.count(part) for part in ("Comparison Q1-V1", "Validation builtin")] == [2, 1]
+    assert all(part in history for part in ("Person 1", "Search Q1-V1", "Search Q1-V2", "the speech of Q1 was edited"))
     assert all(
         part in words for part in ("It scored badly (since undone) Yes", "Undid an edit Yes", "as the target No")
     )
@@ -84,7 +87,7 @@ def test_an_edit_an_altered_original_and_the_usual_template_each_stop_it(workspa
     with pytest.raises(CannotIssue, match="integrity check failed"):
         workspace.drafts.issue(draft.id)
     workspace.drafts.save(draft.id, replace(draft.particulars, template="evaluative"))
-    assert blocked(workspace, draft) == {"integrity", "validation", "declaration"}
+    assert blocked(workspace, draft) == {"integrity", "validation", "declaration", "field"}
 
 
 def test_a_change_takes_back_affirmations_and_agreement_but_not_a_disagreement(workspace, draft):
@@ -110,7 +113,7 @@ def test_a_disagreement_outlasts_its_draft(workspace, draft):
 
 def test_a_correction_is_the_next_version_and_names_the_one_it_replaces(workspace, report):
     first, rival = (workspace.drafts.correct(report.number, "The requester was misnamed.") for _ in range(2))
-    assert blocked(workspace, first) == {"declaration"}
+    assert blocked(workspace, first) == {"declaration", "field"}  # it needs a new review
     second = workspace.drafts.issue(complete(workspace, first).id)
     words = text(workspace.reports.pdf(report.number))
     assert (second.number, second.version) == (report.number, 2)

@@ -37,7 +37,9 @@ def test_populations(voxcase, laboratory):
 
 def test_from_a_validation_to_a_signed_report_and_its_reproduction(voxcase, tmp_path):
     pair = "call.wav 'Nora Vale'"
-    assert "Investigative only" in voxcase(f"compare {pair}")
+    generic = voxcase(f"compare {pair}")
+    assert "Investigative only" in generic
+    assert "this pair alone" in generic
     assert "coded with gsm" in voxcase(f"validate {pair} --population Readers --name Ours --questioned-codec gsm")
     assert "Calibration: logistic." in voxcase("validations show Ours --pdf validation.pdf")
     assert "relevant population" in voxcase(f"compare {pair} --validation Ours --reason Alike", 1)
@@ -55,14 +57,24 @@ def test_from_a_validation_to_a_signed_report_and_its_reproduction(voxcase, tmp_
     voxcase(f"drafts set {draft} --request Compare --information None --assistant 'Al Aide' Typing --mismatch Hurried")
     for mark in "Q1", "k1":
         voxcase(f"drafts custody {draft} {mark} --at '2026-03-03 09:30' --by 'Pat Store' --what Received")
+    assert "future" in voxcase(f"drafts custody {draft} Q1 --at '2999-01-01 09:30' --by Pat --what Received", 1)
+    assert "future" in voxcase(f"drafts exhibit {draft} Q1 --recorded-on 2999-01-01", 1)
+    voxcase(f"drafts exhibit {draft} Q1 --number PS/7 --recorded-on 2026-01-12 --speaker 'the first to speak'")
+    assert "logged under “s.field”" in voxcase(f"drafts check {draft}", 1)
+    voxcase(f"drafts set {draft} --editor s.field 'Sam Field'")
     voxcase(f"drafts listen {draft} --disguise no_sign --replay no_sign --synthesis no_sign")
     assert "Affirmed 2 of 3" in voxcase(f"drafts affirm {draft}", typed="y\nn\ny\n")
     assert "has not affirmed" in voxcase(f"drafts issue {draft} --out report.pdf", 1)
     voxcase(f"drafts affirm {draft}", typed="y\ny\ny\n")
-    voxcase(f"drafts review {draft} --reviewer 'Robin Second' --verdict agrees")
+    voxcase(f"drafts review {draft} --reviewer 'Robin Second' --verdict agrees", typed="y\n" * 5 + "n\n")
+    assert "not ticked 1 of" in voxcase(f"drafts check {draft}", 1)
+    voxcase(f"drafts review {draft} --reviewer 'Robin Second' --verdict agrees", typed="y\n" * 6)
     number = voxcase(f"drafts issue {draft} --out report.pdf").split()[2].rstrip(",")
     words = text((tmp_path / "report.pdf").read_bytes())
-    assert all(part in words for part in ("Al Aide", "Hurried", "Robin Second", "2026-03-03 09:30", "MSc"))
+    assert all(
+        part in words
+        for part in ("Al Aide", "Hurried", "Robin Second", "2026-03-03 09:30", "MSc", "PS/7", "2026-01-12")
+    )
 
     make_certificate(tmp_path / "me.p12")
     voxcase(f"reports sign {number} signed.pdf --certificate me.p12", typed="pässword\n")

@@ -54,7 +54,7 @@ def test_a_suspect_who_came_from_a_link_was_found_by_voice(workspace, heron):
     workspace.custody.erase_exhibits([same.id])
     words = disclosure(workspace, heron.voice("c2"), kept)
     assert "was linked with one of their known voices among 7 voices" in words
-    assert words.count("Linking Q1, V1") == 1
+    assert words.count("Linking Q1-V1") == 1
 
 
 def test_the_check_for_duplicates_is_disclosed_under_both_people_and_after_their_merger(workspace, heron, people):
@@ -63,7 +63,7 @@ def test_the_check_for_duplicates_is_disclosed_under_both_people_and_after_their
     workspace.edits.exclude(twin.exhibit.id, (0, 0.3), "A cough")
     assert "Enrolment check Another recording" in disclosure(workspace, heron.voice("b1"), people["Ben"])
     words = disclosure(workspace, heron.voice("b1"), twin.suspect)
-    assert all(part in words for part in ("Enrolment check K1, V1", "A cough Yes"))
+    assert all(part in words for part in ("Enrolment check K1-V1", "A cough Yes"))
     merged = workspace.suspects.merge(twin.suspect.id, people["Ben"].id)
     assert "Person 1" not in disclosure(workspace, heron.voice("b1"), merged)
     assert workspace.custody.verify().problems == ()
@@ -144,7 +144,7 @@ def test_scores_travel_with_a_case_and_a_backup_but_names_only_with_the_backup(w
         other.custody.import_case(tmp_path / "case.zip")
         heron.workspace = other
         words = disclosure(other, heron.voice("b1"), heron.enrol("Ann", ANN).suspect)
-        assert all(part in words for part in ("Unsolved voices Q1, V1", "Person 1", "not found by a voice search"))
+        assert all(part in words for part in ("Unsolved voices Q1-V1", "Person 1", "not found by a voice search"))
         assert other.custody.verify().problems == ()
 
 

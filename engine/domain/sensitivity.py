@@ -1,0 +1,44 @@
+"""Sensitivity tests: a comparison's LR computed again with something changed. None replaces the result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from engine.domain.evidence import LikelihoodRatio
+from engine.domain.spans import Spans
+
+
+@dataclass(frozen=True, slots=True)
+class Variation:
+    """What a test changes. The voices are taken as they stand now, so any edit since the comparison counts too."""
+
+    excluded: Spans = field(default_factory=Spans)
+    """Times to leave out of the questioned speech."""
+    without: tuple[int, ...] = ()
+    """The population's speakers to leave out, numbered from 1."""
+    calibration: str = ""
+    """Fits this calibration again from the population's embeddings. Empty keeps the validation's kind."""
+
+
+@dataclass(frozen=True, slots=True)
+class SensitivityTest:
+    """A refused test has a reason and no LR."""
+
+    at: datetime
+    change: str
+    """What was changed, as sentences that name nobody."""
+    lr: LikelihoodRatio | None
+    reason: str = ""
+    outside: tuple[str, ...] = ()
+    """How it lies outside the conditions that the validation was made for."""
+    in_turn: bool = False
+    """True for one of the series that leaves out each speaker in turn."""
+
+
+def condensed(tests: Sequence[SensitivityTest]) -> list[SensitivityTest]:
+    """Of the speakers left out in turn, only those who move the LR furthest down and up, or stop it, are kept."""
+    series = [
+        (test.lr.log10, test.lr.unbounded_log10, place) for place, test in enumerate(tests) if test.in_turn and test.lr
+    ]
+    extremes = {min(series)[2], max(series)[2]} if series else set()
+    return [test for place, test in enumerate(tests) if not (test.in_turn and test.lr) or place in extremes]
