@@ -84,7 +84,7 @@ class Phonetics:
     def _example(self, example: Example) -> str:
         mark = self._marks.get(example.original, self._say("notes.other_recording"))
         times, words = clock_ranges([(example.start_s, example.end_s)]), example.words and f"“{example.words}”"
-        return self._say("notes.example", exhibit=mark, times=times, words=words).strip()
+        return f"{mark} {times} {words}".strip()
 
     def _examples(self, examples: Sequence[Example], questioned: bool) -> list[str]:
         return [self._example(one) for one in examples if (one.original == self._questioned) == questioned]
