@@ -117,9 +117,11 @@ class Connections:
             db.execute("PRAGMA journal_mode = WAL")
             with _write_lock(db):
                 if self._log_secret and "audit_mac" not in db.table_names():
-                    audit.authenticate(db, self._log_secret)
-                with self._authenticating(db):
                     migrations.apply(db)
+                    audit.authenticate(db, self._log_secret)
+                else:
+                    with self._authenticating(db):
+                        migrations.apply(db)
 
     def close(self) -> None:
         self._closed = True
