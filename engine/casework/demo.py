@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.casework.suspects.known_voice import chosen_voice
+from engine.casework.transcripts.derived import TRANSCRIPT
 from engine.casework.workspace import Workspace
 from engine.domain.progress import Progress, silent
 from engine.domain.searches import SearchResult
@@ -15,6 +16,7 @@ from engine.runtime.outputs import Output
 from engine.tables.reading import read_table
 
 TITLE = "Demonstration (synthetic)"
+_WATCHED = "safe account", "the code"
 _FILES = RESOURCES / "demo"
 
 
@@ -33,7 +35,7 @@ def demo_folder(home: Path | None = None) -> Path:
 def load_demo(workspace: Workspace, progress: Progress = silent) -> Case:
     """Enrols the suspects, imports and analyses the calls, and sets their roles. It refuses a workspace in real use.
 
-    What is there already is kept, with any edits.
+    The transcripts were made in advance, so no transcriber is needed. What is there already is kept, with any edits.
     """
     workspace.suspects.enrol_list(_FILES / "suspects.csv", synthetic=True, progress=progress).all_done()
     case = workspace.cases.create(TITLE, exist_ok=True, synthetic=True)
@@ -48,6 +50,11 @@ def load_demo(workspace: Workspace, progress: Progress = silent) -> Case:
             workspace.exhibits.describe(exhibit.id, remark=call["title"])
             for voice in exhibit.voices:
                 workspace.edits.set_role(voice.id, Role.TARGET if voice is caller else Role.OTHER_PARTY)
+            workspace.transcripts.adopt(
+                exhibit.id, TRANSCRIPT.decode(call.path("file").with_suffix(".json").read_bytes())
+            )
+            for phrase in _WATCHED:
+                workspace.transcripts.find.watch(phrase, case.id)
     return case
 
 

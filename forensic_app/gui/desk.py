@@ -100,10 +100,11 @@ class Desk(QObject):
         work: Callable[[Workspace, Progress], Result],
         done: Callable[[Result], object] | None = None,
         lane: Lane = Lane.LONG,
+        failed: Callable[[Exception], object] | None = None,
     ) -> None:
         """Starts a long job, which queues, shows its progress and can be cancelled."""
         if workspace := self._opened():
-            self.jobs.submit(Job(lambda progress: work(workspace, progress), done, title, lane=lane))
+            self.jobs.submit(Job(lambda progress: work(workspace, progress), done, title, failed=failed, lane=lane))
 
     def change(self, work: Callable[[Workspace], Result], done: Callable[[Result], object] | None = None) -> None:
         """Makes a quick change. Changes are saved in the order in which they were asked for."""
@@ -156,7 +157,7 @@ class Desk(QObject):
 
     def open_workspace(self, folder: Callable[[], Path | None], then: Callable[[], object] | None = None) -> None:
         """`folder` is called in the background, where the engine is loaded."""
-        if any(job.lane is Lane.LONG for job in self.jobs.shown):
+        if any(job.lane in (Lane.LONG, Lane.BACKGROUND) for job in self.jobs.shown):
             self.notify(tr("Wait for the running work to finish, or cancel it, before you leave."), Tone.NOTICE)
             return
 

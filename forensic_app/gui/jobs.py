@@ -24,6 +24,8 @@ class Lane(Enum):
 
     LONG = auto()
     INSTALL = auto()
+    BACKGROUND = auto()
+    WORDS = auto()
     EDIT = auto()
     READ = auto()
     AUDIO = auto()
@@ -94,8 +96,9 @@ class Jobs(QObject):
 
     @property
     def shown(self) -> list[Job]:
-        """An installation comes last, since the user is not waiting for it."""
-        return sorted((job for job in self.pending if job.title), key=lambda job: job.lane is Lane.INSTALL)
+        """An installation or a case's transcription comes last, since the user is not waiting for it."""
+        unhurried = Lane.INSTALL, Lane.BACKGROUND
+        return sorted((job for job in self.pending if job.title), key=lambda job: job.lane in unhurried)
 
     def submit(self, job: Job) -> None:
         if self._closed:

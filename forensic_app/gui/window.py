@@ -21,6 +21,7 @@ from forensic_app.gui.widgets.controls import Choice, column, frame, label, push
 from forensic_app.gui.widgets.dialogs import Form, show_lines
 from forensic_app.gui.widgets.job_bar import JobBar
 from forensic_app.gui.widgets.notice_bar import NoticeBar
+from forensic_app.gui.words import transcribing
 
 
 class Window(QMainWindow):
@@ -37,6 +38,7 @@ class Window(QMainWindow):
         desk.noticed.connect(self.notices.add)
         desk.navigated.connect(self._navigate)
         desk.moved.connect(self._clear_views)
+        desk.moved.connect(partial(transcribing.resume, desk))
         desk.changed.connect(self._show_workspace)
         desk.system_changed.connect(self._show_system)
         self._show_workspace()

@@ -1,11 +1,14 @@
 """Finding phrases among many transcripts: python -m tests.benchmarks.find FOLDER [CALLS]
 
-FOLDER keeps the workspace for the next run. Each of the 50,000 calls has 150 words, drawn by Zipf's law from 30,000
-invented ones, and opens with the same greeting. One call in 1,000 has a planted phrase.
+FOLDER keeps the workspace for the next run. The 50,000 calls are five copies of 10,000. Each has 150 words, drawn by
+Zipf's law from 30,000 invented ones, and opens with the same greeting. One call in 1,000 has a planted phrase.
 """
 
+import json
+import sqlite3
 import sys
 import time
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from string import ascii_lowercase
@@ -22,6 +25,7 @@ from tests.support.pitch_system import ANN, BEN, PitchSystem, record
 from tests.support.transcripts import spoken
 
 GREETING, PLANTED = "hello this is the bank", "move it to a safe account 07700 900461"
+DRAWN, RENEWED = 10_000, ("id", "exhibit_id", "voice_id", "record_id")
 RANDOM = np.random.default_rng(17)
 VOCABULARY = ["".join(RANDOM.choice(list(ascii_lowercase), 2 + int(np.log(n + 1) * 0.6))) for n in range(30_000)]
 
@@ -34,22 +38,36 @@ def fill(workspace, calls):
     voices = tuple(Voice(f"V{number}", (own,)) for number, own in enumerate(turns, 1))
     chances = 1 / np.arange(1, len(VOCABULARY) + 1)
     drawn = RANDOM.choice(len(VOCABULARY), (calls, 145), p=chances / chances.sum())
-    for first in range(0, calls, 5000):
-        with workspace._context.change("filled") as change:
-            change.db.execute("PRAGMA cache_size = -1000000")
-            for number in range(first, min(first + 5000, calls)):
-                key, text = codec.new_id(), " ".join([GREETING, *(VOCABULARY[at] for at in drawn[number])])
-                own = (replace(model.voices[0], id=codec.new_id(), exhibit_id=key, voice=voice) for voice in voices)
-                exhibits.save(change.db, exhibit := replace(model, id=key, voices=tuple(own)))
-                words = spoken(text if number % 1000 else f"{text} {PLANTED}")
-                save_transcript(change.db, exhibit, StoredTranscript(Transcript("drawn", tuple(words), ()), voices))
-        print(f"{number + 1:,} calls", file=sys.stderr)
+    with workspace._context.change("filled") as change:
+        for number in range(calls):
+            key, text = codec.new_id(), " ".join([GREETING, *(VOCABULARY[at] for at in drawn[number])])
+            own = (replace(model.voices[0], id=codec.new_id(), exhibit_id=key, voice=voice) for voice in voices)
+            exhibits.save(change.db, exhibit := replace(model, id=key, voices=tuple(own)))
+            words = spoken(text if number % 1000 else f"{text} {PLANTED}")
+            save_transcript(change.db, exhibit, StoredTranscript(Transcript("drawn", tuple(words), ()), voices))
+
+
+def multiply(path, calls):
+    """Copies the drawn calls under new ids, which is many times quicker than drawing more."""
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript("PRAGMA cache_size = -2000000; PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF")
+        (held,) = db.execute("SELECT count(*) FROM derived WHERE kind = 'transcript'").fetchone()
+        copies = json.dumps(list(range(1, calls // held)))
+        for table in ("exhibits", "voices", "derived", "derived_terms") if calls >= 2 * held else ():
+            names = (name for _, name, *_ in db.execute(f"PRAGMA table_info({table})"))
+            cells = ", ".join(f"own.{name}" + " || value" * (name in RENEWED) for name in names)
+            db.execute(f"INSERT INTO {table} SELECT {cells} FROM {table} AS own CROSS JOIN json_each(?)", [copies])
+        db.commit()
+        db.execute("PRAGMA journal_mode = WAL")
 
 
 def main(folder, calls="50000"):
     with Workspace(Path(folder, "workspace"), PitchSystem()) as workspace:
         if not workspace.cases.all():
-            fill(workspace, int(calls))
+            fill(workspace, min(int(calls), DRAWN))
+    multiply(Path(folder, "workspace", "workspace.db"), int(calls))
+    with Workspace(Path(folder, "workspace"), PitchSystem()) as workspace:
+        print(f"{len(workspace.transcripts.transcribed(None)):,} transcripts")
     queries = {
         "a rare phrase": ("safe account", {}),
         "the same in the case": ("safe account", {"case_id": "Large"}),

@@ -20,6 +20,7 @@ from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.dialogs import Form, pick_destination, pick_file, pick_files, pick_folder
 from forensic_app.gui.widgets.hidden_rows import run_on_list
 from forensic_app.gui.widgets.templates import TemplateField
+from forensic_app.gui.words.transcribing import transcribe_if_installed
 
 if TYPE_CHECKING:
     from engine.casework.batches import Batch
@@ -113,6 +114,8 @@ def analyse(desk: Desk, exhibit_ids: Sequence[str], earlier_notes: Sequence[str]
             desk.summarise(tr("The analysis has ended."), batch.failures, [*earlier_notes, *batch.notices])
         if not batch.failures:
             update_case(desk)
+        for case_id in {one.case_id for one in batch.done if one.case_id}:
+            transcribe_if_installed(desk, case_id)
 
     desk.run(tr("Analysing"), lambda workspace, progress: workspace.exhibits.analyse(exhibit_ids, progress), ended)
 

@@ -55,6 +55,8 @@ class ValidationStep(Step):
         self._name, self._performance, self._making = label(kind="heading"), label(), label(kind="muted")
         self._matches = TextGrid(tr("The case against the population"))
         self._objections, self._notices = label(kind="warning"), label(kind="warning")
+        self._languages = label(kind="warning")
+        self._languages.hide()
         hint = tr("Their sex, language, accent and speaking style, and how they were recorded")
         self._relevance = TextBox(tr("Why these speakers stand for the relevant population"), hint=hint, lines=2)
         self._relevance.textChanged.connect(lambda: self.revise(relevance=self._relevance.text))
@@ -77,6 +79,7 @@ class ValidationStep(Step):
             self._name, self._objections, self._performance, self._notices, self._matches, self._making, None
         )
         body = column(
+            self._languages,
             row(button(validate, "primary"), None, button(plots), button(save)),
             splitter("validations", (table, 1), (scrolling(words, "card", 12), 2)),
             label(self._relevance.accessibleName(), "heading"),
@@ -92,6 +95,13 @@ class ValidationStep(Step):
     def refresh(self) -> None:
         if case := self.desk.now.case:
             self.desk.read(self, lambda workspace: workspace.validations.all(case.id), self._fill)
+        chosen = self.work.voice_id, self.work.suspect_id, self.work.selection
+        self.desk.read(
+            self._languages,
+            lambda workspace: workspace.transcripts.language_mismatches(*chosen),
+            lambda found: show_text(self._languages, " ".join(found)),
+            failed=lambda _: self._languages.hide(),  # the steps before this one say what is missing
+        )
 
     def sync(self) -> None:
         super().sync()

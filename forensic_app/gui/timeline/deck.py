@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QScrollBar, QWidget
 
@@ -15,10 +15,15 @@ from forensic_app.gui.timeline.analysis import ask_settings
 from forensic_app.gui.timeline.canvas import Canvas
 from forensic_app.gui.timeline.time_axis import range_text, time_text
 from forensic_app.gui.views import View
-from forensic_app.gui.widgets.controls import Line, button, column, menu_button, row
+from forensic_app.gui.widgets.controls import Choice, Line, button, column, menu_button, row
+
+_SPEEDS = 0.5, 0.75, 1.0, 1.25, 1.5, 2.0
 
 
 class TimelinePlayer(QWidget):
+    heard = Signal(float)
+    """The place that is being played."""
+
     def __init__(self, view: View) -> None:
         super().__init__()
         self._view, self._player = view, view.desk.player
@@ -39,6 +44,9 @@ class TimelinePlayer(QWidget):
         self._loop = self._switch(tr("Loop"), "L", self._restart)
         self._alone = self._switch(tr("This voice only"), "V", self._restart)
         self._alone.setWhatsThis(tr("Plays only what enters the selected voice's voiceprint."))
+        self._speed = Choice(tr("Playback speed"), {speed: f"{speed:g} ×" for speed in _SPEEDS}, 1.0)
+        self._speed.setMinimumContentsLength(4)
+        self._speed.activated.connect(self._restart)
         zooms = [
             view.command(tr("Zoom in"), partial(self._zoom, 0.5), "+"),
             view.command(tr("Zoom out"), partial(self._zoom, 2), "-"),
@@ -55,11 +63,15 @@ class TimelinePlayer(QWidget):
         ]
         left = map(button, [self._play, self._loop, self._alone])
         menu = menu_button(tr("View"), *self._layers, settings, None, *more)
-        tools = row(*left, self._place, *map(button, zooms), menu)
+        tools = row(*left, self._speed, self._place, *map(button, zooms), menu)
         tools.setStretchFactor(self._place, 1)
         picture = column(self._reading, canvas, self._scroll)
         picture.setSpacing(0)
         self.setLayout(column(picture, tools))
+
+    def play_from(self, time_s: float) -> None:
+        self.canvas.place(time_s)
+        self._toggle()
 
     def _switch(self, text: str, keys: str, changed: Callable[[], object], checked: bool = False) -> QAction:
         action = self._view.command(text, changed, keys)
@@ -101,7 +113,7 @@ class TimelinePlayer(QWidget):
             speech = (wanted,) * len(sound.outlines)
             if self._alone.isChecked() and lanes.chosen:
                 speech = tuple(Spans(used.ranges.tolist()) & wanted for used in lanes.chosen.used)
-            self._player.play(self, Playlist(sound.recording, speech, self._loop.isChecked()))
+            self._player.play(self, Playlist(sound.recording, speech, self._loop.isChecked(), self._speed.value))
 
     def _stop(self) -> None:
         if self._player.owner is self:
@@ -115,6 +127,7 @@ class TimelinePlayer(QWidget):
     def _advance(self, time_s: float) -> None:
         if self._player.owner is self:
             self.canvas.follow(time_s)
+            self.heard.emit(time_s)
             self._show_place()
 
     def _show_playing(self) -> None:

@@ -1,4 +1,4 @@
-"""The timeline's two panes and what is chosen in them, which the view fills and the commands act on."""
+"""The timeline's panes and what is chosen in them, which the view fills and the commands act on."""
 
 from engine.domain.spans import Spans
 from engine.domain.workspace import Edit, ExhibitVoice
@@ -6,6 +6,7 @@ from forensic_app.gui.desk import Desk
 from forensic_app.gui.timeline.deck import TimelinePlayer
 from forensic_app.gui.timeline.editing import Editor
 from forensic_app.gui.timeline.lanes import Stripe
+from forensic_app.gui.timeline.transcript_pane import TranscriptPane
 from forensic_app.gui.timeline.voices import voice_table
 from forensic_app.gui.views import View
 
@@ -20,6 +21,7 @@ class TimelinePanes(View):
         """The speech that sounds like the last sample."""
         self._deck = TimelinePlayer(self)
         self.canvas = self._deck.canvas
+        self.transcript = TranscriptPane(self, self._deck)
         self.voices = voice_table()
 
     @property

@@ -20,6 +20,7 @@ from forensic_app.gui.timeline.panes import TimelinePanes
 from forensic_app.gui.timeline.picture import Sound
 from forensic_app.gui.timeline.voices import VoiceRow
 from forensic_app.gui.widgets.controls import Line, column, frame, label, row, show_text, splitter
+from forensic_app.gui.words.passages import Passage
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
@@ -37,11 +38,13 @@ class TimelineView(TimelinePanes):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._wanted = ""
+        self._passage: Passage | None = None
         canvas = self.canvas
         self._name, self._format, self._notes = Line(kind="heading"), Line(kind="muted"), label(kind="warning")
         commands = Commands(self)
         below = frame(column(row(*commands.for_voices), self.voices))
-        panes = splitter("timeline", (self._deck, 3), (below, 1), vertical=True)
+        above = splitter("transcript", (self._deck, 2), (self.transcript, 1))
+        panes = splitter("timeline", (above, 3), (below, 1), vertical=True)
         self.lay_out(tr("Timeline"), [self._name, self._format, None, *commands.for_exhibit], self._notes, panes)
         self.voices.chosen.connect(self._choose_voice)
         canvas.voice_clicked.connect(self.voices.select)
@@ -51,7 +54,9 @@ class TimelineView(TimelinePanes):
         self._show(None)
 
     def present(self, subject: object) -> None:
-        """Shows an exhibit."""
+        """Shows an exhibit, or a passage in one."""
+        if isinstance(subject, Passage):
+            self._passage, subject = subject, subject.exhibit
         assert isinstance(subject, Exhibit)
         self._wanted = subject.id
 
@@ -80,6 +85,10 @@ class TimelineView(TimelinePanes):
         if before != exhibit:
             self.found = None
             self.point_out("", Spans())
+        self.transcript.show_exhibit(exhibit)
+        if self._passage and exhibit and self._passage.exhibit.id == exhibit.id:
+            self.canvas.place(self._passage.span[0])
+            self._passage = None
         self.sync()
 
     def _open(self, exhibit: Exhibit | None) -> None:

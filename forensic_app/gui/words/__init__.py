@@ -1,0 +1,1 @@
+"""What was said: transcribing in the background, and the Find view."""
