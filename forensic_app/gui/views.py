@@ -26,6 +26,7 @@ VIEWS = {
     "comparison": (tr("Comparison"), "forensic_app.gui.comparison.view:ComparisonView"),
     "reports": (tr("Reports"), "forensic_app.gui.records.reports_view:ReportsView"),
     "populations": (tr("Populations"), "forensic_app.gui.populations.view:PopulationsView"),
+    "bench": (tr("Bench"), "forensic_app.gui.bench.view:BenchView"),
     "systems": (tr("Systems"), "forensic_app.gui.records.systems_view:SystemsView"),
     "audit": (tr("Audit log"), "forensic_app.gui.records.audit_view:AuditView"),
     "classroom": (tr("Classroom"), "forensic_app.gui.classroom.view:ClassroomView"),

@@ -32,6 +32,7 @@ def create(parent: QWidget, desk: Desk, then: Callable[[], object] | None = None
     form = Form(parent, tr("New case"), tr("A case holds the recordings of one investigation."), tr("Create"))
     title = form.line(tr("Title"), required=True)
     template = TemplateField(form, tr("Court reports"), "evaluative")
+    blind = form.tick(tr("Blind: show no score for its recordings until the examiner's notes are sealed"))
     form.setMinimumWidth(640)
 
     def opened() -> None:
@@ -39,10 +40,13 @@ def create(parent: QWidget, desk: Desk, then: Callable[[], object] | None = None
         if then:
             then()
 
-    def accepted(text: str, template: str) -> None:
-        desk.change(lambda ws: ws.cases.create(text, template=template), lambda case: desk.open_case(case.id, opened))
+    def accepted(text: str, blind: bool, template: str) -> None:
+        desk.change(
+            lambda ws: ws.cases.create(text, template=template, blind=blind),
+            lambda case: desk.open_case(case.id, opened),
+        )
 
-    form.ask(lambda: template.resolve(parent, partial(accepted, title.text())))
+    form.ask(lambda: template.resolve(parent, partial(accepted, title.text(), blind.isChecked())))
 
 
 def rename(parent: QWidget, desk: Desk, case: Case) -> None:
