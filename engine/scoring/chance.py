@@ -55,6 +55,8 @@ class Strangers:
     log10_lrs: Floats
     """The highest of their scores, in any order."""
     pairs: int
+    log10_floor: float
+    """Lower scores than this were not kept."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -66,6 +68,7 @@ class ChanceEstimate:
     voices: int
     prior_scale: float = 1.0
     """What `scale` is expected to be before the case's own scores are seen."""
+    least_scale: float = LEAST_SCALE
     scale: float = 1.0
     """How much more often than in validation this case's strangers score high."""
 
@@ -75,7 +78,7 @@ class ChanceEstimate:
     def hits(self, log10_lr: float) -> ChanceHits:
         return ChanceHits(float(self.expected(log10_lr)), modelled=bool(log10_lr > self.null.log10_lrs[-1]))
 
-    def accepted(self, descending_log10_lrs: Floats, share: Floats | float) -> int:
+    def accepted(self, descending_log10_lrs: Floats, share: float) -> int:
         """The length of the longest run of findings whose expected chance hits stay within their share."""
         numbers = np.arange(1, len(descending_log10_lrs) + 1)
         return int(numbers[self.expected(descending_log10_lrs) <= share * numbers].max(initial=0))
@@ -83,29 +86,36 @@ class ChanceEstimate:
     def scaled_by(self, strangers: Strangers, findings: Floats) -> ChanceEstimate:
         """Strangers are counted in a band just below the weakest finding, since those above it have passed for true.
 
-        The band is wider in a larger case. It also holds true pairs that fell short, so each score counts by its chance
-        of being a stranger's, given its LR and how common findings are.
+        The band is wider in a larger case. A small case has few scores in it, and starts from their level lower down.
         """
-        values, threshold = strangers.log10_lrs, findings.min(initial=np.inf)
         counted = max(_FEWEST_STRANGERS, self.voices // _VOICES_PER_STRANGER)
-        band = np.sort(values[(values >= LEAD_LOG10_LR) & (values <= threshold)])[-counted:]
-        level = float(band[0]) if len(band) == counted else LEAD_LOG10_LR
-        expected = strangers.pairs * float(self.null.rate(level) - self.null.rate(threshold))
-        scale = (len(band) + _TRUSTED) / (expected + _TRUSTED / self.prior_scale)
-        true_findings = max(len(findings) - strangers.pairs * scale * float(self.null.rate(threshold)), 0)
-        odds_of_true = true_findings / max(strangers.pairs, 1) * 10 ** np.minimum(band, 30.0) / max(scale, 1)
-        scale = (float((1 / (1 + odds_of_true)).sum()) + _TRUSTED) / (expected + _TRUSTED / self.prior_scale)
-        return replace(self, scale=max(scale, LEAST_SCALE))
+        values = np.sort(strangers.log10_lrs[strangers.log10_lrs <= findings.min(initial=np.inf)])
+        band, level, scale = values[values >= LEAD_LOG10_LR][-counted:], LEAD_LOG10_LR, self.prior_scale
+        if len(band) == counted:
+            level = float(band[0])
+        elif strangers.log10_floor < level:
+            lower = values[(values >= strangers.log10_floor) & (values < level)]
+            scale = self._scale(lower, (strangers.log10_floor, level), strangers.pairs, findings, scale)
+        scale = self._scale(band, (level, findings.min(initial=np.inf)), strangers.pairs, findings, scale)
+        return replace(self, scale=max(scale, self.least_scale))
+
+    def _scale(self, band: Floats, ends: tuple[float, float], pairs: int, findings: Floats, prior: float) -> float:
+        """The band also holds true pairs that fell short, so each score counts by its chance of being a stranger's."""
+        expected = pairs * float(self.null.rate(ends[0]) - self.null.rate(ends[1])) + _TRUSTED / prior
+        at_most = (len(band) + _TRUSTED) / expected
+        true_findings = max(len(findings) - pairs * at_most * float(self.null.rate(findings.min(initial=np.inf))), 0)
+        odds_of_true = true_findings / max(pairs, 1) * 10 ** np.minimum(band, 30.0) / max(at_most, 1)
+        return (float((1 / (1 + odds_of_true)).sum()) + _TRUSTED) / expected
 
     def settled(
-        self, descending_log10_lrs: Floats, share: Floats | float, strangers: Callable[[int], Strangers]
+        self, descending_log10_lrs: Floats, share: float, strangers: Callable[[int], Strangers]
     ) -> tuple[ChanceEstimate, int]:
         """Returns the estimate with the case's own scale, and how many of the findings it accepts.
 
         `strangers(n)` gives the pairs that remain if the first n findings are true. It starts from the most findings,
         since true pairs that are refused pass for strangers, and gives some up until findings and scale agree.
         """
-        estimate, accepted = replace(self, scale=LEAST_SCALE), len(descending_log10_lrs) + 1
+        estimate, accepted = replace(self, scale=self.least_scale), len(descending_log10_lrs) + 1
         while (fewer := estimate.accepted(descending_log10_lrs, share)) < accepted:
             accepted, measured = fewer, self.scaled_by(strangers(fewer), descending_log10_lrs[:fewer])
             estimate = max(estimate, measured, key=lambda one: one.scale)

@@ -10,10 +10,10 @@ from engine.domain.evidence import LikelihoodRatio
 from engine.domain.searches import LEAD_CHANCE_SHARE, LEAD_LOG10_LR, POSSIBLE_CHANCE_HITS, LeadRule
 from engine.scoring.chance import ChanceEstimate, Strangers
 
+LOG10_FLOOR = 0.0
+"""Scores down to this show how alike a search's strangers are."""
 _RIVAL_LOG10 = 1.0
 """A voice is one person's, so a suspect whom another beats by more than this factor is most probably chance."""
-_MATCHED_DISCOUNT = 0.4
-"""A voice with a lead still has close rivals, and a full discount would let chance leads vouch for each other."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,24 +37,19 @@ class LeadThresholds:
 def lead_thresholds(
     rule: LeadRule, chance: ChanceEstimate, log10_lrs: Sequence[Floats], suspects: int
 ) -> LeadThresholds:
-    """`log10_lrs` are each voice's highest scores among so many `suspects`.
-
-    A voice that has found its suspect seldom gives a chance lead, so it counts for less against weaker ones, as in
-    the adaptive rule of Benjamini, Krieger and Yekutieli (2006). A possible is judged as if its voice stood alone.
-    """
+    """`log10_lrs` are each voice's highest scores among so many `suspects`. A possible is judged by its voice alone."""
     best = np.array([row.max(initial=-np.inf) for row in log10_lrs], float)
     owners, values = np.repeat(np.arange(len(best)), list(map(len, log10_lrs))), np.concatenate(log10_lrs).astype(float)
+    weaker = values[(values >= LOG10_FLOOR) & (values < LEAD_LOG10_LR)]
     order = np.argsort(-values, kind="stable")[: np.count_nonzero(values >= LEAD_LOG10_LR)]
     owners, values = owners[order], values[order]
     contends = values >= best[owners] - _RIVAL_LOG10
     findings, pairs = values[contends], len(best) * suspects
-    is_best = findings == best[owners[contends]]
-    unmatched = 1 - _MATCHED_DISCOUNT * (np.cumsum(is_best) - is_best) / len(best)
 
     def strangers(accepted: int) -> Strangers:
-        return Strangers(np.r_[findings[accepted:], values[~contends]], pairs - accepted)
+        return Strangers(np.r_[findings[accepted:], values[~contends], weaker], pairs - accepted, LOG10_FLOOR)
 
-    chance, leads = chance.settled(findings, (rule.chance_share or LEAD_CHANCE_SHARE) / unmatched, strangers)
+    chance, leads = chance.settled(findings, rule.chance_share or LEAD_CHANCE_SHARE, strangers)
     lowest, expected = np.r_[np.inf, findings][leads], chance.expected(values)
     lead_log10 = np.maximum(lowest, best - _RIVAL_LOG10)
     if rule.max_chance_hits:

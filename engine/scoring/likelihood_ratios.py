@@ -73,9 +73,10 @@ class LrModel:
     def chance(self, comparisons: int, voices: int, cohort_size: int) -> ChanceEstimate:
         """As validation has it, before the case's own scores are seen. `cohort_size` is the smaller side's."""
         null = self.fit.nulls[cohort_level(cohort_size)] if self.fit.nulls else self._null_of_format_1
-        unlike = max(1 - LEAST_SCALE - _ALIKE_PEOPLE * voices / comparisons, 0)
-        prior_scale = 1 - unlike * float(isolation_of(cohort_size, cohort_size))
-        return ChanceEstimate(null, comparisons, voices, prior_scale, prior_scale)
+        isolation, alike = float(isolation_of(cohort_size, cohort_size)), min(_ALIKE_PEOPLE * voices / comparisons, 1)
+        least_scale = max(isolation**2 * alike, LEAST_SCALE)
+        prior_scale = max(1 - isolation * (1 - alike), least_scale)
+        return ChanceEstimate(null, comparisons, voices, prior_scale, least_scale, prior_scale)
 
     @cached_property
     def _null_of_format_1(self) -> NullDistribution:

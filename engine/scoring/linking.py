@@ -11,7 +11,7 @@ from engine.domain.evidence import ChanceHits
 from engine.domain.links import Strength
 from engine.domain.progress import Progress, silent
 from engine.domain.searches import LEAD_LOG10_LR
-from engine.scoring.chance import LEAST_SCALE, ChanceEstimate, Strangers
+from engine.scoring.chance import ChanceEstimate, Strangers
 from engine.scoring.grouping import Groups
 from engine.scoring.normalisation import spread_sample
 from engine.scoring.pairs import Pairs
@@ -44,7 +44,7 @@ class Linker:
         order = np.argsort(-log10_lrs, kind="stable")[: np.count_nonzero(log10_lrs >= LEAD_LOG10_LR)]
         self._ends, self._log10_lrs = np.column_stack([first, second])[order], log10_lrs[order]
         # A weaker pair could not be a link even if every voice were linked, in a case of very unlike strangers.
-        expected = replace(pairs.chance, scale=LEAST_SCALE).expected(self._log10_lrs)
+        expected = replace(pairs.chance, scale=pairs.chance.least_scale).expected(self._log10_lrs)
         self._candidates = int(np.count_nonzero(expected <= chance_share * (len(pairs) - 1)))
         ends = np.vstack([self._ends[: self._candidates], np.array(confirmed, int).reshape(-1, 2)]).T
         graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), (len(pairs), len(pairs)))
@@ -67,7 +67,9 @@ class Linker:
                 groups.join(first, second)
             stands = np.array(groups.labels) == np.arange(len(self._pairs))
             stands[list(set_aside)] = False
-            return Strangers(self._log10_lrs[stands[self._ends].all(axis=1)], math.comb(int(stands.sum()), 2))
+            return Strangers(
+                self._log10_lrs[stands[self._ends].all(axis=1)], math.comb(int(stands.sum()), 2), LEAD_LOG10_LR
+            )
 
         chance, accepted = self._pairs.chance.settled(np.array([link[2] for link in found]), self._share, strangers)
         confirmed = [self._link(first, second, self._mean([first], [second]), chance) for first, second in made]

@@ -53,6 +53,11 @@ def test_strangers_who_score_higher_than_validation_expects_raise_the_threshold(
     assert searched(2000, 200, excess=1.0)[1] < 0.08
 
 
+def test_a_small_case_whose_strangers_are_unlike_finds_more_callers():
+    usual, unlike = (np.mean([searched(40, 50, excess=by, seed=seed)[0] for seed in range(20)]) for by in (0, -2))
+    assert unlike > usual + 0.03
+
+
 def test_a_case_of_strangers_seldom_gives_a_lead():
     assert np.mean([searched(100, 100, enrolled_share=0, seed=seed)[1] for seed in range(100)]) <= 0.1
 

@@ -27,7 +27,7 @@ from engine.domain.wording import chance_hits_text, lr_text
 from engine.domain.workspace import Suspect
 from engine.runtime.parallel import each
 from engine.scoring.index import SHORTLIST
-from engine.scoring.leads import lead_thresholds
+from engine.scoring.leads import LOG10_FLOOR, lead_thresholds
 from engine.scoring.normalisation import Cohort, normalised
 from engine.store import blinding, codec, exhibits, ledger, links, voiceprints
 from engine.store.library import Database
@@ -131,7 +131,7 @@ def _hits(
             (rank, voice, int(person), float(log10_lrs[voice]))
             for person, log10_lrs in zip(block, by_suspect, strict=True)
             for rank, voice in enumerate(np.argsort(-log10_lrs, kind="stable")[:SHORTLIST].tolist(), 1)
-            if log10_lrs[voice] >= LEAD_LOG10_LR
+            if log10_lrs[voice] >= LOG10_FLOOR
         ]
 
     blocks = list(in_blocks(np.arange(len(people)), _SUSPECTS_AT_ONCE))
