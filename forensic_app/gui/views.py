@@ -40,7 +40,7 @@ SECTIONS = {
     tr("Calls"): ("exhibits", "timeline"),
     tr("Find"): ("find",),
     tr("Suspects"): ("suspects",),
-    tr("For court"): ("comparison", "populations"),
+    tr("For court"): ("comparison", "bench", "populations"),
     tr("Records"): ("reports", "audit", "systems"),
     tr("Classroom"): ("classroom",),
 }
