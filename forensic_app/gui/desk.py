@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
+from engine.domain.access import Credentials, Locked, WrongCredentials
 from engine.domain.errors import Cancelled, ModelUnavailable, VoxcaseError
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress
@@ -64,6 +65,10 @@ class Desk(QObject):
     """There is a new snapshot, after a change made here or by another program."""
     moved = Signal()
     """Another case or workspace is open."""
+    opened = Signal()
+    """A workspace was opened or unlocked."""
+    unlock_needed = Signal(str, object)
+    """It carries what to tell the user, and what to call with their credentials."""
     system_changed = Signal()
     noticed = Signal(Notice)
     navigated = Signal(str, object)
@@ -89,6 +94,12 @@ class Desk(QObject):
         self.folder: Path | None = None
         self.card: SystemCard | None = None
         self.system_problem = ""
+        self.person: str | None = None
+        """Who unlocked the workspace last, if it is a locked one."""
+        self.on_creation: Callable[[Callable[[], object]], object] = lambda then: then()
+        """This is called when a new workspace for real cases was made, with what is to follow."""
+        self._stated: dict[str, str] = {}
+        self._consulted: dict[str, str] = {}
         self._workspace: Workspace | None = None
         self._case_id = ""
         self._poll = QTimer(self, singleShot=True)
@@ -103,8 +114,11 @@ class Desk(QObject):
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
         """Starts a long job, which queues, shows its progress and can be cancelled."""
+        stated = self._stated
         if workspace := self._opened():
-            self.jobs.submit(Job(lambda progress: work(workspace, progress), done, title, failed=failed, lane=lane))
+            self.jobs.submit(
+                Job(lambda progress: work(workspace.stating(**stated), progress), done, title, failed=failed, lane=lane)
+            )
 
     def change(self, work: Callable[[Workspace], Result], done: Callable[[Result], object] | None = None) -> None:
         """Makes a quick change. Changes are saved in the order in which they were asked for."""
@@ -114,8 +128,9 @@ class Desk(QObject):
             if done:
                 done(result)
 
+        stated = self._stated
         if workspace := self._opened():
-            self.jobs.submit(Job(lambda _: work(workspace), saved, lane=Lane.EDIT))
+            self.jobs.submit(Job(lambda _: work(workspace.stating(**stated)), saved, lane=Lane.EDIT))
 
     def read(
         self,
@@ -133,6 +148,21 @@ class Desk(QObject):
 
         if workspace := self._workspace:
             self.jobs.submit(Job(lambda _: work(workspace), deliver, key=key, failed=failed, lane=lane))
+
+    @contextmanager
+    def stating(self, **texts: str) -> Iterator[None]:
+        """Work that is started in this block is logged with the purpose or the recipient."""
+        self._stated = texts
+        try:
+            yield
+        finally:
+            self._stated = {}
+
+    def consulted(self, kind: Literal["case", "exhibit", "suspect"], subject_id: str) -> None:
+        """Logs what a locked workspace shows, once for as long as it stays the one that is shown."""
+        if self.person and self._workspace and subject_id and self._consulted.get(kind) != subject_id:
+            self._consulted[kind] = subject_id
+            self.change(lambda workspace: workspace.custody.consulted(kind, subject_id))
 
     def go(self, view: str, subject: object = None) -> None:
         """Shows a view, and hands it the subject."""
@@ -155,30 +185,57 @@ class Desk(QObject):
         else:
             self.notify(sentence(error), Tone.PROBLEM)
 
-    def open_workspace(self, folder: Callable[[], Path | None], then: Callable[[], object] | None = None) -> None:
+    def open_workspace(
+        self,
+        folder: Callable[[], Path | None],
+        then: Callable[[], object] | None = None,
+        credentials: Credentials | None = None,
+        is_demo: bool = False,
+    ) -> None:
         """`folder` is called in the background, where the engine is loaded."""
-        if any(job.lane in (Lane.LONG, Lane.BACKGROUND) for job in self.jobs.shown):
+        if not credentials and any(job.lane in (Lane.LONG, Lane.BACKGROUND) for job in self.jobs.shown):
             self.notify(tr("Wait for the running work to finish, or cancel it, before you leave."), Tone.NOTICE)
             return
 
-        def load(_: Progress) -> tuple[Workspace, Snapshot]:
+        def load(_: Progress) -> tuple[Workspace, Snapshot, bool]:
             from engine.casework.workspace import Workspace
+            from engine.runtime.folders import DATABASE, workspace_folder
 
-            workspace = Workspace(folder(), self.system_name, self.models, diarizer=self.diarizer)
-            return workspace, _snapshot(workspace, recent)
+            is_new = not (workspace_folder(chosen := folder()) / DATABASE).exists()
+            workspace = Workspace(
+                chosen, self.system_name, self.models, diarizer=self.diarizer, credentials=credentials
+            )
+            return workspace, _snapshot(workspace, recent), is_new
 
-        def opened(loaded: tuple[Workspace, Snapshot]) -> None:
-            if self._workspace:
-                self._workspace.close()
-            self._workspace, self.folder = loaded[0], loaded[0].folder
+        def opened(loaded: tuple[Workspace, Snapshot, bool]) -> None:
+            self.release()
+            place = loaded[0].folder, loaded[0].access.person
+            is_resumed = bool(self.person) and place == (self.folder, self.person)
+            self._workspace, (self.folder, self.person), self._consulted = loaded[0], place, {}
             self._case_id = loaded[1].case.id if loaded[1].case else ""
-            self._show(loaded[1], moved=True)
+            self._show(loaded[1], moved=not is_resumed)
+            self.opened.emit()
             self.use_system(self.system_name)
-            if then:
+            if loaded[2] and not is_demo:
+                self.on_creation(then or (lambda: None))
+            elif then:
                 then()
 
-        recent = self.recent_cases
-        self.jobs.submit(Job(load, opened, lane=Lane.EDIT))
+        def failed(error: Exception) -> None:
+            if isinstance(error, Locked | WrongCredentials) or credentials:
+                self.unlock_needed.emit(sentence(error), lambda given: self.open_workspace(folder, then, given))
+            else:
+                self.fail(error)
+
+        recent = [self._case_id, *self.recent_cases]
+        self.jobs.submit(Job(load, opened, failed=failed, lane=Lane.EDIT))
+
+    def release(self) -> None:
+        """Lets go of the workspace. Work that is running keeps it until it ends."""
+        self.player.stop()
+        if self._workspace:
+            self._workspace.close()
+        self._workspace = None
 
     @property
     def recent_cases(self) -> list[str]:
@@ -254,6 +311,7 @@ class Desk(QObject):
         if moved or (before.case and before.case.id) != (snapshot.case and snapshot.case.id):
             self.player.stop()
             self.moved.emit()
+        self.consulted("case", snapshot.case.id if snapshot.case else "")
         self.changed.emit()
         self._poll.start(_POLL_MS)
 

@@ -36,6 +36,7 @@ def start(
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
+    from forensic_app.gui.access import forms
     from forensic_app.gui.desk import Desk
     from forensic_app.gui.window import Window
 
@@ -52,5 +53,6 @@ def start(
     QApplication.setDesktopFileName("voxcase")
     settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "voxcase", "window")
     window = Window(Desk(home, models, system_name, settings, diarizer))
+    window.desk.on_creation = lambda then: forms.lock(window, window.desk, then)
     window.begin(demo)
     return window

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSplitter, QStac
 
 from engine import SOFTWARE
 from forensic_app.gui import setup
+from forensic_app.gui.access.lock_screen import LockScreen
 from forensic_app.gui.cases import case_actions, workspace_actions
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.navigation import Navigation
@@ -34,6 +35,7 @@ class Window(QMainWindow):
         self._quitting = False
         self._set_theme(str(desk.settings.value("theme", "system")))
         self._build()
+        self.lock_screen = LockScreen(self, desk)
         self._build_menus()
         desk.noticed.connect(self.notices.add)
         desk.navigated.connect(self._navigate)
@@ -59,6 +61,10 @@ class Window(QMainWindow):
             self.desk.open_workspace(lambda: self.desk.home, opened)
         self.desk.go("cases")
         self.show()
+
+    @property
+    def _title(self) -> str:
+        return f"Voxcase: {self.desk.person}" if self.desk.person else "Voxcase"
 
     @property
     def view(self) -> View | None:
@@ -121,6 +127,7 @@ class Window(QMainWindow):
                 go.addAction(VIEWS[name][0], QKeySequence(keys), partial(self._turn_to, name))
         go.addSeparator()
         self._add_themes(go.addMenu(tr("Theme")))
+        self.lock_screen.add_menu(self.menuBar().addMenu(tr("&Access")))
         about = self.menuBar().addMenu(tr("&Help"))
         about.addAction(tr("Keys"), QKeySequence("F1"), self._show_keys)
         about.addAction(tr("About Voxcase"), lambda: Form(self, SOFTWARE, _about()).ask())
@@ -171,7 +178,7 @@ class Window(QMainWindow):
 
     def _show_workspace(self) -> None:
         now = self.desk.now
-        self.setWindowTitle(tr("Voxcase: synthetic demonstration") if now.synthetic else "Voxcase")
+        self.setWindowTitle(tr("Voxcase: synthetic demonstration") if now.synthetic else self._title)
         self._demonstration.setVisible(now.synthetic)
         self._case.offer({case.id: case.title for case in now.cases}, now.case.id if now.case else None)
         self._case.setToolTip(tooltip(self._case.currentText()))
@@ -208,7 +215,7 @@ class Window(QMainWindow):
             case_actions.import_paths(self, self.desk, paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.desk.jobs.shown and not self._quitting:
+        if self.desk.jobs.shown and not self._quitting and not self.lock_screen.isVisible():
             event.ignore()
             why = tr("Work is still running. What it has finished is saved.")
             Form(self, tr("Stop and quit?"), why, tr("Stop and quit"), final=True).ask(self.quit)

@@ -23,6 +23,7 @@ from engine.runtime.outputs import Output
 from engine.store import case_validations, codec, comparisons, dissents, drafts, exhibits, integrity, ledger, reports
 from engine.store.drafts import IssuedReport
 from engine.store.files import Shelf
+from engine.store.keyring import is_same_name
 from engine.store.library import Database
 
 LAYOUT = "layout 2"
@@ -121,6 +122,7 @@ class Drafts:
 
         def edit(draft: Draft) -> Draft:
             listener = required(by or draft.particulars.examiner.name, "the listener's name")
+            self._context.check_is(listener, "listener")
             check = ListeningCheck(listener, codec.now(), disguise, replay, synthesis, storable(remarks))
             return _revised(draft, replace(draft, listening=check))
 
@@ -141,6 +143,7 @@ class Drafts:
             if now != (read.particulars, read.listening, declarations):
                 raise VoxcaseError("The draft changed meanwhile, so nothing was affirmed. Read it again.")
             examiner = draft.particulars.examiner.name
+            self._context.check_is(examiner, "examiner")
             made = {declarations[key]: Affirmation(declarations[key], examiner, codec.now()) for key in keys}
             return replace(draft, affirmations=tuple((made | {one.text: one for one in draft.affirmations}).values()))
 
@@ -154,6 +157,7 @@ class Drafts:
         A review that disagrees stays until its own reviewer gives another.
         """
         reviewer = replace(reviewer, name=required(reviewer.name, "the reviewer's name"))
+        self._context.check_is(reviewer.name, "reviewer")
         points = self.template(draft_id).checklist if checked else {}
         if unknown := [key for key in checked if key not in points]:
             raise VoxcaseError(f"The checklist has no point “{unknown[0]}”. It has: {', '.join(points)}.")
@@ -162,6 +166,8 @@ class Drafts:
         with self._context.change("review recorded" if agrees else "disagreement recorded") as change:
             db, draft = change.db, drafts.get(change.db, draft_id)
             change.details.update(_about(draft))
+            if self._store.key and is_same_name(reviewer.name, draft.particulars.examiner.name):
+                raise VoxcaseError("Nobody reviews their own report. Another person must unlock the workspace.")
             if not dissents.withdraw(db, drafts.evidence(db, draft), reviewer) and (
                 standing := _standing(draft.review)
             ):

@@ -125,31 +125,44 @@ def analyse(desk: Desk, exhibit_ids: Sequence[str], earlier_notes: Sequence[str]
 
 
 def export(parent: QWidget, desk: Desk, case: Case) -> None:
-    def exported(path: Path, sha256: str) -> None:
+    def exported(path: Path, sha256: str, passphrase: str) -> None:
         text = tr("The case is in {path}. Send this hash separately:", path=path)
         desk.noticed.emit(Notice(text, Tone.NOTICE, (f"SHA-256 {sha256}",)))
+        if passphrase:
+            why = tr("Copy the passphrase now: it is kept nowhere. Send it by another route than the file.")
+            form = Form(parent, tr("The case is encrypted"), why)
+            form.line(tr("Passphrase"), passphrase).setReadOnly(True)
+            form.ask()
 
     def write(path: Path, force: bool) -> None:
-        desk.run(
-            tr("Exporting the case"),
-            lambda workspace, progress: workspace.custody.export_case(case.id, path, progress, force=force),
-            lambda sha256: exported(path, sha256),
-        )
+        def work(workspace: Workspace, progress: Progress) -> tuple[str, str]:
+            passphrase = workspace.custody.new_passphrase() if workspace.access.person else ""
+            return workspace.custody.export_case(
+                case.id, path, progress, force=force, passphrase=passphrase
+            ), passphrase
+
+        desk.run(tr("Exporting the case"), work, lambda made: exported(path, *made))
 
     pick_destination(parent, tr("Export the case"), case.title, "zip", write)
 
 
 def import_case(parent: QWidget, desk: Desk) -> None:
-    def read(path: Path, title: str) -> None:
+    def read(path: Path, title: str, passphrase: str) -> None:
         desk.run(
             tr("Importing the case"),
-            lambda workspace, progress: workspace.custody.import_case(path, title or None, progress),
+            lambda workspace, progress: workspace.custody.import_case(
+                path, title or None, progress, passphrase=passphrase
+            ),
             lambda case: desk.open_case(case.id, lambda: desk.go("overview")),
         )
 
     def with_file(path: Path) -> None:
+        desk.read("import a case", lambda ws: ws.custody.is_encrypted(path), lambda encrypted: ask(path, encrypted))
+
+    def ask(path: Path, encrypted: bool) -> None:
         form = Form(parent, tr("Import a case"), path.name, tr("Import"))
         title = form.line(tr("Title"), hint=tr("The title that it was exported with"))
-        form.ask(lambda: read(path, title.text().strip()))
+        passphrase = form.line(tr("Passphrase"), required=True) if encrypted else None
+        form.ask(lambda: read(path, title.text().strip(), passphrase.text() if passphrase else ""))
 
     pick_file(parent, tr("Import a case"), with_file, tr("Exported cases (*.zip)"))

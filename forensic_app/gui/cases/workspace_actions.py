@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from engine.domain.access import Credentials, Locked
 from engine.domain.progress import Progress
 from engine.domain.workspace import Case
+from forensic_app.gui.access.forms import ask_credentials
 from forensic_app.gui.desk import Desk, Notice, Tone
+from forensic_app.gui.jobs import Job
 from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.dialogs import pick_destination, pick_file, pick_folder
 
@@ -54,22 +57,24 @@ def open_demo(desk: Desk, then: Callable[[], object] | None = None) -> None:
         if then:
             then()
 
-    desk.open_workspace(folder, lambda: desk.run(tr("Preparing the demonstration"), load, loaded))
+    desk.open_workspace(folder, lambda: desk.run(tr("Preparing the demonstration"), load, loaded), is_demo=True)
 
 
 def back_up(parent: QWidget, desk: Desk) -> None:
+    how = tr("It opens with today's passphrases.") if desk.person else tr("It is not encrypted.")
+
     def write(path: Path, force: bool) -> None:
         desk.run(
             tr("Backing up"),
             lambda workspace, progress: workspace.custody.back_up(path, progress, force=force),
-            lambda _: desk.notify(tr("The backup is in {path}. It is not encrypted.", path=path)),
+            lambda _: desk.notify(tr("The backup is in {path}.", path=path) + " " + how),
         )
 
     pick_destination(parent, tr("Back up the workspace"), "voxcase-backup", "zip", write)
 
 
 def restore(parent: QWidget, desk: Desk) -> None:
-    def unpack(path: Path, folder: Path) -> None:
+    def unpack(path: Path, folder: Path, credentials: Credentials | None = None) -> None:
         from engine.casework import backup
 
         def restored(found: Verification) -> None:
@@ -77,7 +82,16 @@ def restore(parent: QWidget, desk: Desk) -> None:
             tone = Tone.PROBLEM if found.problems else Tone.NOTICE
             desk.noticed.emit(Notice(text, tone, found.problems, (tr("Open it"), lambda: open_own(desk, folder))))
 
-        desk.run(tr("Restoring"), lambda _, progress: backup.restore(path, folder, progress), restored)
+        def failed(error: Exception) -> None:
+            if isinstance(error, Locked):
+                ask_credentials(parent, str(error), lambda given: unpack(path, folder, given))
+            else:
+                desk.fail(error)
+
+        def work(progress: Progress) -> Verification:
+            return backup.restore(path, folder, progress, credentials)
+
+        desk.jobs.submit(Job(work, restored, tr("Restoring"), failed=failed))
 
     def with_file(path: Path) -> None:
         pick_folder(parent, tr("Choose an empty folder to restore into"), lambda folder: unpack(path, folder))

@@ -14,7 +14,7 @@ from forensic_app.gui.desk import Desk, Notice, Tone
 from forensic_app.gui.text import tr, trn, when
 from forensic_app.gui.views import View
 from forensic_app.gui.widgets.controls import Line, Part, button, filter_box, menu_button, row
-from forensic_app.gui.widgets.dialogs import Form, pick_files, show_lines
+from forensic_app.gui.widgets.dialogs import Form, pick_destination, pick_files, show_lines
 from forensic_app.gui.widgets.tables import Column, Table
 
 if TYPE_CHECKING:
@@ -52,7 +52,8 @@ class AuditView(View):
             self.command(tr("Copies of reports…"), self._ask_reports),
         ]
         tools: list[Part] = [filter_box(tr("Filter the entries"), table.set_filter), self._this_case, None]
-        tools += [button(verify, "primary"), menu_button(tr("Verify against"), *against)]
+        export = self.command(tr("Export…"), self._export, hint=tr("Writes the entries that are shown as a table."))
+        tools += [button(export), button(verify, "primary"), menu_button(tr("Verify against"), *against)]
         self.lay_out(tr("Audit log"), tools, table, row(self._head, None, button(older)))
         self.setFocusProxy(table)
 
@@ -86,6 +87,17 @@ class AuditView(View):
             tr("Hash: {hash}", hash=entry.hash),
         ]
         show_lines(self, tr("Entry {n}", n=entry.seq), f"{entry.action} · {entry.actor} · {when(entry.at)}", lines)
+
+    def _export(self) -> None:
+        entries = sorted(self.table.rows.records, key=lambda entry: entry.seq)
+
+        def write(path: Path, force: bool) -> None:
+            done = trn("{n} entry was written.", "{n} entries were written.", len(entries))
+            self.desk.change(
+                lambda ws: ws.custody.export_audit(entries, path, force=force), lambda _: self.desk.notify(done)
+            )
+
+        pick_destination(self, tr("Export the log"), "audit-log", "csv", write)
 
     def _ask_head(self) -> None:
         why = tr("A head that was kept elsewhere shows whether the log up to it has been rewritten or rolled back.")

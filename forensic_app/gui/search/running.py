@@ -1,7 +1,7 @@
 """Starting a search."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
@@ -9,7 +9,7 @@ from engine.domain.searches import LEAD_CHANCE_SHARE, SearchResult
 from engine.domain.workspace import Case, Exhibit
 from forensic_app.gui.desk import Desk, Tone
 from forensic_app.gui.text import tr, trn
-from forensic_app.gui.widgets.dialogs import Form
+from forensic_app.gui.widgets.dialogs import Form, ask_for_the_log
 
 
 def search_case(desk: Desk, case: Case) -> None:
@@ -33,11 +33,15 @@ def run(desk: Desk, case_id: str, exhibit_ids: Sequence[str] | None = None, **op
             desk.notify(text, Tone.NOTICE, (tr("Show it"), show))
 
     started_in = desk.view_name, desk.now.case
-    desk.run(
-        tr("Searching"),
-        lambda workspace, progress: workspace.searches.run(case_id, exhibit_ids, progress=progress, **options),
-        searched,
-    )
+
+    def start() -> None:
+        desk.run(
+            tr("Searching"),
+            lambda workspace, progress: workspace.searches.run(case_id, exhibit_ids, progress=progress, **options),
+            searched,
+        )
+
+    ask_for_the_log(cast(QWidget, desk.parent()), "purpose", tr("Why is this search made?"), start)
 
 
 def ask(parent: QWidget, desk: Desk, exhibits: Sequence[Exhibit]) -> None:

@@ -103,6 +103,7 @@ class SuspectsView(View):
         self._enrolled.setText(tr("Enrolled {time}", time=when(suspect.enrolled_at)) if suspect else "")
         if suspect:
             key = suspect.id
+            self.desk.consulted("suspect", key)
             self.desk.read(self, lambda ws: (ws.suspects.recordings(key), ws.exhibits.conditions(key)), show)
         else:
             self.desk.jobs.drop(self)

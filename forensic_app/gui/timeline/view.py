@@ -66,6 +66,7 @@ class TimelineView(TimelinePanes):
 
     def refresh(self) -> None:
         key = self._wanted or next((exhibit.id for exhibit in self.desk.now.exhibits), "")
+        self.desk.consulted("exhibit", key)
         self.desk.read(self, lambda workspace: _load(workspace, key), self._show)
 
     def _show(self, loaded: _LoadedExhibit | None) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
+from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.controls import Choice, column, label, push, row
 
@@ -102,6 +103,24 @@ def show_lines(parent: QWidget, title: str, explanation: str, lines: Sequence[st
     form.ask()
 
 
+def ask_for_the_log(parent: QWidget, key: str, question: str, start: Callable[[], object]) -> None:
+    """In a locked workspace it asks for a "purpose" or "recipient", which is logged with the work that is started."""
+    window = parent
+    while above := window.parentWidget():
+        window = above
+    if not (desk := window.findChild(Desk)) or not desk.person:
+        start()
+        return
+
+    def go_on() -> None:
+        with desk.stating(**{key: answer.text()}):
+            start()
+
+    form = Form(window, question, tr("Your answer goes into the audit log."), tr("Go on"))
+    answer = form.line(tr("Purpose") if key == "purpose" else tr("Recipient"), required=True)
+    form.ask(go_on)
+
+
 def pick_files(parent: QWidget, title: str, chosen: Callable[[list[Path]], object]) -> None:
     _picker(parent, title, FileMode.ExistingFiles, chosen).open()
 
@@ -119,19 +138,25 @@ def pick_folder(parent: QWidget, title: str, chosen: Callable[[Path], object]) -
 
 
 def pick_destination(
-    parent: QWidget, title: str, stem: str, suffix: str, chosen: Callable[[Path, bool], object]
+    parent: QWidget, title: str, stem: str, suffix: str, chosen: Callable[[Path, bool], object], is_export: bool = True
 ) -> None:
     """`stem` may be the user's text, such as a case's title. `chosen` is told whether to force the file.
 
     The question is asked here because a desktop's own dialog may ask it before the suffix is added.
     """
 
+    def write(path: Path, force: bool) -> None:
+        if is_export:
+            ask_for_the_log(parent, "recipient", tr("Who is this file for?"), lambda: chosen(path, force))
+        else:
+            chosen(path, force)
+
     def confirm(path: Path) -> None:
         if path.exists():
             why = tr("{path} exists. What it holds now will be lost.", path=path)
-            Form(parent, tr("Replace the file?"), why, tr("Replace"), final=True).ask(lambda: chosen(path, True))
+            Form(parent, tr("Replace the file?"), why, tr("Replace"), final=True).ask(lambda: write(path, True))
         else:
-            chosen(path, False)
+            write(path, False)
 
     dialog = _picker(parent, title, FileMode.AnyFile, lambda paths: confirm(paths[0]))
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)

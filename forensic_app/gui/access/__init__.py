@@ -1,0 +1,1 @@
+"""Locking and unlocking the workspace, and the people who can."""
