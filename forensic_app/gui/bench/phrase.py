@@ -41,7 +41,7 @@ class PhraseDialog(Form):
             "Mark the same words in both recordings. This is description only, and gives no likelihood ratio: "
             "any two sounds can be aligned, so it shows neither the same words nor the same speaker."
         )
-        super().__init__(parent, tr("Align a phrase"), caution, tr("Keep in the notes"), final=True)
+        super().__init__(parent, tr("Align a phrase"), caution, tr("Keep in the notes"))
         self._desk, self._say, self._is_aligned = desk, say, False
         self._words = QLineEdit(placeholderText=tr("The words spoken"))
         self._words.setAccessibleName(tr("The words spoken"))
