@@ -98,6 +98,6 @@ def print_erasure(erasure: Erasure) -> None:
         say(f"Kept, since the same file is in the population “{population.name}”.")
     if not erasure.finished:
         raise click.ClickException(
-            "Old pages are still in the database's files, because it is busy or its disk is full. "
+            "Old pages or a recording remain, because the database is busy, its disk is full or a file is open. "
             "The next command that opens the workspace clears them."
         )
