@@ -1,7 +1,7 @@
 """Looking at recordings without a workspace."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,16 @@ from engine.systems.system import System
 
 _RTTM = Kind("diarization")
 """It is a kind of its own, so that it never replaces turns that were corrected in a workspace and exported."""
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    """A folder that gets a file for each recording's stem and each ending."""
+
+    folder: Path
+    endings: Sequence[str]
+    kind: Kind
+    force: bool
 
 
 def inspect_file(
@@ -56,24 +66,41 @@ def diarize_files(
     force: bool = False,
 ) -> list[BadInput]:
     """Writes `out/<stem>.rttm` for each file, and returns the errors of those that could not be read or written."""
-    check_place(out)
+
+    def contents(path: Path, progress: Progress) -> list[bytes]:
+        voices = diarizer.diarize(decode(path), speakers, progress).voices
+        return [rttm_text(path.stem, voices).encode(errors="replace")]
+
+    return write_for_each(diarizer, paths, contents, Destination(out, ["rttm"], _RTTM, force), progress, "Diarizing")
+
+
+def write_for_each(
+    diarizer: Diarizes,
+    paths: Sequence[Path],
+    contents: Callable[[Path, Progress], Sequence[bytes]],
+    to: Destination,
+    progress: Progress,
+    stage: str,
+) -> list[BadInput]:
+    """Writes each recording's `contents`, one for each ending, and returns the errors of those that failed."""
+    check_place(to.folder)
     first: dict[str, int] = {}
     for place, path in enumerate(paths):
         if (other := first.setdefault(path.stem.casefold(), place)) != place:
-            raise VoxcaseError(f"{paths[other]} and {path} would both be written to {path.stem}.rttm. Rename one.")
+            name = f"{path.stem}.{to.endings[0]}"
+            raise VoxcaseError(f"{paths[other]} and {path} would both be written to {name}. Rename one.")
     diarizer.load()
 
-    def diarize(path: Path) -> BadInput | None:
+    def write(path: Path) -> BadInput | None:
         try:
-            voices = diarizer.diarize(decode(path), speakers, progress if len(paths) == 1 else silent).voices
-            output = Output(out / f"{path.stem}.rttm", _RTTM, force, paths)
-            output.write(rttm_text(path.stem, voices).encode(errors="replace"))
+            for ending, data in zip(to.endings, contents(path, progress if len(paths) == 1 else silent), strict=True):
+                Output(to.folder / f"{path.stem}.{ending}", to.kind, to.force, paths).write(data)
         except BadInput as error:
             return error
         return None
 
     largest_first = sorted(paths, key=lambda path: -path.stat().st_size if path.exists() else 0)
-    return [error for error in each(diarize, largest_first, progress, "Diarizing") if error]
+    return [error for error in each(write, largest_first, progress, stage) if error]
 
 
 def _voice(system: System, recording: Recording, diarization: Diarization, voice: Voice) -> dict[str, Any]:

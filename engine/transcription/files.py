@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
 
 from engine.audio.decode import decode
-from engine.domain.errors import BadInput, VoxcaseError
+from engine.domain.errors import BadInput
 from engine.domain.progress import Progress, silent
 from engine.runtime.files import sha256_of
-from engine.runtime.outputs import Kind, Output, check_place
-from engine.runtime.parallel import each
+from engine.runtime.outputs import Kind
 from engine.systems.diarizers import Diarizes
+from engine.systems.files import Destination, write_for_each
 from engine.transcription.export import FORMATS, Document
 from engine.transcription.transcriber import transcribe, translate
 from engine.transcription.whisper import Whisper
@@ -57,21 +56,10 @@ def transcribe_files(
     progress: Progress = silent,
 ) -> list[BadInput]:
     """Writes `out/<stem>.<format>` for each file, and returns the errors of those that were not read or not written."""
-    check_place(out)
-    by_stem = sorted(paths, key=lambda path: path.stem.casefold())
-    for one, other in pairwise(by_stem):
-        if one.stem.casefold() == other.stem.casefold():
-            raise VoxcaseError(f"{one} and {other} would both be written to {other.stem}.{formats[0]}. Rename one.")
-    diarizer.load()
 
-    def write(path: Path) -> BadInput | None:
-        try:
-            document = transcribe_file(whisper, diarizer, path, request, progress if len(paths) == 1 else silent)
-            for ending in formats:
-                Output(out / f"{path.stem}.{ending}", TRANSCRIPT, force, paths).write(FORMATS[ending](document))
-        except BadInput as error:
-            return error
-        return None
+    def contents(path: Path, progress: Progress) -> list[bytes]:
+        document = transcribe_file(whisper, diarizer, path, request, progress)
+        return [FORMATS[ending](document) for ending in formats]
 
-    largest_first = sorted(paths, key=lambda path: -path.stat().st_size if path.exists() else 0)
-    return [error for error in each(write, largest_first, progress, "Transcribing recordings") if error]
+    to = Destination(out, formats, TRANSCRIPT, force)
+    return write_for_each(diarizer, paths, contents, to, progress, "Transcribing recordings")
