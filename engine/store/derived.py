@@ -21,9 +21,11 @@ from engine.store.library import Database
 T = TypeVar("T")
 
 _LAST_CHARACTER = chr(0x10FFFF)
-_MOST_COUNTED = 5_000
+_MOST_COUNTED = 30_000
 """A term in this many records is simply common. Counting further would cost more than knowing the rarest saves."""
-_STARTING = "FROM json_each(?) CROSS JOIN derived_terms AS held ON term BETWEEN value AND value || char(0x10FFFF)"
+_READ_PER_LOOK_UP = 20
+"""So many of a term's records are read in the time that one is looked up."""
+_STARTING = "FROM json_each(?) CROSS JOIN derived_terms ON term BETWEEN value AND value || char(0x10FFFF)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,14 +147,16 @@ def containing(
         return
     count = f"SELECT count(*) FROM (SELECT 1 {_STARTING} LIMIT {_MOST_COUNTED})"
     lists = {json.dumps(sorted(texts)) for texts in starts}
-    (fewest, rarest), *rest = sorted((db.execute(count, [texts]).fetchone()[0], texts) for texts in lists)
-    others = [texts for _, texts in rest]
-    if exhibit_ids is not None and len(exhibit_ids) < fewest:
+    counted = sorted((db.execute(count, [texts]).fetchone()[0], texts) for texts in lists)
+    if exhibit_ids is not None and len(exhibit_ids) < counted[0][0]:
         walk = "SELECT derived.id AS key FROM json_each(?) CROSS JOIN derived ON exhibit_id = value"
-        values = [json.dumps(list(exhibit_ids)), rarest, *others]
+        counted.insert(0, (len(exhibit_ids), json.dumps(list(exhibit_ids))))
     else:
-        walk, values = f"SELECT DISTINCT record_id AS key {_STARTING}", [rarest, *others]
-    held = " AND ".join(["1", *[f"EXISTS (SELECT 1 {_STARTING} AND held.record_id = walked.key)"] * (len(values) - 1)])
+        walk = f"SELECT DISTINCT record_id AS key {_STARTING}"
+    most_read, values = min(_READ_PER_LOOK_UP * counted[0][0], _MOST_COUNTED), [texts for _, texts in counted]
+    read = f"+walked.key IN (SELECT record_id {_STARTING})"
+    looked_up = f"EXISTS (SELECT 1 {_STARTING} AND record_id = walked.key)"
+    held = " AND ".join(["1", *(read if size < most_read else looked_up for size, _ in counted[1:])])
     owner = "(SELECT exhibit_id FROM derived WHERE id = walked.key)"
     with closing(db.execute(f"SELECT walked.key, {owner} FROM ({walk}) AS walked WHERE {held}", values)) as rows:
         for key, exhibit_id in rows:

@@ -47,10 +47,16 @@ def lead_voices(db: Database, case_id: str | None) -> list[tuple[str, str, str]]
     ).fetchall()
 
 
-def named_voices(db: Database, case_id: str | None) -> list[tuple[str, str, str, str, str | None]]:
-    """Returns each voice's exhibit id, id, label and role, and the suspect whose known voice it is."""
-    return db.execute(
-        """SELECT exhibit_id, voices.id, json_extract(voice, '$.label'), role, iif(role = 'target', suspect_id, NULL)
-           FROM exhibits JOIN voices ON exhibit_id = exhibits.id WHERE case_id IS coalesce(?, case_id)""",
-        [case_id],
-    ).fetchall()
+def exhibits_with_voice(db: Database, label_or_role: str, case_id: str | None, limit: int) -> list[str]:
+    """Returns an exhibit's id for each such voice."""
+    rows = db.execute(
+        """SELECT exhibit_id FROM voices WHERE lower(?1) IN (role, lower(json_extract(voice, '$.label')))
+           AND (?2 IS NULL OR (SELECT case_id FROM exhibits WHERE id = exhibit_id) = ?2) LIMIT ?3""",
+        [label_or_role, case_id, limit],
+    )
+    return [exhibit_id for (exhibit_id,) in rows]
+
+
+def transcribed_known_recordings(db: Database) -> list[str]:
+    held = "EXISTS (SELECT 1 FROM derived WHERE exhibit_id = exhibits.id AND kind = 'transcript')"
+    return [key for (key,) in db.execute(f"SELECT id FROM exhibits WHERE suspect_id IS NOT NULL AND {held}")]

@@ -78,6 +78,7 @@ def main(folder, calls="50000"):
         "a number": ("07700900461", {}),
         "near spellings": ("safe acount", {"near": True}),
         "by speaker": (GREETING, {"speaker": "V1"}),
+        "a rare phrase by speaker": ("safe account", {"speaker": "V2"}),
     }
     for name, (text, options) in queries.items():
         with Workspace(Path(folder, "workspace"), PitchSystem()) as workspace:

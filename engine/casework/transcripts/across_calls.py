@@ -10,7 +10,7 @@ from engine.domain.progress import Progress
 from engine.domain.workspace import Exhibit, ExhibitVoice
 from engine.store import derived, exhibits, suspects
 from engine.store.library import Database
-from engine.store.transcripts import lead_voices, named_voices
+from engine.store.transcripts import lead_voices, transcribed_known_recordings
 from engine.transcription.idiolect import SharedWording, shared_wording
 from engine.transcription.languages import LANGUAGES, known_code
 from engine.transcription.scripts import Phrase, group_by_script
@@ -109,13 +109,14 @@ def suspects_of(db: Database, exhibit: Exhibit, voice: ExhibitVoice) -> list[str
 
 
 def voice_names(db: Database, case_id: str) -> dict[str, str]:
-    done, names = set(derived.exhibits_with(db, TRANSCRIPT, None)), {}
+    done = set(derived.exhibits_with(db, TRANSCRIPT, case_id))
+    names: dict[str, str] = {}
     for exhibit in exhibits.of_case(db, case_id):
         if exhibit.id in done:
             names |= {voice.id: f"{exhibit.facts.name} · {voice.label}" for voice in exhibit.voices}
-    for exhibit_id, voice_id, _, _, suspect_id in named_voices(db, None):
-        if suspect_id and exhibit_id in done:
-            names[voice_id] = f"{suspects.get(db, suspect_id).name} · {exhibits.get(db, exhibit_id).facts.name}"
+    for exhibit in (exhibits.get(db, key) for key in transcribed_known_recordings(db)):
+        name = suspects.get(db, exhibit.suspect_id or "").name
+        names |= {voice.id: f"{name} · {exhibit.facts.name}" for voice in exhibit.targets}
     return names
 
 

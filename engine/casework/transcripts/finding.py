@@ -1,16 +1,17 @@
 """Finding words and phrases in the transcripts, and the watch lists."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice, takewhile
+from typing import TypeAlias
 
 from engine.casework.cases import get_case
 from engine.casework.context import Context, required, storable
 from engine.casework.transcripts.derived import TRANSCRIPT, StoredTranscript
 from engine.domain.errors import VoxcaseError
 from engine.domain.transcripts import Word, text_of
-from engine.domain.workspace import Exhibit, NotFound
+from engine.domain.workspace import Exhibit, ExhibitVoice, NotFound
 from engine.store import codec, derived, exhibits, suspects, transcripts
 from engine.store.library import Database
 from engine.store.transcripts import Watch
@@ -18,6 +19,8 @@ from engine.transcription.phrases import Pattern
 from engine.transcription.turns import voices_of
 
 PAGE = 50
+_MANY_VOICES = 5_000
+_VoiceTest: TypeAlias = Callable[[ExhibitVoice | None], bool]
 _AROUND = 8
 """The number of words that are shown on each side of a hit."""
 
@@ -73,14 +76,15 @@ class Finding:
             case_id = case_id and get_case(db, case_id).id
             if near:
                 pattern = pattern.widened(partial(derived.first_term_from, db))
-            voices = _voices_called(db, speaker, case_id) if speaker.strip() else None
-            among = set(voices.values() if voices is not None else exhibits.ids_of_case(db, case_id or ""))
-            records = derived.containing(db, TRANSCRIPT, pattern.starts, among if case_id or voices else None)
+            is_wanted, among = _speaker(db, speaker, case_id)
+            if among is None and case_id:
+                among = set(exhibits.ids_of_case(db, case_id))
+            records = derived.containing(db, TRANSCRIPT, pattern.starts, among)
             hits = (
                 hit
                 for record in records
                 if record.value
-                for hit in _hits(db, record.basis.exhibit_id, record.value, pattern, voices)
+                for hit in _hits(db, record.basis.exhibit_id, record.value, pattern, is_wanted)
             )
             found = list(islice(hits, None if limit is None else limit + 1))
         ordered = sorted(found[:limit], key=lambda hit: (hit.exhibit.facts.name, hit.exhibit.id, hit.start_s))
@@ -120,33 +124,35 @@ def _same_watch(watches: Sequence[Watch], phrase: str, case_id: str | None) -> W
     return next((one for one in watches if one.case_id == case_id and one.phrase.casefold().split() == wanted), None)
 
 
-def _voices_called(db: Database, speaker: str, case_id: str | None) -> dict[str, str]:
-    """Returns each voice's exhibit id, by the voice's id."""
-    wanted = " ".join(storable(speaker).split())
-    people = {suspect.id for suspect in suspects.named(db, wanted) + suspects.with_reference(db, wanted)}
-    found = {
-        voice_id: exhibit_id
-        for exhibit_id, voice_id, label, role, suspect_id in transcripts.named_voices(db, case_id)
-        if wanted.casefold() in (voice_id, label.casefold(), role) or suspect_id in people
-    }
+def _speaker(db: Database, text: str, case_id: str | None) -> tuple[_VoiceTest, set[str] | None]:
+    """Returns which voices are meant, and the ids of their exhibits where those are few enough to narrow the search."""
+    if not (name := " ".join(storable(text).split())):
+        return lambda _: True, None
+    people = {suspect.id for suspect in suspects.named(db, name) + suspects.with_reference(db, name)}
+    known = [] if case_id else [one for key in people for one in exhibits.of_suspect(db, key)]
+    theirs = {voice.id: exhibit.id for exhibit in known for voice in exhibit.targets}
     if people:
-        found |= {voice: key for key, voice, suspect in transcripts.lead_voices(db, case_id) if suspect in people}
-    if not found:
-        raise VoxcaseError(f"No voice there has the label or role “{wanted}”, or is a lead for a suspect of that name.")
-    return found
+        theirs |= {voice: key for key, voice, suspect in transcripts.lead_voices(db, case_id) if suspect in people}
+    if not (labelled := transcripts.exhibits_with_voice(db, name, case_id, _MANY_VOICES)) and not theirs:
+        raise VoxcaseError(f"No voice there has the label or role “{name}”, or is a lead for a suspect of that name.")
+
+    def is_wanted(voice: ExhibitVoice | None) -> bool:
+        return voice is not None and (voice.id in theirs or name.casefold() in (voice.label.casefold(), voice.role))
+
+    return is_wanted, {*labelled, *theirs.values()} if len(labelled) < _MANY_VOICES else None
 
 
 def _hits(
-    db: Database, exhibit_id: str, stored: StoredTranscript, pattern: Pattern, voice_ids: Collection[str] | None
+    db: Database, exhibit_id: str, stored: StoredTranscript, pattern: Pattern, is_wanted: _VoiceTest
 ) -> Iterator[Hit]:
     for words, in_translation in (stored.words, False), (stored.machine.translation, True):
         if not (matches := list(pattern.matches(words))):
             continue
         exhibit = exhibits.get(db, exhibit_id)
-        wanted = {voice.label for voice in exhibit.voices if voice_ids is not None and voice.id in voice_ids}
+        voices = {voice.label: voice for voice in exhibit.voices}
         labels = voices_of(words, exhibit.diarization.voices)
         for places in matches:
-            if voice_ids is None or labels[places[0]] in wanted:
+            if is_wanted(voices.get(labels[places[0]])):
                 before, after = ("", "") if in_translation else _around(words, labels, places)
                 yield Hit(exhibit, labels[places[0]], tuple(words[at] for at in places), before, after, in_translation)
 

@@ -99,7 +99,7 @@ def history(parent: QWidget, desk: Desk, exhibit: Exhibit) -> None:
         table.show_records(made)
         table.chosen.connect(form.check)
         form.require(lambda: table.current and not table.current[0].withdrawn_by)
-        form.ask(lambda: table.current and withdraw(table.current[0].id))
+        form.ask(lambda: withdraw(table.current[0].id) if table.current else None)
 
     def withdraw(key: str) -> None:
         desk.change(lambda workspace: workspace.transcripts.annotations.withdraw(exhibit.id, key))

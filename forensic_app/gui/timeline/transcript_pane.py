@@ -69,7 +69,7 @@ class TranscriptPane(QWidget):
         on_whole = [
             on_transcript(tr("Mark all of it as checked"), partial(actions.check_all, desk)),
             view.command_on(lambda: self._exhibit, tr("Corrections and notes…"), partial(actions.history, self, desk)),
-            on_transcript(tr("Numbers and sums…"), lambda _: self._read and actions.numbers(self, self._read)),
+            view.command_on(lambda: self._read, tr("Numbers and sums…"), partial(actions.numbers, self)),
             self._english,
             on_transcript(tr("Transcribe again"), partial(self._transcribe, again=True)),
         ]

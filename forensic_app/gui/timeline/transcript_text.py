@@ -55,8 +55,10 @@ def _turn_runs(turn: Turn, annotations: Sequence[Annotation]) -> list[Run]:
     signs = " ★" * any(Act.STARRED in own for own in acts) + " ✓" * all(Act.CHECKED in own for own in acts)
     runs = [Run(f"{turn.voice or tr('No voice')}{signs}: ", frozenset(["voice"]))]
     for word, own in zip(turn.words, acts, strict=True):
-        text = word.text if word.attached or len(runs) == 1 else f" {word.text}"
-        runs.append(Run(text, frozenset([*own, *(["doubtful"] if word.doubt else [])]), word, turn))
+        styles = frozenset([*own, *(["doubtful"] if word.doubt else [])])
+        if runs[-1].word and not word.attached:
+            runs.append(Run(" ", styles & runs[-1].styles))
+        runs.append(Run(word.text, styles, word, turn))
     return runs
 
 
@@ -102,7 +104,7 @@ class TranscriptText(QPlainTextEdit):
                 self.setTextCursor(cursor)
             cursor.setPosition(heard[1], QTextCursor.MoveMode.KeepAnchor)
             marks.append(mark := QTextEdit.ExtraSelection())
-            mark.cursor, mark.format = cursor, _format(frozenset(["heard"]))  # type: ignore[attr-defined]
+            mark.cursor, mark.format = cursor, _format(frozenset(["heard"]))
         self.setExtraSelections(marks)
 
     def deselect(self) -> None:
@@ -127,7 +129,7 @@ class TranscriptText(QPlainTextEdit):
         for run in self._runs:
             end = at + len(run.text.encode("utf-16-le")) // 2  # as Qt counts
             if run.word and run.turn:
-                self._placed.append((at + run.text.startswith(" "), end, run.word, run.turn))
+                self._placed.append((at, end, run.word, run.turn))
             at = end
         self._placed.sort(key=lambda placed: placed[2].start_s)
         self.setExtraSelections([])

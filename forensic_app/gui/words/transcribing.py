@@ -57,7 +57,7 @@ def transcribe_if_installed(desk: Desk, case_id: str) -> None:
     desk.read(
         ("transcriber", case_id),
         lambda workspace: workspace.transcripts.has_transcriber,
-        lambda is_installed: is_installed and transcribe_case(desk, case_id),
+        lambda is_installed: transcribe_case(desk, case_id) if is_installed else None,
     )
 
 
