@@ -45,14 +45,13 @@ def load_demo(workspace: Workspace, progress: Progress = silent) -> Case:
     ids = [imported.exhibit.id for imported in batch.all_done()]
     workspace.exhibits.analyse(ids, progress).all_done()
     for call, exhibit in zip(calls, map(workspace.exhibits.get, ids), strict=True):
+        transcript = call.path("file").with_suffix(".json").read_bytes()
+        workspace.transcripts.adopt(exhibit.id, TRANSCRIPT.decode(transcript))
         if not exhibit.targets:
             caller = chosen_voice(exhibit, f"{call['caller_at_s']}s", exhibit.facts.name)
             workspace.exhibits.describe(exhibit.id, remark=call["title"])
             for voice in exhibit.voices:
                 workspace.edits.set_role(voice.id, Role.TARGET if voice is caller else Role.OTHER_PARTY)
-            workspace.transcripts.adopt(
-                exhibit.id, TRANSCRIPT.decode(call.path("file").with_suffix(".json").read_bytes())
-            )
             for phrase in _WATCHED:
                 workspace.transcripts.find.watch(phrase, case.id)
     return case

@@ -6,8 +6,11 @@ import av
 import pytest
 
 from engine.audio.decode import decode
+from engine.casework.transcripts.derived import TRANSCRIPT
+from engine.domain.transcripts import text_of
 from engine.runtime.folders import RESOURCES
 from engine.tables.reading import read_table
+from engine.transcription.terms import terms_in
 
 DEMO = RESOURCES / "demo"
 SCRIPT = tomllib.loads((DEMO / "script.toml").read_text(encoding="utf-8"))
@@ -52,3 +55,11 @@ def test_only_the_caller_speaks_within_two_seconds_of_the_listed_moment(row):
     turns = [line.split() for line in row.path("file").with_suffix(".rttm").read_text().splitlines()]
     near = [turn[7] for turn in turns if float(turn[3]) - 2 < moment_s < float(turn[3]) + float(turn[4]) + 2]
     assert near == ["caller"]
+
+
+@pytest.mark.parametrize(("row", "call"), list(zip(CALLS, SCRIPT["call"], strict=True)), ids=range(3))
+def test_a_transcript_that_was_made_in_advance_is_of_its_own_call(row, call):
+    stored = TRANSCRIPT.decode(row.path("file").with_suffix(".json").read_bytes())
+    heard, written = terms_in(text_of(stored.words)), set(terms_in(str(call)))
+    assert stored.machine.model.endswith("run in advance")
+    assert len(heard) > 100 and sum(term in written for term in heard) > 0.9 * len(heard)

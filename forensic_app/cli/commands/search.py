@@ -224,7 +224,7 @@ def review(workspace: Workspace, lead: str, verdict: str, note: str) -> None:
 @setting_options
 def demo(settings: Settings, out: Path, force: bool) -> None:
     """Run the synthetic demonstration case, in a workspace of its own, and write its reports."""
-    from engine.casework.demo import run_demo
+    from engine.casework.demo import TITLE, run_demo
     from engine.casework.workspace import Workspace
 
     settings.install_segmentation()
@@ -233,11 +233,14 @@ def demo(settings: Settings, out: Path, force: bool) -> None:
         Workspace(out / "workspace", settings.system_name, settings.models, diarizer=settings.diarizer) as workspace,
     ):
         reports = run_demo(workspace, out, progress, force=force)
+        watched = workspace.transcripts.find.watched(TITLE)
     say("The demonstration's people are invented, and their voices are synthetic.")
     for written in reports:
         for result in written.search.voices:
             say(_heading(result))
         say(f"  {written.pdf}")
+    for hit in (hit for _, hits in watched for hit in hits.items):
+        say(f"Watched for in the {hit.source} of {hit.exhibit.facts.name}, {hit.voice}: {hit.text}")
 
 
 COMMANDS = [search, searches, leads, review, demo]

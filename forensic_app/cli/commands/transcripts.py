@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from forensic_app.cli.options import FILE, FOLDER, force_option
-from forensic_app.cli.output import exit_on, notice, progress_bar
+from forensic_app.cli.options import FILE, FOLDER, OUT_FOLDER, force_option
+from forensic_app.cli.output import exit_on, notice, progress_bar, say
 from forensic_app.cli.settings import Settings, setting_options
 
 
@@ -24,12 +24,12 @@ def install(settings: Settings, size: str | None, source: Path | None) -> None:
 
     with progress_bar() as progress:
         size = install_transcriber(size, settings.models, source, progress)
-    click.echo(f"whisper-{size} is installed and in use.")
+    say(f"whisper-{size} is installed and in use.")
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=FILE)
-@click.option("--out", required=True, type=FOLDER, help="The folder for the transcripts.")
+@click.option("--out", required=True, type=OUT_FOLDER, help="The folder for the transcripts.")
 @click.option(
     "--format",
     "formats",

@@ -51,7 +51,7 @@ class FindView(View):
         self.sync()
         if case := self.desk.now.case:
             self.desk.read(self, lambda workspace: workspace.transcripts.transcribed(case.id), show)
-            list(self._tabs.values())[self._pages.currentIndex()].refresh(case)
+            list(self._tabs.values())[self._pages.currentIndex()].follow(case)
 
     def _transcribe(self, case: Case) -> None:
         transcribing.with_transcriber(self, self.desk, partial(transcribing.transcribe_case, self.desk, case.id))

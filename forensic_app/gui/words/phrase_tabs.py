@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from engine.domain.workspace import Case
 from forensic_app.gui.desk import Desk
-from forensic_app.gui.jobs import Lane
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.controls import Choice, push
 from forensic_app.gui.words.passages import Passage
@@ -67,12 +66,9 @@ class PhraseTab(_HitsTab):
             self.clear()
             return
         case_id = None if self._everywhere.value else case.id
-        self.desk.read(
-            self,
+        self.read(
             lambda workspace: workspace.transcripts.find.phrase(text, case_id, near=near, speaker=speaker, limit=limit),
             self.show_hits,
-            Lane.WORDS,
-            self.refuse,
         )
 
     def _box(self, name: str) -> QLineEdit:
@@ -106,7 +102,7 @@ class WatchTab(_HitsTab):
 
     def refresh(self, case: Case) -> None:
         limit = self.limit
-        self.desk.read(self, lambda ws: ws.transcripts.find.watched(case.id, limit), self._show, Lane.WORDS)
+        self.read(lambda ws: ws.transcripts.find.watched(case.id, limit), self._show)
 
     def _show(self, watched: list[tuple[Watch, Hits]]) -> None:
         chosen, self._hits = self._watch.value if self._hits else None, dict(watched)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
@@ -17,11 +17,13 @@ from forensic_app.gui.words.passages import Passage, Passages
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
 
+Result = TypeVar("Result")
+
 
 class Tab(QWidget):
     def __init__(self, desk: Desk, name: str, widths: dict[str, int]) -> None:
         super().__init__()
-        self.desk = desk
+        self.desk, self._is_behind = desk, False
         self.passages = Passages(desk, name, widths)
 
     def arrange(self, *tools: Part) -> None:
@@ -31,7 +33,22 @@ class Tab(QWidget):
         self.setLayout(layout)
 
     def refresh(self, case: Case) -> None:
-        """This is called when the tab is shown, and after each change to the workspace while it is."""
+        """Reads what the tab shows."""
+
+    def follow(self, case: Case) -> None:
+        """Lets a reading finish first, or none ever would while new transcripts keep arriving."""
+        self._is_behind = any(job.key is self and not job.cancelled.is_set() for job in self.desk.jobs.pending)
+        if not self._is_behind:
+            self.refresh(case)
+
+    def read(self, work: Callable[[Workspace], Result], show: Callable[[Result], object]) -> None:
+        def done(result: Result) -> None:
+            show(result)
+            if self._is_behind:
+                self.again()
+
+        self._is_behind = False
+        self.desk.read(self, work, done, Lane.WORDS, lambda error: self.passages.show_passages((), sentence(error)))
 
     def again(self) -> None:
         if case := self.desk.now.case:
@@ -41,10 +58,7 @@ class Tab(QWidget):
         self.desk.jobs.drop(self)
         self.passages.show_passages(())
 
-    def fill(self, work: Callable[[Workspace], list[Passage]], if_empty: str, lane: Lane = Lane.WORDS) -> None:
+    def fill(self, work: Callable[[Workspace], list[Passage]], if_empty: str) -> None:
         if not self.passages.table.rows.records:
             self.passages.show_passages((), tr("Reading the transcripts…"))
-        self.desk.read(self, work, lambda found: self.passages.show_passages(found, if_empty), lane, self.refuse)
-
-    def refuse(self, error: Exception) -> None:
-        self.passages.show_passages((), sentence(error))
+        self.read(work, lambda found: self.passages.show_passages(found, if_empty))
