@@ -9,9 +9,10 @@ from engine.domain.access import RECOVERY, Credentials, Locked
 from engine.domain.errors import VoxcaseError
 from engine.domain.progress import Progress, silent
 from engine.runtime.folders import workspace_folder
+from engine.runtime.unfinished import clear_abandoned
 from engine.store import audit, keyring, locking
 from engine.store.files import sync_folder
-from engine.store.keyring import Key, Keyring, is_same_name, new_passphrase
+from engine.store.keyring import Key, Keyring, is_same_name, new_recovery_key
 from engine.store.store import Store
 
 
@@ -22,6 +23,7 @@ def is_locked(folder: Path | str | None = None) -> bool:
 def lock(folder: Path | str | None, first: Credentials, progress: Progress = silent) -> str:
     """Encrypts a workspace that nobody has open, or makes a new one. Returns the recovery key, which is not kept."""
     folder = _folder(folder)
+    clear_abandoned()
     locking.settle(folder)
     if is_locked(folder):
         raise VoxcaseError(f"The workspace {folder} is locked already.")
@@ -92,7 +94,7 @@ class Access:
 
     def new_recovery_key(self) -> str:
         """Returns a recovery key that replaces the last."""
-        recovery_key = new_passphrase()
+        recovery_key = new_recovery_key()
         self._change("recovery key replaced", lambda ring, key: ring.with_recovery_key(key, recovery_key))
         return recovery_key
 

@@ -91,7 +91,9 @@ def _unpack(archive: Archive, draft: Path, progress: Progress, credentials: Cred
         with closing(Store(draft, key)) as store:
             with store.reading() as db:
                 shelved = [(shelf, sha256) for shelf in Shelf for sha256 in wanted(db, shelf)]
-            for shelf, staged in archive.stage_shelved(files, staging, shelved, progress, key and key.of("files")):
+            for shelf, staged in archive.stage_shelved(
+                files, staging, shelved, progress, key.of("files") if key else None
+            ):
                 store.files.shelve(shelf, staged)
             with store.locked() as db:
                 gallery.clear(db)  # only a system could check it, and the next search packs it again

@@ -118,6 +118,11 @@ def new_passphrase() -> str:
     return "-".join(textwrap.wrap(base64.b32encode(secrets.token_bytes(20)).decode().lower(), 4))
 
 
+def new_recovery_key() -> str:
+    """It is in capitals, where an L does not look like a 1 on paper."""
+    return new_passphrase().upper()
+
+
 def as_generated(typed: str) -> str:
     """Returns the letters of a `new_passphrase`, whatever capitals, spaces or look-alike digits it was typed with."""
     return typed.strip().lower().translate(_MISREAD)

@@ -21,7 +21,7 @@ from engine.runtime.files import new_file, remove
 from engine.store import audit
 from engine.store.connections import Connections, database_uri, key_literal
 from engine.store.files import DATABASE, Files, Shelf, sync_folder
-from engine.store.keyring import Key, Keyring, is_locked, new_passphrase
+from engine.store.keyring import Key, Keyring, is_locked, new_recovery_key
 from engine.store.library import sqlcipher3
 
 _COPIES = f"{DATABASE}.locking"
@@ -30,7 +30,7 @@ _WAIT_S = 60
 
 def lock(folder: Path, first: Credentials, progress: Progress) -> str:
     """Locks a workspace that is up to date and closed. Returns the recovery key."""
-    key, recovery_key, files = Key(), new_passphrase(), Files(folder)
+    key, recovery_key, files = Key(), new_recovery_key(), Files(folder)
     keyring = Keyring().with_person(key, first).with_recovery_key(key, recovery_key)
     copies = folder / _COPIES
     with files.writing(), _sole_writer(folder, _WAIT_S):

@@ -25,7 +25,7 @@ class Store:
     def __init__(self, folder: Path, key: Key | None = None) -> None:
         """With a key, everything that is stored is encrypted."""
         self.folder, self.key = folder.resolve(), key
-        self.files = Files(self.folder, key and key.of("files"))
+        self.files = Files(self.folder, key.of("files") if key else None)
         self._connections = Connections(self.folder / DATABASE, key)
         try:
             self._open()

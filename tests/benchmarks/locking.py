@@ -49,6 +49,7 @@ if __name__ == "__main__":
         for credentials, found in results.items():
             with tempfile.TemporaryDirectory() as folder:
                 found.append(one_round(Path(folder), system, calls, credentials))
-    for work in ("import", "search", "opening"):
+    print(f"unlocking, once for each command: {min(one['opening'] for one in results[HALE]):.3f} s")
+    for work in ("import", "search"):
         plain_s, locked_s = (min(one[work] for one in found) for found in results.values())
         print(f"{work}: {plain_s:.3f} s plain, {locked_s:.3f} s locked ({locked_s / plain_s - 1:+.0%})")

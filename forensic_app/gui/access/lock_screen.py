@@ -122,6 +122,7 @@ class LockScreen(QFrame):
         assert application
         self._is_covering = covering
         for part in window.centralWidget(), window.statusBar():
+            assert part
             part.setVisible(not covering)
         window.menuBar().setEnabled(not covering)
         window.setAcceptDrops(not covering)

@@ -53,8 +53,8 @@ class AuditView(View):
         ]
         tools: list[Part] = [filter_box(tr("Filter the entries"), table.set_filter), self._this_case, None]
         export = self.command(tr("Export…"), self._export, hint=tr("Writes the entries that are shown as a table."))
-        tools += [button(export), button(verify, "primary"), menu_button(tr("Verify against"), *against)]
-        self.lay_out(tr("Audit log"), tools, table, row(self._head, None, button(older)))
+        tools += [button(verify, "primary"), menu_button(tr("Verify against"), *against)]
+        self.lay_out(tr("Audit log"), tools, table, row(self._head, None, button(older), button(export)))
         self.setFocusProxy(table)
 
     def clear(self) -> None:
@@ -89,7 +89,7 @@ class AuditView(View):
         show_lines(self, tr("Entry {n}", n=entry.seq), f"{entry.action} · {entry.actor} · {when(entry.at)}", lines)
 
     def _export(self) -> None:
-        entries = sorted(self.table.rows.records, key=lambda entry: entry.seq)
+        entries = sorted(filter(None, self.table.rows.records), key=lambda entry: entry.seq)
 
         def write(path: Path, force: bool) -> None:
             done = trn("{n} entry was written.", "{n} entries were written.", len(entries))

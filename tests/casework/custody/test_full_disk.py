@@ -9,11 +9,13 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from engine.casework import access
 from engine.casework.backup import restore
 from engine.casework.workspace import Workspace
 from engine.domain.errors import BadInput
 from engine.domain.workspace import WorkspaceUnavailable
 from forensic_app.cli.main import main
+from tests.support.locked import HALE
 from tests.support.pitch_system import BEN, record
 
 LEAVES_A_COMMIT_IN_THE_LOG = """
@@ -80,6 +82,25 @@ def test_a_workspace_opened_on_a_full_disk_takes_changes_once_there_is_room(disk
         (disk / "filler").unlink()
         workspace.cases.create("Wren")
         assert (len(workspace.cases.all()), workspace.custody.verify().problems) == (2, ())
+
+
+def test_a_locked_workspace_on_a_full_disk_verifies_and_backs_up(disk, tmp_path):
+    access.lock(make_workspace(disk / "home", tmp_path), HALE)
+    fill(disk)
+    with Workspace(disk / "home", credentials=HALE) as workspace:
+        workspace.custody.consulted("case", workspace.cases.all()[0].id)
+        assert workspace.custody.verify().problems == ()
+        workspace.stating(recipient="The safe").custody.back_up(tmp_path / "backup.zip")
+    assert restore(tmp_path / "backup.zip", tmp_path / "restored", credentials=HALE).problems == ()
+
+
+def test_locking_without_room_for_a_copy_changes_nothing(disk, tmp_path):
+    make_workspace(disk / "home", tmp_path)
+    (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - 200_000))
+    with pytest.raises(WorkspaceUnavailable, match="room"):
+        access.lock(disk / "home", HALE)
+    with Workspace(disk / "home") as workspace:
+        assert workspace.custody.verify().problems == ()
 
 
 def test_a_backup_onto_a_full_disk_blames_that_disk(disk, tmp_path):

@@ -107,7 +107,7 @@ def test_a_removed_person_is_shut_out_and_nobody_takes_anothers_name(locked):
 
 
 def test_the_recovery_key_sets_a_forgotten_passphrase_until_it_is_replaced(plain, recovery_key):
-    renewed, typed = Credentials(HALE.name, "another long phrase"), recovery_key.upper().replace("-", " ")
+    renewed, typed = Credentials(HALE.name, "another long phrase"), recovery_key.lower().replace("-", " ")
     with Workspace(plain, credentials=Credentials("whoever", typed)) as workspace:
         workspace.access.set_passphrase(renewed)
         workspace.access.new_recovery_key()
