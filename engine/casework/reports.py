@@ -1,6 +1,8 @@
 """Issuing reports. An issued one is numbered, stored under its hash, and holds what it rests on."""
 
 import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from engine import SOFTWARE
@@ -15,7 +17,22 @@ from engine.store import audit, codec, exhibits, ledger, reports, searches
 from engine.store.files import Shelf
 from engine.store.library import Database
 
-SIGNED = "report signed"
+SIGNED, DISCLOSED = "report signed", "report disclosed"
+
+
+@dataclass(frozen=True, slots=True)
+class ReportStatus:
+    signers: tuple[str, ...]
+    """The names on their certificates."""
+    disclosed: bool
+    received: bool
+    """It was issued in another workspace."""
+
+    def __str__(self) -> str:
+        signed = f"Signed by {' and '.join(self.signers)}" if self.signers else "Not signed"
+        return ", ".join(
+            filter(None, [signed, "disclosed" * self.disclosed, "received from another party" * self.received])
+        )
 
 
 class Reports:
@@ -82,14 +99,50 @@ class Reports:
         report = self.get(id_or_number)
         self._context.write_copy("copy of a report", Output(path, PDF, force), [report.id], self.pdf(report.id))
 
-    def sign(self, id_or_number: str, certificate: Path, passphrase: str, path: Path, *, force: bool = False) -> None:
-        """Writes a copy with a PAdES signature from a PKCS #12 file. The issued report stays as it is."""
-        from engine.report.signing import sign_report
+    def status(self, id_or_number: str) -> ReportStatus:
+        return self.statuses([report := self.get(id_or_number)])[report.id]
 
+    def statuses(self, listed: Sequence[Report]) -> dict[str, ReportStatus]:
+        """Returns each report's status by its id."""
+        with self._store.reading() as db:
+            logged = audit.entries(db, about='"report"')
+            disclosed = {entry.details["report"] for entry in logged if entry.action == DISCLOSED}
+            return {
+                one.id: ReportStatus(reports.signatures(db, one.id)[0], one.id in disclosed, one.imported)
+                for one in listed
+            }
+
+    def signed_pdf(self, id_or_number: str) -> bytes:
+        """Returns a report with every signature that it has, which may be none."""
         report = self.get(id_or_number)
-        signed = sign_report(self.pdf(report.id), certificate, passphrase)
-        self._context.write_copy("signed report", Output(path, SIGNED_PDF, force, [certificate]), [report.id], signed)
-        self._context.note(SIGNED, case=report.case_id, report=report.id, sha256=hashlib.sha256(signed).hexdigest())
+        with self._store.reading() as db:
+            revisions = reports.signatures(db, report.id)[1]
+        return self.pdf(report.id) + revisions
+
+    def check_certificate(self, certificate: Path, passphrase: str) -> str:
+        """Returns the name that it signs with. Raises `WrongPassphrase`, or `BadInput` if it is unfit."""
+        from engine.report.signing import Certificate
+
+        return Certificate(certificate, passphrase).name
+
+    def sign(self, id_or_number: str, certificate: Path, passphrase: str, path: Path, *, force: bool = False) -> None:
+        """Adds a PAdES signature from a PKCS #12 file, keeps it, and writes a copy with all the report's signatures.
+
+        The issued report stays as it is. Someone who has signed already only gets the copy.
+        """
+        from engine.report.signing import Certificate, sign_report
+
+        report, opened = self.get(id_or_number), Certificate(certificate, passphrase)
+        issued, output = self.pdf(report.id), Output(path, SIGNED_PDF, force, [certificate])
+        output.check()
+        with self._context.change(SIGNED, case=report.case_id, report=report.id) as change:
+            signers, revisions = reports.signatures(change.db, report.id)
+            signed = issued + revisions
+            if opened.name not in signers:
+                signed = sign_report(signed, opened)
+                reports.save_signatures(change.db, report.id, [*signers, opened.name], signed[len(issued) :])
+            change.details["sha256"] = hashlib.sha256(signed).hexdigest()
+        self._context.write_copy("signed report", output, [report.id], signed)
 
 
 def _check_current(db: Database, search_id: str) -> None:

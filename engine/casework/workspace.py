@@ -16,6 +16,7 @@ from engine.casework.evaluative.comparing import Comparisons
 from engine.casework.evaluative.disclosure import Disclosure
 from engine.casework.evaluative.drafting import Drafts
 from engine.casework.evaluative.populations import Populations
+from engine.casework.evaluative.sensitivity import Sensitivity
 from engine.casework.evaluative.validations import Validations
 from engine.casework.intake.exhibits import Exhibits
 from engine.casework.linking.links import Links
@@ -84,6 +85,7 @@ class Workspace:
         self.validations = Validations(context)
         self.comparisons = Comparisons(context)
         self.drafts = Drafts(context)
+        self.sensitivity = Sensitivity(context)
         self.disclosure = Disclosure(context)
         self.reports = Reports(context)
         self.custody = Custody(context, index)

@@ -17,6 +17,10 @@ class BadInput(VoxcaseError):
         self.cause = cause
 
 
+class WrongPassphrase(BadInput):
+    """A file's passphrase may have been mistyped, so it is worth asking again."""
+
+
 class WouldReplace(BadInput):
     """An output's name is taken by a file that only force may replace."""
 

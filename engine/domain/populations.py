@@ -234,6 +234,8 @@ class Degradation:
 
 
 class Adaptation(StrEnum):
+    """Only version 0.1 adapted the PLDA. Its validations say how, and are reproduced so."""
+
     NONE = "none"
     CORAL = "coral"
     INTERPOLATION = "interpolation"
@@ -248,19 +250,17 @@ class ValidationPlan:
     questioned: SideOptions = SideOptions()
     calibration: str = "logistic"
     """Or "bi-gaussianized"."""
-    adaptation: Adaptation = Adaptation.NONE
-    adapt_with: str = ""
-    """Another population. With none, a third of the selection's speakers are set aside for the adaptation."""
 
 
 @dataclass(frozen=True, slots=True)
 class CaseSide:
-    """The known or the questioned side. Several known recordings count as one."""
+    """The known or the questioned side. Several known recordings have the conditions of their pool."""
 
     conditions: Conditions
     codec: str
     sex: Sex
     language: str
+    recordings: int = 1
 
 
 @dataclass(frozen=True, slots=True)

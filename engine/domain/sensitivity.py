@@ -1,9 +1,11 @@
 """Sensitivity tests: a comparison's LR computed again with something changed. None replaces the result."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import LikelihoodRatio
 from engine.domain.spans import Spans
 
@@ -42,3 +44,15 @@ def condensed(tests: Sequence[SensitivityTest]) -> list[SensitivityTest]:
     ]
     extremes = {min(series)[2], max(series)[2]} if series else set()
     return [test for place, test in enumerate(tests) if not (test.in_turn and test.lr) or place in extremes]
+
+
+def times_of(text: str) -> Spans:
+    """Reads ranges of time as a report prints them or in seconds, such as "0:07.5-0:12, 80-95"."""
+    ranges = []
+    for part in filter(None, map(str.strip, text.split(","))):
+        ends = [re.fullmatch(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d+)?)", end.strip()) for end in re.split("[-–]", part)]
+        times = [3600 * int(end[1] or 0) + 60 * int(end[2] or 0) + float(end[3]) for end in ends if end]
+        if not len(ends) == len(times) == 2 or times[0] >= times[1]:
+            raise VoxcaseError(f"“{part}” is no range of time. Write it as 0:07.5-0:12, or in seconds as 7.5-12.")
+        ranges.append((times[0], times[1]))
+    return Spans(ranges)

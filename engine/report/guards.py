@@ -142,3 +142,5 @@ def _signing_off(report: EvaluativeReport, template: Template) -> Iterator[Block
             unchecked := [text for text in template.checklist.values() if text not in review.checked]
         ):
             yield Blocker("review", f"The reviewer has not ticked {len(unchecked)} of the checklist's points.")
+        if review.agrees and any(test.at > review.at for test in report.sensitivity):
+            yield Blocker("review", "A sensitivity test was run after the review. The reviewer must see it.")

@@ -72,7 +72,7 @@ class Flow:
         self, text: str, style: Style = BODY, space: float = 4.0, keep: bool = False, bullet: str = ""
     ) -> None:
         """Adds a paragraph, which leaves no single line at the foot or the head of a page."""
-        indent = 18.0 if bullet.isdigit() else 14.0 if bullet else 0.0
+        indent = 18.0 if bullet.isdigit() or bullet.isspace() else 14.0 if bullet else 0.0
         lines = wrap(text, style, self.width - indent) if text else []
 
         def draw(canvas: Canvas, top: float, index: int) -> None:

@@ -1,4 +1,4 @@
-"""Moves a PLDA toward speech like a case's: the more speakers there are, the further."""
+"""Version 0.1 could move a PLDA toward a case's speech. This is kept so that its validations reproduce."""
 
 from dataclasses import replace
 
@@ -6,20 +6,13 @@ import numpy as np
 
 from engine.domain.arrays import Floats
 from engine.domain.corpus import Views
-from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Adaptation
 from engine.scoring.backend import Backend, uncertainties
 from engine.scoring.plda import Plda
 from engine.scoring.scorer import Scorer
 
 
-def check_adaptable(backend: Scorer, adaptation: Adaptation) -> None:
-    if adaptation is not Adaptation.NONE and not isinstance(backend, Backend):
-        raise VoxcaseError("Adaptation moves a PLDA, and this system scores in another way. Validate with none.")
-
-
 def adapted(backend: Scorer, views: Views, adaptation: Adaptation) -> Scorer:
-    check_adaptable(backend, adaptation)
     if adaptation is Adaptation.NONE:
         return backend
     assert isinstance(backend, Backend)

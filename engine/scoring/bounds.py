@@ -29,6 +29,11 @@ def elub(
     return round(max(furthest(-steps), lowest), 2) + 0.0, round(min(furthest(steps), highest), 2)
 
 
+def widest_bounds(speakers: int, pairs: int) -> tuple[float, float]:
+    """The bounds of a system that is never wrong, tried on so many speakers twice and so many pairs of speakers."""
+    return elub(np.full(speakers, np.inf), np.arange(speakers), np.full(pairs, -np.inf), np.arange(pairs))
+
+
 def equal_weights(units: Ints) -> Floats:
     """Weights that add up to 1 within each unit."""
     _, unit, sizes = np.unique(units, return_inverse=True, return_counts=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,6 +39,12 @@ class CaseData:
     method: str
     normalising: bool = True
     """Whether the population is the cohort too. Version 0.1 had no cohort, and its results must still reproduce."""
+
+    def without(self, speakers: Sequence[int]) -> CaseData:
+        """Returns the data of the other speakers, who are numbered afresh."""
+        kept = ~np.isin(self.views.speakers, speakers)
+        numbers = np.unique(self.views.speakers[kept], return_inverse=True)[1]
+        return replace(self, views=replace(self.views[kept], speakers=numbers), as_known=self.as_known[kept])
 
     def fitted(self, backend: Scorer, progress: Progress = silent) -> CaseFit:
         backend, method = adapted(backend, self.adapting, Adaptation(self.adaptation)), Method(self.method)

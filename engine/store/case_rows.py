@@ -76,6 +76,7 @@ _TABLES = {  # parents first
     "notes": f"case_id = :case AND {_OF_EXHIBITS}",
     "note_entries": "notes_id IN (SELECT id FROM notes WHERE case_id = :case)",
     "reports": "case_id = :case",
+    "signatures": "id IN (SELECT id FROM reports WHERE case_id = :case)",
     "holds": """report_id IN (SELECT id FROM reports WHERE case_id = :case)
         AND subject_id IN (SELECT id FROM exhibits WHERE case_id = :case)""",
 }

@@ -31,6 +31,16 @@ def every(db: Database, case_id: str | None = None) -> list[Report]:
     return _select(db, "case_id = coalesce(?, case_id)", [case_id])
 
 
+def save_signatures(db: Database, report_id: str, signers: Sequence[str], revisions: bytes) -> None:
+    codec.upsert(db, "signatures", {"id": report_id, "signers": codec.dump(list(signers)), "revisions": revisions})
+
+
+def signatures(db: Database, report_id: str) -> tuple[tuple[str, ...], bytes]:
+    """Returns who has signed a report, and the bytes that their signatures append to its PDF."""
+    row = db.execute("SELECT signers, revisions FROM signatures WHERE id = ?", [report_id]).fetchone()
+    return (codec.load(row[0], tuple[str, ...]), row[1]) if row else ((), b"")
+
+
 def listing(db: Database, subject_id: str) -> list[Report]:
     """Returns the reports that rest on a suspect or an exhibit, released or not."""
     return _select(db, "id IN (SELECT report_id FROM holds WHERE subject_id = ?)", [subject_id])

@@ -392,6 +392,16 @@ def create_log_texts(db: Database) -> None:
     db.execute("CREATE TABLE log_texts (id TEXT PRIMARY KEY, salt TEXT NOT NULL, text TEXT NOT NULL)")
 
 
+@migrations()
+def create_signatures(db: Database) -> None:
+    """A row's id is its report's. `revisions` are the bytes that signing appended to the issued PDF."""
+    db.execute("""
+        CREATE TABLE signatures (
+            id TEXT PRIMARY KEY REFERENCES reports ON DELETE CASCADE, signers TEXT NOT NULL, revisions BLOB NOT NULL
+        )
+    """)
+
+
 def migration_names() -> list[str]:
     return [migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))]
 

@@ -12,6 +12,7 @@ from engine import SOFTWARE
 from forensic_app.gui import setup
 from forensic_app.gui.access.lock_screen import LockScreen
 from forensic_app.gui.cases import case_actions, workspace_actions
+from forensic_app.gui.comparison import bundles
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.navigation import Navigation
 from forensic_app.gui.terms import accuracy_text
@@ -110,6 +111,7 @@ class Window(QMainWindow):
                 (tr("Import recordings…"), case_actions.import_files, "Ctrl+I"),
                 (tr("Import a folder…"), case_actions.import_folder, "Ctrl+Shift+I"),
             ],
+            [(tr("Open a bundle…"), bundles.open_as_case, ""), (tr("Reproduce a bundle…"), bundles.reproduce, "")],
             [
                 (tr("Open a workspace…"), workspace_actions.choose, "Ctrl+O"),
                 (tr("Back up the workspace…"), workspace_actions.back_up, ""),

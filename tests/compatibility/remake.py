@@ -31,7 +31,7 @@ from engine.tables.reading import read_table
 from tests.compatibility import stored_names
 from tests.compatibility.samples import BUNDLE, FACTS, SAMPLES, WORKSPACE, facts_of, pack
 from tests.conftest import CACHE
-from tests.support.laboratory import small_template
+from tests.support.laboratory import agree, small_template
 
 DEMO = RESOURCES / "demo"
 SUSPECTS = ("Caspar Feignwell", "Bettina Sampleton")
@@ -98,7 +98,7 @@ def evaluate(workspace, caller, suspect, scratch):
         draft.id, ListeningFinding.NO_SIGN, ListeningFinding.NO_SIGN, ListeningFinding.NO_SIGN
     )
     workspace.drafts.affirm(draft.id, list(workspace.drafts.template(draft.id).declarations))
-    return workspace.drafts.issue(draft.id)
+    return workspace.drafts.issue(agree(workspace, draft, "An invented reviewer").id)
 
 
 def main():

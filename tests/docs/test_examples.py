@@ -52,7 +52,7 @@ class Reader:
     def run(self, line):
         words = [self.known.get(word, word) for word in shlex.split(line)[1:]]
         files.provide([word for before, word in pairwise(["", *words]) if before != "--out"])
-        typed = "y\n" * 20 if "affirm" in words else self.known.get("passphrase", "") + "\n"
+        typed = "y\n" * 20 if {"affirm", "--reviewer"} & set(words) else self.known.get("passphrase", "") + "\n"
         result = CliRunner().invoke(main, words, typed, catch_exceptions=False)
         assert result.exit_code == 0, f"{line}\n{result.output}"
         for start, placeholder, pattern in (

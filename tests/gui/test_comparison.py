@@ -130,7 +130,7 @@ def test_a_file_that_is_no_bundle_is_refused_by_name_even_with_no_case(workspace
     (tmp_path / "letter.zip").write_text("Dear Sir")
     user = open_window()
     user.go("Comparison")
-    user.menu("More", "Open a bundle…")
+    user.menu("&File", "Open a bundle…")
     user.pick(tmp_path / "letter.zip")
     assert "letter.zip" in user.problems[0]
 

@@ -63,6 +63,9 @@ def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):
     make_certificate(tmp_path / "sam.p12")
     user.click("Sign a copy…")
     user.pick(tmp_path / "sam.p12")
+    user.field("Passphrase").insert("password")
+    user.click("Sign")
+    assert "Try again" in user.text
     user.field("Passphrase").insert("pässword")
     user.click("Sign")
     user.pick(tmp_path / "signed.pdf")
@@ -73,7 +76,7 @@ def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):
     user.pick(tmp_path / "bundle.zip")
     passphrase = user.field("Passphrase").text()
     user.click("Close")
-    user.menu("More", "Reproduce a bundle…")
+    user.menu("&File", "Reproduce a bundle…")
     user.pick(tmp_path / "bundle.zip")
     user.type("Passphrase", passphrase)
     user.click("Reproduce")
@@ -103,7 +106,7 @@ def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):
     user.choose("Comparisons in this case", 1)
     assert "version 2" in user.text
 
-    user.menu("More", "Open a bundle…")
+    user.menu("&File", "Open a bundle…")
     user.pick(tmp_path / "bundle.zip")
     user.type("Passphrase", passphrase)
     user.type("Title", "For the defence")
@@ -114,4 +117,11 @@ def test_from_a_search_to_a_corrected_report(laboratory, open_window, tmp_path):
     user.choose("Comparisons in this case", 1)
     assert "has replaced it" not in user.text
     assert not user.button("Correct…").isEnabled()
+    user.click("4  Result")
+    open_tab(user, 2)
+    user.click("Another test…")
+    user.type("Leave out of the call", "0:00-0:03")
+    user.click("Run the test")
+    assert user.rows("Sensitivity tests", "Kind") == ["Original", "Sensitivity test"]
+    assert user.rows("Sensitivity tests", "Validation's limits") == ["Within", "Outside"]
     assert not user.problems

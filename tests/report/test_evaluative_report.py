@@ -5,13 +5,14 @@ import pytest
 
 from engine.casework.evaluative.assembly import without_names
 from engine.domain.comparisons import Affirmation, Event, ExhibitDetails, ListeningFinding, ReplacedReport
+from engine.domain.sensitivity import SensitivityTest
 from engine.report.evaluative import render_evaluative_report
 from engine.report.guards import CannotIssue, blockers
 from engine.report.scale import step_of
 from engine.report.templates import load_template
 from engine.runtime.folders import TEMPLATES
 from tests.support.comparisons import changed, evaluative_report
-from tests.support.reports import NOON, pages, sha, text
+from tests.support.reports import NOON, lr, pages, sha, text
 
 TEMPLATE = load_template("evaluative")
 
@@ -145,6 +146,7 @@ def test_even_a_draft_has_no_verbal_scale_on_the_generic_population():
         ("review.reviewer.name", " sam  FIELD", "review"),
         ("review.agrees", False, "review"),
         ("review.checked", (), "review"),
+        ("sensitivity", (SensitivityTest(NOON.replace(hour=13), "Later.", lr(2)),), "review"),
         ("review", None, "field.review"),
         ("comparison.questioned.edits", (Event(NOON, "root", "Excluded a cough."),), "editors"),
     ],
@@ -205,3 +207,9 @@ def test_a_template_copied_from_the_first_release_still_loads(tmp_path):
         source + '[wording]\nsummary.step = "Step $step of $steps."\n', encoding="utf-8"
     )
     assert "Glossary" in text(render_evaluative_report(evaluative_report(), tmp_path / "ours.toml"))
+
+
+@pytest.mark.parametrize(("log10", "is_said"), [(2.1, False), (3, False), (1.9, True), (-2.5, True)])
+def test_the_first_page_says_when_a_sensitivity_test_gave_less_support(log10, is_said):
+    report = evaluative_report(sensitivity=(SensitivityTest(NOON, "Only half.", lr(log10)),))
+    assert ("lower level of support" in pages(render_evaluative_report(report))[0]) == is_said

@@ -11,12 +11,14 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import pkcs12
 
 
-def make_certificate(path, days_left=5, with_key=True):
+def make_certificate(path, days_left=5, with_key=True, signs=True, person="Sam Field"):
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Sam Field")])
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, person)])
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1)
     builder = builder.not_valid_before(now - timedelta(days=9)).not_valid_after(now + timedelta(days=days_left))
-    certificate = builder.add_extension(x509.KeyUsage(True, True, *[False] * 7), True).sign(key, hashes.SHA256())
+    certificate = builder.add_extension(x509.KeyUsage(signs, signs, not signs, *[False] * 6), True).sign(
+        key, hashes.SHA256()
+    )
     locked = serialization.BestAvailableEncryption("pässword".encode())
     path.write_bytes(pkcs12.serialize_key_and_certificates(None, key if with_key else None, certificate, None, locked))
     return Certificate.load(certificate.public_bytes(serialization.Encoding.DER))

@@ -6,6 +6,7 @@ from PIL import Image
 
 from engine.domain.notes import Example, Feature, Observation, Similarity, Typicality
 from engine.domain.populations import Selection
+from tests.support.laboratory import agree
 
 VIEW = "The voices are alike in every feature that could be compared."
 
@@ -29,3 +30,4 @@ def revise(workspace, draft, **fields):
     """Changes a draft's particulars, and affirms it again."""
     workspace.drafts.save(draft.id, replace(workspace.drafts.get(draft.id).particulars, **fields))
     workspace.drafts.affirm(draft.id, list(workspace.drafts.template(draft.id).declarations))
+    agree(workspace, draft)

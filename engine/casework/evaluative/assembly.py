@@ -7,6 +7,7 @@ from dataclasses import replace
 from engine import SOFTWARE
 from engine.casework.bench.reporting import examination_of
 from engine.casework.cases import get_case
+from engine.casework.evaluative.derived import sensitivity_tests, tests_elsewhere
 from engine.casework.evaluative.history import History
 from engine.domain.comparisons import EvaluativeReport, Event, ExhibitDetails, ReplacedReport, Sample
 from engine.domain.drafts import Draft
@@ -83,5 +84,7 @@ def report_of(db: Database, draft: Draft, integrity_faults: tuple[str, ...] | No
         other_reviews=draft.other_reviews,
         outdated=result.outdated,
         integrity_faults=integrity_faults,
+        sensitivity=sensitivity_tests(db, inputs[0].exhibit_id, result.id),
+        other_sensitivity_tests=tests_elsewhere(db, inputs[0].original, result.id),
         phonetics=examination_of(db, case, inputs, result.suspect_id, scored_at, given),
     )

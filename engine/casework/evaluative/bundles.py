@@ -12,7 +12,7 @@ import pyzipper
 from engine.casework.context import Context
 from engine.casework.custody.archives import MANIFEST, check_manifest, write_manifest, write_stored, writing_archive
 from engine.casework.intake.sources import LARGEST_FILE, Source, reading
-from engine.domain.errors import BadInput
+from engine.domain.errors import BadInput, WrongPassphrase
 from engine.domain.progress import Progress
 from engine.runtime.encryption import StoredPath
 from engine.store.files import Files, Staged
@@ -55,6 +55,15 @@ def write_bundle(
 def is_encrypted(path: Path) -> bool:
     with _opened(path) as archive:
         return _is_encrypted(archive)
+
+
+def check_passphrase(path: Path, passphrase: str) -> None:
+    """Raises `WrongPassphrase` without unpacking anything."""
+    with _opened(path) as archive:
+        try:
+            archive.open(MANIFEST, pwd=passphrase.strip().lower().encode()).close()
+        except RuntimeError as error:
+            raise WrongPassphrase(path, "the passphrase is wrong.") from error
 
 
 def unpack_bundle(path: Path, passphrase: str, files: Files, staging: Path, progress: Progress) -> dict[str, Staged]:
@@ -108,5 +117,6 @@ def _unpacked(path: Path, archive: pyzipper.AESZipFile, name: str, files: Files,
     try:
         return files.stage(staging, Source(name, f"{path}: {name}", partial(archive.open, entry)).blocks())
     except (pyzipper.BadZipFile, RuntimeError) as error:  # the library's word for a wrong password
-        wrong = name == MANIFEST and isinstance(error, RuntimeError)
-        raise BadInput(path, "the passphrase is wrong." if wrong else f"{name} in it was altered.") from error
+        if name == MANIFEST and isinstance(error, RuntimeError):
+            raise WrongPassphrase(path, "the passphrase is wrong.") from error
+        raise BadInput(path, f"{name} in it was altered.") from error

@@ -1,30 +1,37 @@
-"""The work of validating for a case: simulate both sides, adapt, calibrate and cross-validate."""
+"""The work of validating for a case: simulate both sides, calibrate and cross-validate."""
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engine.casework.cases import get_case, template_for
 from engine.casework.context import Context
 from engine.casework.evaluative.channel_simulation import described, simulation_of
 from engine.casework.evaluative.lookalikes import SpeakerGallery, findings
 from engine.casework.evaluative.pairs import SNR_DB, SPEECH_RATIO, Pair
+from engine.casework.evaluative.pooled_known import known_parts, pooled_views
 from engine.casework.evaluative.population_match import matches
-from engine.casework.evaluative.population_views import Excerpt, MemberEmbedding, assembled, embedded
-from engine.casework.evaluative.populations import labelled, selected
+from engine.casework.evaluative.population_views import MemberEmbedding, assembled, embedded
+from engine.casework.evaluative.populations import labelled
+from engine.casework.voices.recurring import LandmarkedVoice
 from engine.domain.arrays import Floats
 from engine.domain.comparisons import ConditionMatch
 from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import Validation
 from engine.domain.populations import (
     Adaptation,
+    CaseSide,
     Member,
     Population,
     SavedValidation,
     Selection,
+    SideOptions,
     ValidationPlan,
     occasions_in_doubt,
     speakers_of,
@@ -32,13 +39,16 @@ from engine.domain.populations import (
 from engine.domain.progress import Progress
 from engine.domain.voiceprints import Conditions
 from engine.domain.voices import Sex
-from engine.scoring.adaptation import check_adaptable
+from engine.domain.wording import lr_range
+from engine.report.templates import load_template
+from engine.scoring.bounds import widest_bounds
 from engine.scoring.calibration import Method
 from engine.scoring.case_fit import CaseData, CaseFit
 from engine.scoring.fitting import FEWEST_SPEAKERS
 from engine.scoring.quality import SNR, SPEECH
 from engine.store import codec, populations
 from engine.store.case_validations import Roster
+from engine.systems.case_conditions import ChannelSimulation
 
 if TYPE_CHECKING:
     from engine.systems.system import System
@@ -59,9 +69,6 @@ class CaseFitting:
     def __init__(self, context: Context, system: System, pair: Pair, plan: ValidationPlan, progress: Progress) -> None:
         if plan.calibration not in list(Method):
             raise VoxcaseError(f"There is no calibration “{plan.calibration}”. Choose {' or '.join(Method)}.")
-        if plan.adapt_with and plan.adaptation is Adaptation.NONE:
-            raise VoxcaseError("A population is named for the adaptation, but no kind of adaptation is chosen.")
-        check_adaptable(system.fit.backend, plan.adaptation)
         self._context, self._system, self._pair, self._plan, self._progress = context, system, pair, plan, progress
         self._sides, self._options = pair.sides(), (plan.known, plan.questioned)
         sex = self._sides[1].sex
@@ -72,37 +79,40 @@ class CaseFitting:
         self._simulations = [
             simulation_of(context, *side) for side in zip(self._voices, self._sides, self._options, strict=True)
         ]
+        self._parts = known_parts(pair) if len(pair.known) > 1 else []
         self._notices: list[str] = []
 
+    def forecast(self) -> str:
+        """Says what bounds the selected speakers could support at best, or refuses them. No long work is done."""
+        speakers = speakers_of(self._members())
+        twice, sexes = sum(one.occasions > 1 for one in speakers), Counter(one.members[0].sex for one in speakers)
+        bounds = widest_bounds(twice, sum(math.comb(count, 2) for count in sexes.values()))
+        return (
+            f"With {len(speakers):,} speakers, {twice:,} of them on two occasions, a validation can support likelihood "
+            f"ratios from {lr_range(bounds)} at most. Every error that the system makes on them narrows that range."
+        )
+
     def run(self) -> NewValidation:
-        plan, pair, system = self._plan, self._pair, self._system
+        plan, pair, system, members = self._plan, self._pair, self._system, self._members()
         with self._context.store.reading() as db:
-            population, members = populations.get(db, plan.selection.population), labelled(db, self._selection)
-            other = populations.get(db, plan.adapt_with) if plan.adapt_with else population
-        self._check_members(members)
-        simulated = self._simulated(members)
-        simulated, aside = self._adapting(simulated, population, other)
+            population = populations.get(db, plan.selection.population)
+        simulated, used = self._simulated(members)
         (views, names), as_known = assembled(simulated), np.array([view.side == 0 for view in simulated])
-        adapting, adapting_names = assembled(aside) if aside else (views[np.arange(0)], ())
         steps = [self._described(0, views.conditions[as_known]), self._described(1, views.conditions[~as_known])]
-        data = CaseData(views, as_known, adapting, plan.adaptation.value, plan.calibration)
+        data = CaseData(views, as_known, views[np.arange(0)], Adaptation.NONE.value, plan.calibration)
         fit = data.fitted(system.fit.backend, self._progress)
-        stratum, used = fit.stratum(), [view.member for view in (*simulated, *aside)]
+        stratum = fit.stratum()
         roster = Roster(
             speakers=names,
-            adapting=adapting_names,
+            adapting=(),
             cleared=plan.selection.cleared,
             cleared_of=pair.suspect.id,
-            population_ids=tuple({population.id: 0, other.id: 0}),
+            population_ids=(population.id,),
             member_ids=tuple(dict.fromkeys(member.id for member in used)),
             originals=tuple(dict.fromkeys(member.sha256 for member in used)),
         )
         duplicates = SpeakerGallery(system, views[as_known], names).duplicates()
         twice, inside = stratum.speakers_on_two_occasions, like_suspect(system, fit, roster, pair)
-        if aside:
-            kind = "CORAL" if plan.adaptation is Adaptation.CORAL else "interpolation"
-            origin = "set aside from the population" if other == population else f"of “{other.name}” ({other.source})"
-            steps.append(f"PLDA adapted by {kind} on {len(adapting_names)} voices {origin}, who are in no trial.")
         saved = SavedValidation(
             id=codec.new_id(),
             case_id=pair.case_id,
@@ -111,12 +121,12 @@ class CaseFitting:
             sha256="",
             system=system.card.name,
             fingerprint=system.fingerprint,
-            population=_in_words(population, self._selection, [view.member for view in simulated]),
+            population=_in_words(population, self._selection, used),
             simulation=tuple(steps),
             known=self._sides[0],
             questioned=self._sides[1],
             calibration=plan.calibration,
-            adaptation=plan.adaptation,
+            adaptation=Adaptation.NONE,
             speakers=len(names),
             on_two_occasions=twice,
             metrics=stratum.validation.metrics,
@@ -127,8 +137,11 @@ class CaseFitting:
         )
         return NewValidation(saved, fit, stratum.validation, roster)
 
-    def _check_members(self, members: Sequence[Member]) -> None:
-        """Refuses unsuitable members before any long work is done."""
+    def _members(self) -> list[Member]:
+        """Returns the selected members, and refuses those on whom no report could rest."""
+        with self._context.store.reading() as db:
+            members, case = labelled(db, self._selection), get_case(db, self._pair.case_id)
+        needed = max(load_template(template_for(case, "evaluative")).min_speakers, FEWEST_SPEAKERS)
         facts = self._pair.questioned.exhibit.facts
         if inside := next((member for member in members if member.sha256 == facts.sha256), None):
             raise VoxcaseError(f"{facts.name} is itself in the population. Leave out the speaker {inside.speaker}.")
@@ -141,77 +154,54 @@ class CaseFitting:
             )
         if doubt := occasions_in_doubt(members):
             raise VoxcaseError(doubt)
-        if (twice := sum(speaker.occasions > 1 for speaker in speakers_of(members))) < FEWEST_SPEAKERS:
+        if (twice := sum(speaker.occasions > 1 for speaker in speakers_of(members))) < needed:
             raise VoxcaseError(
-                f"A validation needs at least {FEWEST_SPEAKERS} speakers recorded on two occasions, "
-                f"and this selection has {twice}."
+                f"A report under this case's template needs {needed} speakers recorded on two occasions, "
+                f"and this selection has {twice}. Add speakers, or loosen the filters."
             )
+        return members
 
-    def _simulated(self, members: Sequence[Member]) -> list[MemberEmbedding]:
-        """A telephone call cannot be made wideband, so it is left out of a wideband side."""
-        made = embedded(self._context, self._system, members, self._simulations, self._progress)
-        wideband = [side.conditions.is_wideband for side in self._sides]
-        views = [view for view in made if Conditions(*view.row[1:5]).is_wideband == wideband[view.side]]
-        for side, name in enumerate(_SIDES):
-            lost = len(members) - sum(view.side == side for view in views)
-            cause = "they are too short or too noisy" + (", or are not wideband" if wideband[side] else "")
-            if lost == len(members):
-                raise VoxcaseError(f"None of the recordings can stand for the {name.lower()} side: {cause}.")
-            if lost:
-                self._notices.append(f"{lost} of the recordings cannot stand for the {name.lower()} side: {cause}.")
-        return views
-
-    def _adapting(
-        self, simulated: list[MemberEmbedding], population: Population, other: Population
-    ) -> tuple[list[MemberEmbedding], list[MemberEmbedding]]:
-        """Returns the views for the trials, and those for the adaptation. No speaker is in both."""
-        if self._plan.adaptation is Adaptation.NONE:
-            return simulated, []
-        if other == population:
-            chosen = set(sorted({view.speaker for view in simulated})[2::3])
-            aside = [view for view in simulated if view.speaker in chosen]
-            simulated = [view for view in simulated if view.speaker not in chosen]
-        else:
-            aside = self._strangers(self._views_of(other), simulated)
-        if (count := len({view.speaker for view in aside})) < FEWEST_SPEAKERS:
-            raise VoxcaseError(
-                f"An adaptation needs at least {FEWEST_SPEAKERS} voices, and {count} are left. They must be neither "
-                "the case's own nor, by name, file or sound, those of the validation's trials."
-            )
-        return simulated, aside
-
-    def _views_of(self, other: Population) -> list[MemberEmbedding]:
-        """Unlabelled calls are taken to be like the case already."""
-        with self._context.store.reading() as db:
-            members = selected(db, Selection(other.id))
-        members = [
-            member
-            for member in members
-            if Sex.UNKNOWN in (member.sex, self._selection.sex) or member.sex == self._selection.sex
+    def _simulated(self, members: Sequence[Member]) -> tuple[list[MemberEmbedding], list[Member]]:
+        """Returns both sides' views, and the members that they were made from."""
+        first, *further = [self._part_simulation(*part) for part in self._parts] or self._simulations[:1]
+        treatments = [first, self._simulations[1], *further]
+        made = embedded(self._context, self._system, members, treatments, self._progress)
+        # A telephone call cannot be made wideband, so it is left out of a wideband side.
+        views = [
+            one for one in made if Conditions(*one.row[1:5]).is_wideband == treatments[one.side].target.is_wideband
         ]
-        named, calls = [one for one in members if one.speaker], [one for one in members if not one.speaker]
-        if self._plan.adaptation is Adaptation.INTERPOLATION and not named:
-            raise VoxcaseError(f"Interpolation needs labelled speakers, and “{other.name}” has none. Use CORAL.")
-        views = self._simulated(named) if named else []
-        if self._plan.adaptation is Adaptation.CORAL:
-            as_recorded = [Excerpt(self._simulations[1].seconds)]
-            views += embedded(self._context, self._system, calls, as_recorded, self._progress)
-        return views
-
-    def _strangers(self, views: list[MemberEmbedding], simulated: list[MemberEmbedding]) -> list[MemberEmbedding]:
-        if not views:
-            return []
-        gallery, (known, questioned) = SpeakerGallery(self._system, *assembled(views)), self._pair.voiceprints()
-        others = [known, [questioned], *SpeakerGallery(self._system, *assembled(simulated)).voices]
-        familiar = {name for voice in others for name in gallery.like(voice)} | {view.speaker for view in simulated}
-        files = {view.member.sha256 for view in simulated}
-        files |= {one.exhibit.facts.sha256 for one in (self._pair.questioned, *self._pair.known)}
-        familiar |= {view.speaker for view in views if view.member.sha256 in files}
-        if count := len(familiar & set(gallery.names)):
-            self._notices.append(
-                f"{count} of the adaptation's voices may be in the trials or the case, and are left out."
+        groups = [[view for view in views if view.side == place] for place in range(len(treatments))]
+        for place, (group, treatment) in enumerate(zip(groups, treatments, strict=True)):
+            name, lost = _SIDES[place == 1].lower(), len(members) - len(group)
+            cause = "they are too short or too noisy" + (
+                ", or are not wideband" if treatment.target.is_wideband else ""
             )
-        return [view for view in views if view.speaker not in familiar]
+            if not group:
+                raise VoxcaseError(f"None of the recordings can stand for the {name} side: {cause}.")
+            if (
+                lost
+                and (notice := f"{lost} of the recordings cannot stand for the {name} side: {cause}.")
+                not in self._notices
+            ):
+                self._notices.append(notice)
+        if not self._parts:
+            return views, [view.member for view in views]
+        together, complete = pooled_views([groups[0], *groups[2:]], groups[1], self._system.fit.backend.merged)
+        speakers = {view.speaker for view in together}
+        if complete < len(speakers):
+            self._notices.append(
+                f"The case pools {len(self._parts)} known recordings, and {complete} of the {len(speakers)} speakers "
+                "have as many occasions and one more. For the others, several excerpts of one occasion were pooled."
+            )
+        return together, [view.member for view in views if view.speaker in speakers]
+
+    def _part_options(self, side: CaseSide) -> SideOptions:
+        """Where only some known recordings are calls, the examiner's line is for those."""
+        is_mixed = side.conditions.is_wideband and not self._sides[0].conditions.is_wideband
+        return replace(self._plan.known, codecs=None, band_hz=None) if is_mixed else self._plan.known
+
+    def _part_simulation(self, voice: LandmarkedVoice, side: CaseSide) -> ChannelSimulation:
+        return simulation_of(self._context, voice, side, self._part_options(side))
 
     def _described(self, side: int, reached: Floats) -> str:
         """Refuses a population that stayed easier than the case, and points out one that is harder."""
@@ -228,6 +218,12 @@ class CaseFitting:
                 f"The population's recordings are shorter or noisier than the {name} side. "
                 "The case gets no credit for being better."
             )
+        if self._parts and not side:
+            each_part = (
+                described(f"K{number}'s", self._part_simulation(voice, part), part, self._part_options(part))
+                for number, (voice, part) in enumerate(self._parts, 1)
+            )
+            return " ".join([f"Known side: {len(self._parts)} recordings, pooled as the case's are.", *each_part])
         return described(_SIDES[side], simulation, self._sides[side], self._options[side])
 
     def _matches(self, side: int, simulated: Sequence[MemberEmbedding]) -> Iterator[ConditionMatch]:

@@ -240,7 +240,9 @@ def _settings(pair: Pair, fitted: ValidationFiles | None) -> tuple[tuple[str, st
     settings = [("Known recordings", used + (". They are pooled into one embedding" if len(pair.known) > 1 else ""))]
     if fitted:
         saved = fitted.validation
-        settings += [("Calibration", _CALIBRATIONS[saved.calibration]), ("PLDA adaptation", saved.adaptation.value)]
+        settings.append(("Calibration", _CALIBRATIONS[saved.calibration]))
+        if saved.adaptation != "none":
+            settings.append(("PLDA adaptation", saved.adaptation.value))
     return tuple(settings)
 
 

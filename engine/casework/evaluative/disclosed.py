@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from engine.casework.bench.reporting import attachment_files, attachment_names, receive
 from engine.casework.context import Context, storable
 from engine.casework.custody.transfer import arrived, check_title
+from engine.casework.evaluative.derived import save_sensitivity_tests
 from engine.casework.evaluative.disclosed_history import add_history
+from engine.casework.evaluative.disclosed_population import (
+    ReceivedPopulation,
+    population_files,
+    safe_suffix,
+    speaker_numbers,
+)
 from engine.casework.evaluative.disclosed_records import DerivedFile, derived_files, read_derived
 from engine.casework.evaluative.fitted_files import ValidationFiles
 from engine.casework.evaluative.results import as_record, results_table
@@ -21,7 +27,7 @@ from engine.domain.comparisons import EvaluativeReport
 from engine.domain.drafts import ComparisonResult
 from engine.domain.errors import BadInput
 from engine.domain.ledger import Side
-from engine.domain.populations import SavedValidation
+from engine.domain.populations import Member, SavedValidation
 from engine.domain.spans import Spans
 from engine.domain.voices import Role
 from engine.domain.wording import seconds
@@ -48,9 +54,10 @@ from engine.store.case_validations import FIT, Roster
 from engine.store.files import Shelf, Staged
 
 PDF, _CONTENT, _TEMPLATE, _RECORDS, _FITTED = "report.pdf", "report.json", "template.json", "case.json", "fitted/"
+_SIGNED = "report-signed.pdf"
 _README = """Disclosure for report {number}, version {version}, made by {software}.
 
-report.pdf       The report as issued.
+report.pdf       The report as issued. report-signed.pdf, if it was signed, is the same with its signatures.
 result.json/csv  Its figures, settings and segments.
 audio/           The originals:
 {originals}
@@ -59,6 +66,7 @@ report.json, template.json, case.json
                  What the report was typeset from, and each recording's voices and edits.
 derived/         Other analyses of these recordings, if there are any. case.json says whose each is.
 attachments/     The files that the examiner attached to their notes, if any. report.json holds the notes.
+population/      The population's recordings under the speakers' numbers, if the sender included them.
 audit.json       The audit log's entries about the case and these recordings.
 voxcase.json     The SHA-256 of every other file.
 
@@ -67,6 +75,7 @@ Other parties who can be heard:
 
 To recompute the result from the audio:  voxcase reproduce BUNDLE
 To open it as a case:                    voxcase bundle open BUNDLE
+To test it, once it is open:             voxcase sensitivity COMPARISON
 """
 
 
@@ -82,6 +91,7 @@ class BundleRecords:
     voice_ids: tuple[str, ...]
     edits: tuple[Edit, ...]
     derived: tuple[DerivedFile, ...] = ()
+    members: tuple[Member, ...] = ()
 
     def other_parties(self) -> tuple[str, ...]:
         return tuple(
@@ -92,7 +102,9 @@ class BundleRecords:
         )
 
 
-def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str, StoredPath | bytes]]:
+def gathered(
+    context: Context, report: Report, population_audio: bool
+) -> tuple[BundleRecords, dict[str, StoredPath | bytes]]:
     """Other runs go in only as the report gives them, and no name from the population does."""
     with context.store.reading() as db:
         issued, draft = drafts.issued(db, report)
@@ -107,6 +119,7 @@ def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str,
         past = tuple(edit for one in compared for edit in edits.history(db, one.id) if edit.at <= report.issued_at)
         files = derived_files(db, compared)
         attachments = attachment_files(db, content.phonetics)
+        revisions = reports.signatures(db, report.id)[1]
         keys = [report.case_id, *(exhibit.id for exhibit in compared)]
         log = {entry.seq: codec.columns(entry) for key in keys for entry in audit.entries(db, about=key)}
     case = Case(
@@ -116,6 +129,9 @@ def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str,
     records = BundleRecords(
         arrived(case, None), report, issued.renderer, validation, roster, compared, voice_ids, past, tuple(files)
     )
+    members = population_files(context, fitted.roster) if population_audio else {}
+    records = replace(records, members=tuple(members))
+    pdf = context.intact(Shelf.REPORTS, report.sha256, f"Report {report.number}")
     audio = {_audio_name(place, exhibit): exhibit for place, exhibit in enumerate(compared)}
     readme = _README.format(
         number=report.number,
@@ -126,7 +142,8 @@ def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str,
     )
     return records, {
         "README.txt": storable(readme).encode(),
-        PDF: context.intact(Shelf.REPORTS, report.sha256, f"Report {report.number}"),
+        PDF: pdf,
+        **({_SIGNED: pdf.read_bytes() + revisions} if revisions else {}),
         "result.json": json.dumps(as_record(result, content.comparison), indent=2).encode(),
         "result.csv": results_table(Path("result.csv"), [(result, content.comparison)]),
         _CONTENT: issued.report.encode(),
@@ -136,18 +153,17 @@ def gathered(context: Context, report: Report) -> tuple[BundleRecords, dict[str,
         **{name: context.original(exhibit) for name, exhibit in audio.items()},
         **{file.name: data for file, data in files.items()},
         **attachments,
+        **{member.name: path for member, path in members.items()},
         **{_FITTED + name: fitted.path(name) for name in fitted.files},
     }
 
 
 def _audio_name(place: int, exhibit: Exhibit) -> str:
-    """An encrypted ZIP file shows its entries' names, so they say nothing."""
-    suffix = PurePath(exhibit.facts.name).suffix
-    return f"audio/{f'K{place}' if place else 'Q1'}{suffix if re.fullmatch('[.][A-Za-z0-9]{1,5}', suffix) else ''}"
+    return f"audio/{f'K{place}' if place else 'Q1'}{safe_suffix(exhibit.facts.name)}"
 
 
 def _pseudonymised(roster: Roster, suspect_id: str | None) -> Roster:
-    numbers = {name: f"no. {number}" for number, name in enumerate((*roster.speakers, *roster.adapting), 1)}
+    numbers = speaker_numbers(roster)
     cleared = roster.cleared if roster.cleared_of == suspect_id else ()
     groups = (
         tuple(numbers[name] for name in names if name in numbers)
@@ -217,7 +233,20 @@ class BundleContents:
                 self.path, f"{_RECORDS} in it does not have the report's recordings, segments and validation."
             )
 
-    def insert(self, context: Context, title: str | None, sha256: str) -> ComparisonResult:
+    def signatures(self) -> tuple[tuple[str, ...], bytes]:
+        """Returns who signed the report, and what their signatures append to it."""
+        if _SIGNED not in self.entries:
+            return (), b""
+        from engine.report.signing import signers_of  # pyHanko is slow to load
+
+        issued, signed = (self.entries[name].path.read_bytes() for name in (PDF, _SIGNED))
+        if not (signed.startswith(issued) and (signers := signers_of(signed))):
+            raise BadInput(self.path, f"{_SIGNED} in it is not the report with intact signatures.")
+        return signers, signed[len(issued) :]
+
+    def insert(
+        self, context: Context, title: str | None, sha256: str, population: ReceivedPopulation | None = None
+    ) -> ComparisonResult:
         """Everything gets a new id, so a bundle can change nothing that the workspace already has."""
         records, comparison, store = self.records, self.report.comparison, context.store
         case = replace(arrived(records.case, title), id=codec.new_id(), created_at=codec.now())
@@ -259,6 +288,7 @@ class BundleContents:
         report = replace(
             records.report, id=codec.new_id(), case_id=case.id, search_id=None, comparison_id=result.id, imported=True
         )
+        signers, revisions = self.signatures()
         with context.change("bundle opened", case=case.id, suspect=suspect.id, sha256=sha256) as change:
             db, original = change.db, compared[0].facts.sha256
             check_title(db, case.title)
@@ -279,6 +309,12 @@ class BundleContents:
             add_history(db, self.report, result, questioned, known)
             reports.add(db, report, [suspect.id, *(exhibit.id for exhibit in compared)])
             receive(db, self.report.phonetics, self.entries, (compared[0], voices[0].id), suspect.id)
+            if signers:
+                reports.save_signatures(db, report.id, signers, revisions)
+            if self.report.sensitivity:
+                save_sensitivity_tests(db, compared[0], result.id, self.report.sensitivity)
+            if population:
+                population.save(db, f"Disclosed for {case.title}", validation.population)
             for shelf, files in (
                 (Shelf.ORIGINALS, audio),
                 (Shelf.FITTED, fitted.values()),

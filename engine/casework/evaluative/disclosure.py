@@ -7,7 +7,9 @@ from pathlib import Path
 from engine.casework.cases import get_case
 from engine.casework.context import Context
 from engine.casework.evaluative.disclosed import BundleContents, gathered
+from engine.casework.evaluative.disclosed_population import ReceivedPopulation
 from engine.casework.evaluative.reproduction import Reproduction, reproduced
+from engine.casework.reports import DISCLOSED
 from engine.domain.errors import VoxcaseError
 from engine.domain.progress import Progress, silent
 from engine.domain.workspace import Case
@@ -32,9 +34,19 @@ class Disclosure:
         self._store = context.store
 
     def export(
-        self, report_id: str, path: Path, *, encrypted: bool = True, force: bool = False, progress: Progress = silent
+        self,
+        report_id: str,
+        path: Path,
+        *,
+        encrypted: bool = True,
+        population_audio: bool = False,
+        force: bool = False,
+        progress: Progress = silent,
     ) -> BundleReceipt:
-        """Send the passphrase and the hash by another route than the bundle."""
+        """Send the passphrase and the hash by another route than the bundle.
+
+        With `population_audio`, it holds the whole recordings of the validation's speakers, under numbers.
+        """
         from engine.casework.evaluative import bundles  # its ciphers are slow to load
 
         store = self._store
@@ -43,11 +55,16 @@ class Disclosure:
             if problem := next(integrity.log_problems(db, (), progress), None):
                 raise VoxcaseError(f"Nothing was disclosed, because the workspace fails verification. {problem}")
         passphrase = new_passphrase() if encrypted else ""
-        records, entries = gathered(self._context, report)
+        records, entries = gathered(self._context, report, population_audio)
         bundles.write_bundle(self._context, path, report.id, entries, passphrase, progress, force)
         sha256 = sha256_of(path)
         self._context.note(
-            "report disclosed", case=report.case_id, report=report.id, sha256=sha256, encrypted=encrypted
+            DISCLOSED,
+            case=report.case_id,
+            report=report.id,
+            sha256=sha256,
+            encrypted=encrypted,
+            population_audio=population_audio,
         )
         return BundleReceipt(sha256, passphrase, records.other_parties())
 
@@ -56,13 +73,21 @@ class Disclosure:
 
         return bundles.is_encrypted(path)
 
+    def check_passphrase(self, path: Path, passphrase: str) -> None:
+        """Raises `WrongPassphrase` for an encrypted bundle that it does not open."""
+        from engine.casework.evaluative import bundles
+
+        bundles.check_passphrase(path, passphrase)
+
     def open(self, path: Path, passphrase: str = "", title: str | None = None, progress: Progress = silent) -> Case:
         """Opens a bundle as a new case, with the suspect, the validation, the comparison and the report.
 
         It can be edited.
         """
         with self._store.files.staging() as staging:
-            result = self._contents(path, passphrase, staging, progress).insert(self._context, title, sha256_of(path))
+            contents = self._contents(path, passphrase, staging, progress)
+            received = ReceivedPopulation(self._context, contents.records.members, contents.entries, progress)
+            result = contents.insert(self._context, title, sha256_of(path), received)
         with self._store.reading() as db:
             return get_case(db, result.case_id)
 

@@ -60,7 +60,7 @@ class Pair:
 
     @property
     def plainest_known(self) -> LandmarkedVoice:
-        """Returns the recording with the narrowest band, which stands for them all in a validation."""
+        """Returns the recording with the narrowest band, whose band and codec are the known side's."""
         return min(self.known, key=lambda heard: self.known[heard].conditions.bandwidth_hz)
 
     def sides(self) -> tuple[CaseSide, CaseSide]:
@@ -70,7 +70,7 @@ class Pair:
         voice, codec = self.questioned.voice, self.questioned.exhibit.facts.source.codec
         known_codec = self.plainest_known.exhibit.facts.source.codec
         return (
-            CaseSide(as_one(known).conditions, known_codec, self.suspect.sex, languages),
+            CaseSide(as_one(known).conditions, known_codec, self.suspect.sex, languages, len(known)),
             CaseSide(questioned.conditions, codec, voice.sex, voice.language),
         )
 
@@ -116,6 +116,8 @@ def _differences(side: CaseSide, made_for: CaseSide) -> Iterator[tuple[str, str]
         yield f"a band that ends at {ours.bandwidth_hz:,.0f} Hz", f"{theirs.bandwidth_hz:,.0f} Hz"
     if abs(ours.clipped_share - theirs.clipped_share) > _CLIPPED_SHARE:
         yield f"{percent(ours.clipped_share)} of its samples clipped", percent(theirs.clipped_share)
+    if side.recordings != made_for.recordings:
+        yield f"{side.recordings} recording{'s' * (side.recordings > 1)}", str(made_for.recordings)
     if side.codec != made_for.codec:
         yield f"the codec {side.codec}", made_for.codec
     if side.sex != made_for.sex:

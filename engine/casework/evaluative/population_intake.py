@@ -107,7 +107,7 @@ def _voices(
     if (longest := max(lengths, default=0)) < MIN_SPEECH_S:
         raise BadInput(shown, str(TooLittleSpeech(longest, MIN_SPEECH_S)))
     kept = [speech for speech, length in zip(voices, lengths, strict=True) if length >= MIN_SPEECH_S]
-    return [(speech, _landmarks(recording, speech)) for speech in kept]
+    return [(speech, speech_landmarks(recording, speech)) for speech in kept]
 
 
 def _lone_voice(exhibit: Exhibit) -> str:
@@ -119,7 +119,7 @@ def _lone_voice(exhibit: Exhibit) -> str:
     return enough[0] if len(enough) == 1 else ""
 
 
-def _landmarks(recording: Recording, speech: tuple[Spans, ...]) -> Landmarks:
+def speech_landmarks(recording: Recording, speech: tuple[Spans, ...]) -> Landmarks:
     samples, spans = max(zip(recording.channels, speech, strict=True), key=lambda channel: channel[1].duration_s)
     return landmarks(samples).within(spans)
 

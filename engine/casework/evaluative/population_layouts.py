@@ -37,14 +37,6 @@ def is_list(path: Path) -> bool:
     return not path.is_dir() and path.suffix.lower() != ".zip"
 
 
-def calls_in(path: Path, files: Files, sex: Sex, language: str) -> Batch[PopulationFile]:
-    """Lists calls whose speakers are unknown."""
-    finder = SourceCollector(files, ignored=None)
-    finder.add([path])
-    entries = tuple(PopulationFile(source, "", "", sex, language) for source in finder.sources)
-    return Batch(entries, tuple(finder.failures), tuple(finder.notices))
-
-
 def speakers_in(path: Path, files: Files, sex: Sex, language: str, known: Collection[str]) -> Batch[PopulationFile]:
     """Lists the recordings of a folder or archive that has a folder for each speaker.
 

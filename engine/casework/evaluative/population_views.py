@@ -58,9 +58,7 @@ class MemberEmbedding:
 
     @property
     def speaker(self) -> str:
-        """Each voice of an unlabelled call counts as a speaker."""
-        member = self.member
-        return member.speaker or f"{member.name} from {min(start for spans in member.speech for start, _ in spans)} s"
+        return self.member.speaker
 
 
 def treated(member: Member, net_speech: Samples, treatment: Augmentation, side: int) -> Samples | None:

@@ -11,7 +11,7 @@ from engine.casework.custody.erasure import Erasure, Held, is_finished
 from engine.casework.evaluative.lookalikes import SpeakerGallery, findings
 from engine.casework.evaluative.population_audio import member_speech
 from engine.casework.evaluative.population_intake import add_members
-from engine.casework.evaluative.population_layouts import calls_in, is_list, listed, speakers_in
+from engine.casework.evaluative.population_layouts import is_list, listed, speakers_in
 from engine.casework.search.ranking import known_voiceprints
 from engine.casework.suspects.known_voice import ONE_SPEAKER
 from engine.casework.voices.analysis import analyse
@@ -50,7 +50,6 @@ class Populations:
         *,
         sex: Sex = Sex.UNKNOWN,
         language: str = "",
-        unlabelled: bool = False,
         separate_occasions: bool = False,
         one_voice: bool = False,
         hidden_rows: HiddenRows | None = None,
@@ -59,7 +58,6 @@ class Populations:
         """Adds a folder per speaker, or a list, to a new population or an existing one. Repeat it to resume.
 
         `source` says who the speakers are and how they were recorded. A new population needs it, for its reports.
-        `unlabelled` takes a folder of calls whose speakers are unknown, which serve for adaptation only.
         `separate_occasions` affirms that each of these files whose occasion is not stated is an occasion of its own.
         `one_voice` says that nobody but the speaker is heard, in each file for which no voice is given.
         """
@@ -68,9 +66,7 @@ class Populations:
             existing = populations.find(db, name)
             known = {member.speaker for member in populations.members(db, existing.id)} if existing else set()
         population = existing or Population(codec.new_id(), name, _source(source), codec.now())
-        if unlabelled:
-            found = calls_in(path, self._store.files, sex, language)
-        elif is_list(path):
+        if is_list(path):
             found = listed(path, self._store.files, sex, language, hidden_rows)
         else:
             found = speakers_in(path, self._store.files, sex, language, known)

@@ -12,7 +12,7 @@ from engine.casework.intake.sources import file_source
 from engine.casework.lookup import only_one
 from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import Validation
-from engine.domain.populations import CaseSide, SavedValidation, ValidationPlan
+from engine.domain.populations import CaseSide, SavedValidation, Selection, ValidationPlan
 from engine.domain.progress import Progress, silent
 from engine.runtime.arrays import to_archive
 from engine.runtime.output_kinds import PDF
@@ -31,6 +31,14 @@ class Validations:
     def sides(self, voice_id: str, suspect_id: str, progress: Progress = silent) -> tuple[CaseSide, CaseSide]:
         """Returns the known and the questioned side, as `run` would simulate them."""
         return pair_of(self._context, self._context.system, voice_id, suspect_id, progress).sides()
+
+    def forecast(self, voice_id: str, suspect_id: str, selection: Selection, progress: Progress = silent) -> str:
+        """Says what bounds these speakers could support at best. It refuses a selection that `run` would refuse."""
+        from engine.casework.evaluative.case_fitting import CaseFitting
+
+        context = self._context
+        pair = pair_of(context, context.system, voice_id, suspect_id, progress)
+        return CaseFitting(context, context.system, pair, ValidationPlan(selection), progress).forecast()
 
     def run(self, voice_id: str, suspect_id: str, plan: ValidationPlan, progress: Progress = silent) -> SavedValidation:
         """It does not score the voice against the suspect. A voice of known sex keeps the population to that sex."""

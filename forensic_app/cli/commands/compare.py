@@ -102,18 +102,16 @@ def _print_validation(saved: SavedValidation) -> None:
 @with_selection
 @click.option("--name", default="", help="A name for the validation.")
 @click.option("--calibration", type=CALIBRATION, default="logistic", show_default=True)
-@click.option("--adapt", type=click.Choice(["none", "coral", "interpolation"]), default="none", help="Adapt the PLDA.")
-@click.option("--adapt-with", default="", metavar="POPULATION", help="[default: a third of the speakers, set aside]")
 @_side_options
 def validate(workspace: Workspace, voice_id: str, suspect_id: str, selection: Selection, **options: Any) -> None:
     """Put a population through the conditions of an exhibit and a suspect, calibrate, and cross-validate."""
-    from engine.domain.populations import Adaptation, ValidationPlan
+    from engine.domain.populations import ValidationPlan
 
     known, questioned = (_side(side, options) for side in _SIDES)
-    adaptation = Adaptation(options["adapt"])
-    plan = ValidationPlan(
-        selection, options["name"], known, questioned, options["calibration"], adaptation, options["adapt_with"]
-    )
+    plan = ValidationPlan(selection, options["name"], known, questioned, options["calibration"])
+    with progress_bar() as progress:
+        forecast = workspace.validations.forecast(voice_id, suspect_id, selection, progress)
+    say(forecast)
     with progress_bar() as progress:
         saved = workspace.validations.run(voice_id, suspect_id, plan, progress)
     _print_validation(saved)

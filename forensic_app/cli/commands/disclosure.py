@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ import click
 from forensic_app.cli.casework import in_workspace
 from forensic_app.cli.options import FILE, OUT_FILE, force_option
 from forensic_app.cli.output import print_table, progress_bar, say
+from forensic_app.cli.passphrases import ask_passphrase
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
@@ -22,10 +24,10 @@ _PDF_CHECKS = {
 
 
 def _passphrase(workspace: Workspace, path: Path) -> str:
-    """The passphrase is never an option, since other users can read a command line."""
     if given := os.environ.get("VOXCASE_PASSPHRASE"):
         return given
-    return click.prompt("Passphrase", hide_input=True, err=True) if workspace.disclosure.is_encrypted(path) else ""
+    disclosure = workspace.disclosure
+    return ask_passphrase(partial(disclosure.check_passphrase, path)) if disclosure.is_encrypted(path) else ""
 
 
 @click.group()
@@ -37,12 +39,17 @@ def bundle() -> None:
 @click.argument("report")
 @click.argument("file", type=OUT_FILE)
 @click.option("--unencrypted", is_flag=True, help="Leave the recordings readable to whoever gets the file.")
+@click.option("--population-audio", is_flag=True, help="Include the population's recordings, whole, under numbers.")
 @force_option
 @in_workspace()
-def export(workspace: Workspace, report: str, file: Path, unencrypted: bool, force: bool) -> None:
+def export(
+    workspace: Workspace, report: str, file: Path, unencrypted: bool, population_audio: bool, force: bool
+) -> None:
     """Write an issued report's bundle, and print its passphrase."""
     with progress_bar() as progress:
-        made = workspace.disclosure.export(report, file, encrypted=not unencrypted, force=force, progress=progress)
+        made = workspace.disclosure.export(
+            report, file, encrypted=not unencrypted, population_audio=population_audio, force=force, progress=progress
+        )
     say(f"Wrote {file}, with SHA-256 {made.sha256}.")
     for party in made.other_parties:
         say(f"Another party can be heard: {party}.")
@@ -61,6 +68,7 @@ def open_bundle(workspace: Workspace, file: Path, title: str | None) -> None:
     with progress_bar() as progress:
         case = workspace.disclosure.open(file, passphrase, title, progress)
     say(f"Opened as “{case.title}”, with the validation “{workspace.validations.all(case.id)[0].name}”.")
+    say(f"Test it with `voxcase sensitivity {workspace.comparisons.all(case.id)[0].id}`.")
 
 
 @click.command()

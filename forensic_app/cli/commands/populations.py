@@ -61,7 +61,6 @@ def list_populations(workspace: Workspace) -> None:
 @click.option("--source", default="", help="Who the speakers are and how they were recorded. A new one needs it.")
 @click.option("--sex", type=_SEX, help="Of all in a folder, or wherever a list gives none.")
 @click.option("--language", default="", help="Likewise.")
-@click.option("--unlabelled", is_flag=True, help="PATH holds calls whose speakers are unknown, for adaptation.")
 @click.option("--separate-occasions", is_flag=True, help="You affirm that each file is from a different occasion.")
 @click.option("--one-voice", is_flag=True, help="You know that each file holds one voice, even if several are found.")
 @hidden_rows_option

@@ -11,6 +11,7 @@ import click
 from forensic_app.cli.casework import in_workspace, listing_group
 from forensic_app.cli.options import FILE, OUT_FILE, case_option, force_option
 from forensic_app.cli.output import print_table, say
+from forensic_app.cli.passphrases import ask_passphrase
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
@@ -68,6 +69,7 @@ reports = listing_group("reports", "List issued reports, and write copies of the
 def list_reports(workspace: Workspace, case: str | None) -> None:
     """List the issued reports, newest first."""
     titles = {found.id: found.title for found in workspace.cases.all()}
+    statuses = workspace.reports.statuses(listed := workspace.reports.all(case))
     rows = [
         (
             one.number + " (imported)" * one.imported,
@@ -75,11 +77,12 @@ def list_reports(workspace: Workspace, case: str | None) -> None:
             titles[one.case_id],
             one.issued_at,
             one.examiner,
+            str(statuses[one.id]),
             one.id,
         )
-        for one in workspace.reports.all(case)
+        for one in listed
     ]
-    print_table(["Report", "Version", "Case", "Issued", "Examiner", "Id"], rows, "No report was issued.")
+    print_table(["Report", "Version", "Case", "Issued", "Examiner", "Status", "Id"], rows, "No report was issued.")
 
 
 @reports.command()
@@ -101,7 +104,7 @@ def save(workspace: Workspace, number: str, pdf: Path, force: bool) -> None:
 @in_workspace()
 def sign(workspace: Workspace, number: str, pdf: Path, certificate: Path, force: bool) -> None:
     """Write a copy of a report with your digital signature. It asks for the certificate's passphrase."""
-    passphrase = click.prompt("Passphrase", "", hide_input=True, show_default=False, err=True)
+    passphrase = ask_passphrase(lambda typed: workspace.reports.check_certificate(certificate, typed))
     workspace.reports.sign(number, certificate, passphrase, pdf, force=force)
     say(f"Wrote {pdf}.")
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.domain.workspace import Case, Report
+from forensic_app.gui.comparison.passphrase import ask_passphrase
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.controls import label
@@ -27,12 +29,12 @@ _PDF_CHECKS = {
 
 
 def disclose(parent: QWidget, desk: Desk, report: Report) -> None:
-    def place(encrypted: bool) -> None:
+    def place(encrypted: bool, audio: bool) -> None:
         def write(path: Path, force: bool) -> None:
             desk.run(
                 tr("Writing the bundle"),
                 lambda ws, progress: ws.disclosure.export(
-                    report.id, path, encrypted=encrypted, progress=progress, force=force
+                    report.id, path, encrypted=encrypted, population_audio=audio, progress=progress, force=force
                 ),
                 lambda made: _show_disclosed(parent, path, made),
             )
@@ -42,36 +44,39 @@ def disclose(parent: QWidget, desk: Desk, report: Report) -> None:
     why = tr("The bundle holds the report, its recordings, and all else that is needed to recompute its result.")
     form = Form(parent, tr("Disclose the report"), why, tr("Write the bundle"))
     locked = form.tick(tr("Encrypt it with a new passphrase"), True)
-    form.ask(lambda: place(locked.isChecked()))
+    audio = form.tick(tr("Include the population's recordings"))
+    form.add("", label(tr("They go whole and under numbers, but a recording may name its speaker."), "muted"))
+    form.ask(lambda: place(locked.isChecked(), audio.isChecked()))
 
 
 def open_as_case(parent: QWidget, desk: Desk) -> None:
-    def ask(path: Path, encrypted: bool) -> None:
-        why = tr("It becomes a case that you can edit and compare again. Its suspect is enrolled in this workspace.")
-        form = Form(parent, tr("Open a bundle"), why, tr("Open"))
-        passphrase = _passphrase(form, encrypted)
-        title = form.line(tr("Title"), hint=tr("By default, the one that it came with"))
-        form.ask(lambda: run(path, passphrase(), title.text().strip() or None))
+    title = ""
 
-    def run(path: Path, passphrase: str, title: str | None) -> None:
+    def keep(text: str) -> None:
+        nonlocal title
+        title = text.strip()
+
+    def new_form() -> Form:
+        why = tr("It becomes a case that you can edit and test. Its suspect is enrolled in this workspace.")
+        form = Form(parent, tr("Open a bundle"), why, tr("Open"))
+        form.line(tr("Title"), title, hint=tr("By default, the one that it came with")).textChanged.connect(keep)
+        return form
+
+    def run(path: Path, passphrase: str) -> None:
         desk.run(
-            tr("Opening the bundle"), lambda ws, progress: ws.disclosure.open(path, passphrase, title, progress), opened
+            tr("Opening the bundle"),
+            lambda workspace, progress: workspace.disclosure.open(path, passphrase, title or None, progress),
+            opened,
         )
 
     def opened(case: Case) -> None:
         desk.open_case(case.id, lambda: desk.go("reports"))
-        desk.notify(tr("The bundle is open as “{title}”.", title=case.title))
+        desk.notify(tr("The bundle is open as “{title}”. Test its result under Comparison.", title=case.title))
 
-    _pick(parent, desk, ask)
+    _pick(parent, desk, new_form, run)
 
 
 def reproduce(parent: QWidget, desk: Desk) -> None:
-    def ask(path: Path, encrypted: bool) -> None:
-        why = tr("The result is recomputed from the bundle's audio. Nothing is added to this workspace.")
-        form = Form(parent, tr("Reproduce a bundle"), why, tr("Reproduce"))
-        passphrase = _passphrase(form, encrypted)
-        form.ask(lambda: run(path, passphrase()))
-
     def run(path: Path, passphrase: str) -> None:
         desk.run(
             tr("Reproducing the result"),
@@ -79,22 +84,23 @@ def reproduce(parent: QWidget, desk: Desk) -> None:
             lambda found: _show_reproduction(parent, found),
         )
 
-    _pick(parent, desk, ask)
+    why = tr("The result is recomputed from the bundle's audio. Nothing is added to this workspace.")
+    _pick(parent, desk, lambda: Form(parent, tr("Reproduce a bundle"), why, tr("Reproduce")), run)
 
 
-def _pick(parent: QWidget, desk: Desk, ask: Callable[[Path, bool], object]) -> None:
+def _pick(parent: QWidget, desk: Desk, new_form: Callable[[], Form], run: Callable[[Path, str], object]) -> None:
     def picked(path: Path) -> None:
         desk.read("bundle", lambda workspace: workspace.disclosure.is_encrypted(path), lambda found: ask(path, found))
 
+    def ask(path: Path, encrypted: bool) -> None:
+        if encrypted:
+            ask_passphrase(
+                desk, new_form, lambda ws, typed: ws.disclosure.check_passphrase(path, typed), partial(run, path)
+            )
+        else:
+            new_form().ask(lambda: run(path, ""))
+
     pick_file(parent, tr("A disclosure bundle"), picked, tr("Bundles (*.zip)"))
-
-
-def _passphrase(form: Form, encrypted: bool) -> Callable[[], str]:
-    if not encrypted:
-        return str
-    field = form.line(tr("Passphrase"), required=True)
-    field.setEchoMode(QLineEdit.EchoMode.Password)
-    return lambda: field.text().strip()
 
 
 def _show_disclosed(parent: QWidget, path: Path, made: BundleReceipt) -> None:

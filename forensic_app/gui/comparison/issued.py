@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit
-
 from engine.domain.drafts import ComparisonResult, Draft
 from engine.domain.workspace import Report
 from forensic_app.gui.comparison import bundles
+from forensic_app.gui.comparison.passphrase import ask_passphrase
 from forensic_app.gui.comparison.steps import comparison_text
 from forensic_app.gui.text import tr
 from forensic_app.gui.views import View
@@ -43,11 +42,15 @@ class IssuedCommands:
 
     def _sign(self, report: Report) -> None:
         def ask(certificate: Path) -> None:
-            why = tr("The copy is signed with {name}. The issued report stays as it is.", name=certificate.name)
-            form = Form(self._view, tr("Sign a copy"), why, tr("Sign"))
-            passphrase = form.line(tr("Passphrase"))
-            passphrase.setEchoMode(QLineEdit.EchoMode.Password)
-            form.ask(lambda: place(certificate, passphrase.text()))
+            why = tr(
+                "It is signed with {name}. The signature is kept, and goes into its bundle.", name=certificate.name
+            )
+            ask_passphrase(
+                self._desk,
+                lambda: Form(self._view, tr("Sign a copy"), why, tr("Sign")),
+                lambda workspace, typed: workspace.reports.check_certificate(certificate, typed),
+                lambda passphrase: place(certificate, passphrase),
+            )
 
         def place(certificate: Path, passphrase: str) -> None:
             def write(path: Path, force: bool) -> None:

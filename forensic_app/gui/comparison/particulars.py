@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from engine.domain.comparisons import Comparison, Event, ExhibitDetails, Person
 from engine.domain.drafts import Draft, Particulars
 from engine.report.templates import Template, template_of
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr
-from forensic_app.gui.widgets.controls import frame, label, push, row
+from forensic_app.gui.widgets.controls import column, frame, label, push, row
 from forensic_app.gui.widgets.dialogs import Form
-from forensic_app.gui.widgets.prose import TextBox
+from forensic_app.gui.widgets.prose import TextBox, scrolling
 from forensic_app.gui.widgets.tables import Column, Table
 from forensic_app.gui.widgets.templates import TemplateField
 
@@ -104,9 +104,13 @@ def statements(writing: DraftEditor) -> None:
     why = tr("The report already states the template's limitations, and the mismatches that were measured.")
     old, form = writing.draft.particulars, writing.form(tr("Limitations and statements"), why)
 
+    listed = column()
+    form.add("", scrolling(listed, "card", 12)).setMinimumHeight(min(120 * (2 + len(writing.template.statements)), 480))
+
     def box(name: str, text: str, hint: str = "") -> TextBox:
-        form.add("", label(name, "heading"))
-        return form.add("", TextBox(name, text, hint))
+        listed.addWidget(label(name, "heading"))
+        listed.addWidget(field := TextBox(name, text, hint))
+        return field
 
     mismatches = box(tr("Mismatches"), "\n".join(old.mismatches), tr("One to a line, such as speaking style"))
     limitations = box(tr("Your own limitations"), "\n".join(old.limitations), tr("One to a line"))
@@ -123,17 +127,23 @@ def statements(writing: DraftEditor) -> None:
 
 def exhibits(writing: DraftEditor) -> None:
     form = writing.form(tr("Exhibits"), tr("The first page uses the description to say which speaker is meant."))
-    fields = {}
+    fields, listed = {}, QFormLayout()
+    form.add("", scrolling(column(listed), "card", 12)).setMinimumHeight(330)
+
+    def line(name: str, text: str, hint: str = "") -> QLineEdit:
+        listed.addRow(name, field := QLineEdit(text, placeholderText=hint))
+        field.setAccessibleName(name)
+        field.textChanged.connect(form.check)
+        return field
+
     for place, sample in enumerate((writing.comparison.questioned, *writing.comparison.known)):
         old = writing.draft.particulars.exhibits.get(sample.exhibit.sha256, ExhibitDetails())
         mark = f"K{place}" if place else "Q1"
-        form.add("", label(f"{mark}: {sample.exhibit.name}", "heading"))
+        listed.addRow(label(f"{mark}: {sample.exhibit.name}", "heading"))
         fields[sample.exhibit.sha256] = (
-            form.line(writing.name("exhibit_numbers", tr("{mark}: exhibit number", mark=mark)), old.number),
-            form.line(tr("{mark}: recorded on", mark=mark), str(old.recorded_on or ""), hint="YYYY-MM-DD"),
-            form.line(
-                tr("{mark}: speaker", mark=mark), old.speaker, hint=tr("Such as: the man who asks for the money")
-            ),
+            line(writing.name("exhibit_numbers", tr("{mark}: exhibit number", mark=mark)), old.number),
+            line(tr("{mark}: recorded on", mark=mark), str(old.recorded_on or ""), hint="YYYY-MM-DD"),
+            line(tr("{mark}: speaker", mark=mark), old.speaker, hint=tr("Such as: the man who asks for the money")),
         )
     form.require(lambda: all(not day.text().strip() or _moment(day, _DAY) for _, day, _ in fields.values()))
 

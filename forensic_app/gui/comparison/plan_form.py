@@ -5,14 +5,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QLineEdit, QSpinBox, QWidget
 
-from engine.domain.populations import Adaptation, CaseSide, Population, SideOptions, ValidationPlan
+from engine.domain.populations import CaseSide, Population, SideOptions, ValidationPlan
 from forensic_app.gui.terms import conditions_text
 from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.controls import Choice, column, frame, label, row, show_text
 from forensic_app.gui.widgets.dialogs import Form, pick_file
 
 _CALIBRATIONS = {"logistic": tr("Logistic regression"), "bi-gaussianized": tr("Bi-Gaussianized")}
-_ADAPTATIONS = {Adaptation.NONE: tr("None"), Adaptation.CORAL: "CORAL", Adaptation.INTERPOLATION: tr("Interpolation")}
 _NOISES = {False: tr("Generated"), True: tr("From the recording's pauses")}
 _ROOMS: dict[bool | Path | None, str] = {False: tr("None added"), True: tr("Generated rooms")}
 
@@ -100,6 +99,7 @@ def ask_plan(
     sides: tuple[CaseSide, CaseSide],
     populations: Sequence[Population],
     codecs: Sequence[str],
+    forecast: str,
     planned: Callable[[ValidationPlan], object],
 ) -> None:
     """The form opens with the choices of `start`, whose selection it keeps."""
@@ -122,16 +122,10 @@ def ask_plan(
     chain = tr("Codecs, in the order that the call passed through them: {names}.", names=", ".join(codecs))
     form.add("", label(chain, "muted"))
     calibration = form.choice(tr("Calibration"), _CALIBRATIONS, start.calibration)
-    adaptation = form.choice(tr("PLDA adaptation"), _ADAPTATIONS, start.adaptation)
-    others = {one.id: one.name for one in populations if one.id != selection.population}
-    source = form.choice(tr("Adapt with"), {"": tr("A third of the speakers, set aside"), **others}, start.adapt_with)
-    source.setEnabled(start.adaptation is not Adaptation.NONE)
-    adaptation.currentIndexChanged.connect(lambda: source.setEnabled(adaptation.value is not Adaptation.NONE))
+    form.add("", label(forecast, "heading"))
     form.setMinimumWidth(940)
 
     def accepted() -> None:
-        adapt_with = source.value if source.isEnabled() else ""
-        how = (calibration.value, adaptation.value, adapt_with)
-        planned(ValidationPlan(selection, name.text().strip(), known.options, questioned.options, *how))
+        planned(ValidationPlan(selection, name.text().strip(), known.options, questioned.options, calibration.value))
 
     form.ask(accepted)

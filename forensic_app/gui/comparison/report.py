@@ -49,6 +49,7 @@ class _ReportState:
     report: Report | None = None
     pdf: bytes | None = None
     problem: str = ""
+    status: str = ""
 
 
 class ReportStep(Step):
@@ -165,7 +166,9 @@ def _captions(now: _ReportState) -> tuple[str, str]:
         advice = tr(
             "Sign a copy with your certificate, or disclose it with all that the other side needs to recompute it."
         )
-        return tr("Report {number}, version {n}", number=report.number, n=report.version), f"{issued}\n\n{advice}"
+        return tr(
+            "Report {number}, version {n}", number=report.number, n=report.version
+        ), f"{issued} {now.status}.\n\n{advice}"
     if now.comparison_id:
         return tr("No draft yet"), tr("Voxcase writes the figures and the method. You write the rest, and affirm it.")
     return "", tr("Checking the draft…")
@@ -183,7 +186,7 @@ def _standing(workspace: Workspace, result: ComparisonResult, head: str, progres
             found = drafts.check(draft.id, progress)
             checked, pdf = _DraftChecks(drafts.template(draft.id), whole, found.blockers, found.logins), found.pdf
         elif report:
-            pdf = reports.pdf(report.id)
+            pdf = reports.signed_pdf(report.id)
             latest = max(one.version for one in reports.all(result.case_id) if one.number == report.number)
             if latest > report.version:
                 problem = tr("Version {n} has replaced it. You find that under Reports.", n=latest)
@@ -191,4 +194,5 @@ def _standing(workspace: Workspace, result: ComparisonResult, head: str, progres
         raise
     except VoxcaseError as error:
         problem = str(error)
-    return _ReportState(head, result.id, draft, checked, report, pdf, problem)
+    status = str(reports.status(report.id)) if report else ""
+    return _ReportState(head, result.id, draft, checked, report, pdf, problem, status)

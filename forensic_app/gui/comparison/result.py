@@ -13,6 +13,7 @@ from engine.domain.drafts import ComparisonResult
 from engine.domain.figures import Figure
 from engine.domain.wording import lr_interval, lr_sentence, lr_text, measured_against
 from forensic_app.gui.comparison.plots import PlotRow, performance_text, validation_figures
+from forensic_app.gui.comparison.sensitivity import SensitivityPanel
 from forensic_app.gui.comparison.steps import DIFFERENT, SAME, Stage, Step, pair_text
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr
@@ -44,6 +45,8 @@ class ResultStep(Step):
         self._tabs.tabBar().setAccessibleName(tr("Details of the result"))
         self._tabs.addTab(self._trials, tr("Among the trials"))
         self._tabs.addTab(scrolling(column(self._basis, None), "card", 12), tr("What it rests on"))
+        self._sensitivity = SensitivityPanel(desk)
+        self._tabs.addTab(self._sensitivity, tr("Sensitivity"))
         top = row(self._lr, self._interval, None, self._who)
         top.setSpacing(16)
         card = column(top, self._meaning, self._support, self._caution)
@@ -56,6 +59,7 @@ class ResultStep(Step):
             when=lambda: self.work.furthest is Stage.REPORT,
         )
         handling = label(tr("The wheel zooms a plot, a drag pans it, and a double click resets it."), "muted", False)
+        self._tabs.currentChanged.connect(lambda place: handling.setVisible(place == 0))
         self.arrange("", body, handling, None, button(onward, "primary"))
 
     def clear(self) -> None:
@@ -86,6 +90,8 @@ class ResultStep(Step):
         show_text(self._caution, outdated * result.outdated)
         self._tabs.setVisible(whole is not None)
         if whole:
+            self._tabs.setTabVisible(self._tabs.indexOf(self._sensitivity), result.is_evaluative)
+            self._sensitivity.show_comparison(whole)
             reading = tr(
                 "The mark on the DET curve gives the system's error rates at this threshold, not the chance that this "
                 "result is wrong."

@@ -151,11 +151,13 @@ class ValidationStep(Step):
     def _plan(self, selection: Selection) -> None:
         work, pair = self.work, (self.work.voice_id, self.work.suspect_id)
 
-        def measure(ws: Workspace, progress: Progress) -> tuple[tuple[CaseSide, CaseSide], list[Population], list[str]]:
+        def measure(
+            ws: Workspace, progress: Progress
+        ) -> tuple[tuple[CaseSide, CaseSide], list[Population], list[str], str]:
             from engine.audio.codecs import CODECS
 
-            ws.populations.get(selection.population)
-            return ws.validations.sides(*pair, progress), ws.populations.all(), list(CODECS)
+            forecast = ws.validations.forecast(*pair, selection, progress)
+            return ws.validations.sides(*pair, progress), ws.populations.all(), list(CODECS), forecast
 
         def run(plan: ValidationPlan) -> None:
             self._unfinished[pair] = work.plan = plan

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from engine.domain.drafts import ComparisonResult
-from forensic_app.gui.comparison import bundles
 from forensic_app.gui.comparison.population import PopulationStep
 from forensic_app.gui.comparison.propositions import PropositionsStep
 from forensic_app.gui.comparison.report import ReportStep
@@ -44,9 +43,6 @@ class ComparisonView(View):
         more = menu_button(
             tr("More"),
             self.command(tr("Export the results…"), self._export, when=lambda: self._results),
-            None,
-            self.command(tr("Open a bundle…"), lambda: bundles.open_as_case(self, desk)),
-            self.command(tr("Reproduce a bundle…"), lambda: bundles.reproduce(self, desk)),
         )
         body = column(row(*self._tabs), self._stack)
         self.lay_out(tr("Comparison"), [self._choice, button(new), more], body)

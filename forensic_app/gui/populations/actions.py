@@ -44,9 +44,7 @@ def add(
     sex, language = form.choice(tr("Sex"), sexes), form.line(tr("Language"))
     separate = form.tick(tr("I affirm that each file with no stated occasion is from a different occasion"))
     one_voice = form.tick(tr("I know that each file holds one voice, even if several are found"))
-    unlabelled = form.tick(tr("These are calls whose speakers are unknown, for adaptation only"))
-    unlabelled.setVisible(not is_list)
-    form.require(lambda: is_list or sex.value or unlabelled.isChecked())
+    form.require(lambda: is_list or sex.value)
     sex.currentIndexChanged.connect(form.check)
 
     def is_taken() -> bool:
@@ -59,12 +57,7 @@ def add(
         form.check()
 
     def run() -> None:
-        given, their_sex, tongue, calls = (
-            (name.text(), path, source.text),
-            sex.value,
-            language.text(),
-            unlabelled.isChecked(),
-        )
+        given, their_sex, tongue = (name.text(), path, source.text), sex.value, language.text()
         affirmed, alone = separate.isChecked(), one_voice.isChecked()
         run_on_list(
             parent,
@@ -74,7 +67,6 @@ def add(
                 *given,
                 sex=their_sex,
                 language=tongue,
-                unlabelled=calls,
                 separate_occasions=affirmed,
                 one_voice=alone,
                 hidden_rows=hidden,

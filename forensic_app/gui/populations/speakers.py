@@ -124,7 +124,7 @@ class SpeakerPanel(View):
             tr("Not the suspect"): name in chosen.cleared,
             tr("May be the suspect"): found and name in found.like_suspect,
             tr("May be a duplicate"): found and any(name in pair for pair in found.duplicates),
-            tr("For adaptation only"): not name,
+            tr("Not used: no speaker is named"): not name,
             tr("Occasions not stated"): speaker.in_doubt,
             tr("One occasion only"): speaker.occasions == 1,
         }

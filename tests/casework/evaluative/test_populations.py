@@ -54,14 +54,6 @@ def test_a_new_population_needs_a_source_and_a_folder_needs_a_sex(workspace, lab
     assert [one.name for one in workspace.populations.all()] == ["Readers"]
 
 
-def test_each_voice_of_an_unlabelled_call_is_a_member(workspace, laboratory):
-    members = workspace.populations.add("Calls", laboratory / "call.wav", "Intercepts", unlabelled=True).all_done()
-    assert [(one.speaker, [bool(spans) for spans in one.speech]) for one in members] == [
-        ("", [True, False]),
-        ("", [False, True]),
-    ]
-
-
 def test_filters(workspace):
     def count(**filters):
         return len(workspace.populations.members(Selection("Readers", **filters)))

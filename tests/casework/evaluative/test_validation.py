@@ -7,9 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.casework.evaluative.pooled_known import pooled_views
+from engine.casework.evaluative.population_views import MemberEmbedding
+from engine.casework.suspects.enrolment import KnownRecording
 from engine.domain.errors import Cancelled, VoxcaseError
-from engine.domain.populations import Adaptation, Selection, SideOptions
+from engine.domain.populations import Member, Selection, SideOptions
 from engine.domain.voices import Sex
+from engine.scoring.scorer import averaged
 from tests.support.laboratory import PLAN, SPEAKERS, readers, samples, write
 from tests.support.reports import text
 
@@ -68,34 +72,43 @@ def test_a_cancelled_validation_saves_none_and_keeps_its_work(workspace, caller,
     )
 
 
-@pytest.mark.parametrize("adaptation", [Adaptation.CORAL, Adaptation.INTERPOLATION])
-def test_no_speaker_of_a_trial_shapes_the_plda(workspace, validate, validation, shared, tmp_path, adaptation):
-    """One of the other population's speakers is a trial's speaker under a new name."""
-    for number, sessions in enumerate(readers(shared)[16:31]):
-        write(tmp_path / "more" / f"Other {number}" / "one.wav", samples(sessions[0], 11))
-    write(tmp_path / "more" / "Twin" / "one.wav", samples(readers(shared)[2][0], 12.5))
-    workspace.populations.add("Others", tmp_path / "more", "More readers", sex=Sex.FEMALE).all_done()
-    saved = validate(adaptation=adaptation, adapt_with="Others")
-    stored = arrays(workspace, saved)
-    assert not np.allclose(stored["fit.backend.plda.basis"], arrays(workspace, validation)["fit.backend.plda.basis"])
-    assert saved.speakers == SPEAKERS
-    assert saved.metrics.cllr < 1
-    assert 8 <= len(set(stored["data.adapting.speakers"])) <= 15
-    assert (
-        b'"Twin"'
-        not in workspace.folder.joinpath("workspace.db").read_bytes()
-        + workspace.folder.joinpath("workspace.db-wal").read_bytes()
+def test_the_bounds_are_forecast_and_a_selection_too_small_for_a_report_is_refused(workspace, caller, nora, validation):
+    """By hand, for 14 speakers and 91 pairs: from (1/15) / (91/92) = 1/14.8, to 92 * 14/15 = 85.9."""
+    assert "from 1/14 to 85 at most" in workspace.validations.forecast(caller.id, nora.id, PLAN.selection)
+    assert 1 / 14.9 < 10 ** validation.log10_bounds[0] < 10 ** validation.log10_bounds[1] < 86
+    nine = Selection("Readers", without=tuple(f"Reader 0{n}" for n in range(5)))
+    with pytest.raises(VoxcaseError, match=r"needs 10 speakers .* has 9"):
+        workspace.validations.forecast(caller.id, nora.id, nine)
+
+
+def test_pooled_known_recordings_are_validated_as_a_pool(
+    workspace, validate, validation, caller, nora, shared, tmp_path
+):
+    second = write(tmp_path / "second.wav", samples(readers(shared)[0][0], 6, 20), 8000, "ULAW")
+    workspace.suspects.enrol([KnownRecording("Nora Vale", second, Sex.FEMALE, "all", language="English")]).all_done()
+    assert any(
+        "has 2 recordings" in one for one in workspace.validations.differences(validation.id, caller.id, nora.id)
     )
+    saved = validate()
+    stored = arrays(workspace, saved)
+    assert workspace.validations.differences(saved.id, caller.id, nora.id) == []
+    assert all(words in saved.simulation[0] for words in ("2 recordings, pooled", "K2's side", "coded with ulaw"))
+    pooled_s = np.median(stored["data.views.conditions"][stored["data.as_known"], 0])
+    assert pooled_s == pytest.approx(saved.known.conditions.net_speech_s, abs=0.01)
+    assert pooled_s > validation.known.conditions.net_speech_s + 2
+    assert any("0 of the 14 speakers" in notice for notice in saved.notices)
 
 
-def test_unlabelled_calls_adapt_the_plda(workspace, validate, validation, shared, tmp_path):
-    for number, sessions in enumerate(readers(shared)[16:28]):
-        write(tmp_path / "calls" / f"{number}.wav", samples(sessions[0], 11), 8000, "ALAW")
-    workspace.populations.add("Calls", tmp_path / "calls", "Seized calls", unlabelled=True).all_done()
-    saved = validate(adaptation=Adaptation.CORAL, adapt_with="Calls")
-    adapted, plain = (arrays(workspace, each)["fit.backend.plda.basis"] for each in (saved, validation))
-    assert not np.allclose(adapted, plain)
-    assert (saved.speakers, saved.metrics.cllr < 1) == (SPEAKERS, True)
+def test_no_occasion_in_a_pool_is_tried_against_it():
+    def view(occasion, side, embedding):
+        member = Member(occasion, "", "Ann", occasion, Sex.FEMALE, "", "", "", ())
+        return MemberEmbedding(member, side, np.array([0, 10, 20, 3400, 0, *embedding], np.float32))
+
+    days = {"Monday": (1, 0, 0), "Tuesday": (0, 1, 0), "Friday": (0, 0, 1)}
+    first, questioned, second = ([view(day, side, days[day]) for day in days] for side in range(3))
+    (known, tried), complete = pooled_views([first, second], questioned, averaged)
+    assert (tried.member.occasion, complete, known.row[1]) == ("Friday", 1, 20)
+    assert known.row[5] == known.row[6] > known.row[7] == 0
 
 
 @pytest.mark.parametrize(
@@ -105,8 +118,6 @@ def test_unlabelled_calls_adapt_the_plda(workspace, validate, validation, shared
         ({"selection": Selection("Readers", Sex.MALE)}, "recorded as female"),
         ({"selection": Selection("Readers", language="Dutch")}, "no labelled speaker"),
         ({"selection": Selection("Nobody")}, "no population “Nobody”"),
-        ({"adaptation": Adaptation.CORAL}, "at least 8 voices, and 4 are left"),
-        ({"adapt_with": "Readers"}, "no kind of adaptation"),
         ({"questioned": SideOptions(codecs=("amr",))}, "no codec “amr”"),
         ({"known": SideOptions(codecs=("gsm",))}, "is wideband"),
         ({"known": SideOptions(band_hz=(3400, 300))}, "A band must"),
@@ -130,7 +141,7 @@ def test_a_population_of_the_other_sex_is_refused_and_another_language_is_pointe
 
 
 def test_telephone_recordings_cannot_stand_for_a_wideband_side(workspace, validate, shared, tmp_path):
-    for number, sessions in enumerate(readers(shared)[2:10]):
+    for number, sessions in enumerate(readers(shared)[2:12]):
         for day, source in enumerate(sessions):
             write(tmp_path / "calls" / str(number) / f"{day}.wav", samples(source, 5), 8000, "ALAW")
     workspace.populations.add("Calls", tmp_path / "calls", "Calls", sex=Sex.FEMALE, separate_occasions=True).all_done()
