@@ -1,5 +1,6 @@
 """Cases: the folders that exhibits, searches and reports belong to."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from engine.domain.workspace import Case, NotFound
 from engine.report.templates import load_template, shipped_names
 from engine.store import cases, codec
 from engine.store.library import Database
+from engine.tables.writing import Cell, table_bytes, table_output
 
 
 class Cases:
@@ -50,6 +52,13 @@ class Cases:
             change.details["case"] = case.id
             cases.save(change.db, case := replace(case, revealed_at=codec.now()))
         return case
+
+    def save_table(
+        self, path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]], *, force: bool = False
+    ) -> None:
+        """Writes a table as XLSX, CSV or TSV. It may name anyone, so every later erasure lists the copy."""
+        with self._context.writing_copy("export of a table", table_output(path, header, force), [None]) as file:
+            file.write(table_bytes(path, header, rows))
 
     def rename(self, case_id: str, title: str) -> Case:
         with self._context.change("case renamed") as change:

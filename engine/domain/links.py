@@ -142,6 +142,8 @@ class CaseLinks:
     left_out: tuple[tuple[CallVoice, str], ...]
     """Each with its reason."""
     rejected: tuple[tuple[CallVoice, CallVoice, Link], ...]
+    lone_callers: tuple[Caller, ...] = ()
+    """Each of the voices that are `alone`, as a caller with their leads."""
 
 
 def graph_places(caller: Caller) -> list[tuple[float, float]]:

@@ -1,6 +1,7 @@
 """What a user decides about a list."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -25,3 +26,15 @@ class ListHasHiddenRows(BadInput):
             path, f"it has hidden rows ({'; '.join(rows[:_ROWS_NAMED])}{more}). Unhide them, or delete them."
         )
         self.rows = tuple(rows)
+
+
+@dataclass(frozen=True, slots=True)
+class RecordsLayout:
+    """What the user says of a list of call records."""
+
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """Maps "file", "date", "time", "from" and "to" to the list's own headings. If empty, usual names are looked for."""
+    date_order: str = ""
+    """It is "day first" or "month first", for dates that do not prove their own order."""
+    zone: str = ""
+    """The IANA name of the zone of times that give none, such as Europe/London."""

@@ -43,11 +43,13 @@ class Case:
 
 @dataclass(frozen=True, slots=True)
 class CallRecord:
-    """As the telephone company's list gives it. The time is kept as written, since lists do not name their zone."""
+    """As the telephone company's list gives it. The time is kept as written, unless its zone or order is given."""
 
     time: str = ""
     from_number: str = ""
     to_number: str = ""
+    details: tuple[tuple[str, str], ...] = ()
+    """The list's other cells for this call, each after its heading."""
 
 
 @dataclass(frozen=True, slots=True)

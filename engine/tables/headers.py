@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -12,7 +12,7 @@ from engine.domain.errors import BadInput
 from engine.tables.grids import Grid, grids_of
 from engine.tables.workbooks import Cells, Sheet
 
-_WITHIN_ROWS = 50
+WITHIN_ROWS = 50
 _REMARK = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _PUNCTUATION = re.compile(r"[-\s_.:*/\u200b-\u200f\ufeff]")
 _FILE = "file, path, file name, file path, audio, audio file, recording file, sound file, wav, wav file"
@@ -72,20 +72,26 @@ class Header:
     """For each column that is there, the cells that name it best."""
 
 
-def find_header(path: Path, required: Sequence[str], optional: Sequence[str]) -> Header:
-    """Returns the first row that names every required column. Each column that it names has exactly one place."""
+def find_header(
+    path: Path, required: Sequence[str], optional: Sequence[str], headings: Mapping[str, str] | None = None
+) -> Header:
+    """Returns the first row that names every required column. Each column that it names has exactly one place.
+
+    With `headings`, the columns are those and no others, and all are required.
+    """
     columns = (*required, *optional)
+    required = list(dict.fromkeys([*required, *(headings or ())]))
     candidates = [
-        Header(grid, line, cells, places_of(cells, columns))
+        Header(grid, line, cells, _places_headed(cells, headings) if headings else places_of(cells, columns))
         for grid in grids_of(path)
-        for line, cells in islice(grid.lines(), _WITHIN_ROWS)
+        for line, cells in islice(grid.lines(), WITHIN_ROWS)
     ]
     headers = [header for header in candidates if header.places.keys() >= set(required)]
     if not headers:
         wanted = f"A header must name the columns {quoted(required)}, separated by commas, semicolons or tabs."
         nearest = max(candidates, key=lambda header: len(header.places), default=None)
         if nearest is None or not nearest.places:
-            raise BadInput(path, f"no header was found in the first {_WITHIN_ROWS} rows. {wanted}")
+            raise BadInput(path, f"no header was found in the first {WITHIN_ROWS} rows. {wanted}")
         missing = [column for column in required if column not in nearest.places]
         raise BadInput(path, f"the header on line {nearest.line} lacks {quoted(missing)}. {wanted}")
     headers = [header for header in headers if len(header.places) > 1] or headers  # "File:" may start a title
@@ -98,6 +104,14 @@ def find_header(path: Path, required: Sequence[str], optional: Sequence[str]) ->
             names = quoted([header.cells[place].strip() for place in places])
             raise BadInput(path, f"line {header.line} names the column “{column}” more than once ({names}). Keep one.")
     return header
+
+
+def _places_headed(cells: Cells, headings: Mapping[str, str]) -> dict[str, list[int]]:
+    found = {
+        column: [place for place, cell in cells.items() if cell.strip().casefold() == heading.strip().casefold()]
+        for column, heading in headings.items()
+    }
+    return {column: places for column, places in found.items() if places}
 
 
 def places_of(cells: Cells, columns: Sequence[str]) -> dict[str, list[int]]:

@@ -2,7 +2,7 @@
 
 import datetime
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -26,6 +26,8 @@ class Row:
     """The line of the text file, or the row of the worksheet, counted from 1."""
     _places: dict[str, int | None]
     _cells: list[str]
+    others: tuple[tuple[str, str], ...] = ()
+    """The filled cells of the other columns, each after its heading, where they are kept."""
 
     def __getitem__(self, column: str) -> str:
         """Returns the cell's text, stripped. It is empty for an optional column that the list lacks."""
@@ -95,20 +97,26 @@ class Table(list[Row]):
 
 
 def read_table(
-    path: Path | str, required: Sequence[str], optional: Sequence[str] = (), hidden_rows: HiddenRows | None = None
+    path: Path | str,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    hidden_rows: HiddenRows | None = None,
+    *,
+    headings: Mapping[str, str] | None = None,
+    keep_others: bool = False,
 ) -> Table:
     """Returns the rows under the header that names every `required` column, by its name or a usual synonym.
 
     A workbook with hidden rows raises `ListHasHiddenRows`, unless `hidden_rows` says what to do with them.
     """
     path = Path(path)
-    header = find_header(path, required, optional)
+    header = find_header(path, required, optional, headings)
     grid, used = header.grid, {column: place for column, (place,) in header.places.items()}
     places = dict.fromkeys(optional) | {column: place for place, column in enumerate(used)}
     sheet = grid if isinstance(grid, Sheet) else Sheet("", {}, frozenset(), frozenset())
     table = Table(path, [column for column, place in used.items() if place in sheet.bare_numbers])
     filled: set[int] = set()
-    hidden = []
+    hidden, names = [], _filled(header.cells)
     for line, cells in _entries(path, header, required):
         if line in sheet.hidden:
             hidden.append(f"row {line}: {', '.join(filter(None, (cells.get(place) for place in used.values())))}")
@@ -116,6 +124,9 @@ def read_table(
                 continue
         filled.update(cells)
         table.append(Row(path, line, places, [cells.get(place, "") for place in used.values()]))
+        if keep_others:
+            rest = ((place, cell) for place, cell in cells.items() if place not in used.values())
+            table[-1].others = tuple((names.get(place, f"Column {place + 1}"), cell) for place, cell in rest)
     if hidden and hidden_rows not in list(HiddenRows):
         raise ListHasHiddenRows(path, hidden)
     if hidden:
@@ -126,7 +137,9 @@ def read_table(
     if ignored := list(_ignored(header, filled)):
         missing = [column for column in optional if column not in used]
         others = f" Others that can be read are {quoted(missing)}." if missing else ""
-        table.note(f"these columns are ignored: {', '.join(ignored)}.{others}")
+        table.note(
+            f"these columns are {'only kept as text' if keep_others else 'ignored'}: {', '.join(ignored)}.{others}"
+        )
     return table
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from engine.runtime.output_kinds import starting_with
-from engine.runtime.outputs import Output
+from engine.runtime.outputs import Kind, Output
 
 Cell = str | int | float | None
 
@@ -25,7 +25,7 @@ def write_table(
     force: bool = False,
     inputs: Collection[Path] = (),
 ) -> None:
-    """Writes CSV if the name ends in .csv, and TSV otherwise. None is an empty cell.
+    """Writes CSV or XLSX if the name ends so, and TSV otherwise. None is an empty cell.
 
     Text that a spreadsheet would run as a formula gets an apostrophe, except in the `verbatim` columns of a TSV.
     """
@@ -34,6 +34,8 @@ def write_table(
 
 
 def table_output(path: Path, header: Sequence[str], force: bool = False, inputs: Collection[Path] = ()) -> Output:
+    if path.suffix.lower() == ".xlsx":  # a workbook that someone has worked in looks like any other
+        return Output(path, Kind("workbook"), force, inputs)
     kind = starting_with(f"table of {', '.join(header[:3])}{'…' * (len(header) > 3)}", table_bytes(path, header, ()))
     return Output(path, kind, force, inputs)
 
@@ -41,6 +43,8 @@ def table_output(path: Path, header: Sequence[str], force: bool = False, inputs:
 def table_bytes(
     path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]], verbatim: Collection[str] = ()
 ) -> bytes:
+    if path.suffix.lower() == ".xlsx":
+        return _workbook([header, *rows])
     is_csv = path.suffix.lower() == ".csv"
     text = io.StringIO()
     writer = csv.writer(text, delimiter="," if is_csv else "\t", lineterminator="\r\n" if is_csv else "\n")
@@ -48,6 +52,25 @@ def table_bytes(
     kept = [column in verbatim and not is_csv for column in header]  # a double click opens a CSV in a spreadsheet
     writer.writerows([cell if keep else _inert(cell) for cell, keep in zip(row, kept, strict=True)] for row in rows)
     return text.getvalue().encode("utf-8-sig" if is_csv else "utf-8", "replace")  # Excel needs the mark
+
+
+def _workbook(rows: Iterable[Sequence[Cell]]) -> bytes:
+    """Text is stored as text, so that no cell runs as a formula and no telephone number loses its 0 or +."""
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book, file = Workbook(), io.BytesIO()
+    sheet = book.worksheets[0]
+    for line, row in enumerate(rows, 1):
+        for column, value in enumerate(row, 1):
+            if isinstance(value, str):
+                text = ILLEGAL_CHARACTERS_RE.sub(" ", value.encode(errors="replace").decode())
+                sheet.cell(line, column, text).data_type = "s"
+            else:
+                sheet.cell(line, column, value)
+    sheet.freeze_panes = "A2"
+    book.save(file)
+    return file.getvalue()
 
 
 def _inert(cell: Cell) -> Cell:

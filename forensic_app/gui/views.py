@@ -23,6 +23,8 @@ VIEWS = {
     "overview": (tr("Overview"), "forensic_app.gui.people.overview:OverviewView"),
     "people": (tr("People"), "forensic_app.gui.people.view:PeopleView"),
     "find": (tr("Find"), "forensic_app.gui.words.find_view:FindView"),
+    "chart": (tr("Chart"), "forensic_app.gui.people.chart:ChartView"),
+    "numbers": (tr("Numbers"), "forensic_app.gui.people.numbers:NumbersView"),
     "comparison": (tr("Comparison"), "forensic_app.gui.comparison.view:ComparisonView"),
     "reports": (tr("Reports"), "forensic_app.gui.records.reports_view:ReportsView"),
     "populations": (tr("Populations"), "forensic_app.gui.populations.view:PopulationsView"),
@@ -36,7 +38,7 @@ VIEWS = {
 SECTIONS = {
     tr("Cases"): ("cases",),
     tr("Overview"): ("overview",),
-    tr("People"): ("people", "search"),
+    tr("People"): ("people", "chart", "numbers", "search"),
     tr("Calls"): ("exhibits", "timeline"),
     tr("Find"): ("find",),
     tr("Suspects"): ("suspects",),

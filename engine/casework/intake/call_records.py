@@ -3,18 +3,22 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import astuple
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from zoneinfo import ZoneInfo, available_timezones
 
 from engine.casework.batches import Batch
+from engine.casework.intake.call_times import call_times
 from engine.casework.intake.sources import Source
-from engine.domain.errors import BadInput
-from engine.domain.lists import HiddenRows
-from engine.domain.workspace import CallRecord, Failure
-from engine.tables.dates import readings, without_clock
+from engine.domain.errors import BadInput, VoxcaseError
+from engine.domain.lists import HiddenRows, RecordsLayout
+from engine.domain.workspace import CallRecord, Exhibit, Failure
+from engine.tables.dates import order_of, readings, without_clock
+from engine.tables.preview import Preview, preview_of
 from engine.tables.reading import Row, Table, read_table
 
+AS_WRITTEN = "Time as written"
 _COLUMNS = ("date", "time", "from", "to")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _SERIAL = re.compile(r"[34]\d{4}([.,]\d+)?|0[.,]\d{3,}")
@@ -23,8 +27,14 @@ _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(.*)""")
 """The two ways in which an export stops a spreadsheet from taking a telephone number for a quantity."""
 
 
-def read_call_records(path: Path, hidden_rows: HiddenRows | None = None) -> Table:
-    rows = read_table(path, ["file"], _COLUMNS, hidden_rows)
+def preview_call_records(path: Path) -> Preview:
+    return preview_of(path, ("file", *_COLUMNS))
+
+
+def read_call_records(path: Path, hidden_rows: HiddenRows | None, layout: RecordsLayout) -> Table:
+    if unknown := layout.headings.keys() - {"file", *_COLUMNS}:
+        raise VoxcaseError(f"Call records have no column “{min(unknown)}”. They have file, date, time, from and to.")
+    rows = read_table(path, ["file"], _COLUMNS, hidden_rows, headings=layout.headings, keep_others=True)
     if rows and not any(row[column] for row in rows for column in _COLUMNS):
         raise rows[0].fault("no row gives a call's details. Name the columns “time”, “from” and “to”.")
     for column in ("from", "to"):
@@ -36,46 +46,99 @@ def read_call_records(path: Path, hidden_rows: HiddenRows | None = None) -> Tabl
     return rows
 
 
-def match_call_records(rows: Table, sources: Sequence[Source]) -> Batch[tuple[Source, CallRecord]]:
-    """A row names a file by any ending of its path, as long as only one file ends so."""
-    by_name, by_ending = defaultdict(list), defaultdict(list)
+def match_call_records(
+    rows: Table, sources: Sequence[Source], stored: Sequence[Exhibit], layout: RecordsLayout
+) -> Batch[tuple[Source | str, CallRecord]]:
+    """Gives each record to a file that is being imported, or else to the id of an exhibit that is in the case.
+
+    A row names a file by any ending of its path, as long as only one file ends so.
+    """
+    by_name, by_ending, in_case = (defaultdict[tuple[str, ...], list[Source | str]](list) for _ in range(3))
     for source in sources:
         by_name[_parts(source.name)].append(source)
-        parts = _parts(source.shown)
-        for start in range(len(parts)):
-            by_ending[parts[start:]].append(source)
-    claims: dict[Source, dict[CallRecord, Row]] = defaultdict(dict)
-    faults = []
+        for ending in _endings(source.shown):
+            by_ending[ending].append(source)
+    for exhibit in stored:
+        for ending in _endings(exhibit.facts.name):
+            in_case[ending].append(exhibit.id)
+    whole = {_parts(exhibit.facts.name) for exhibit in stored}
+    moments, faults, unmatched = _stated_times(rows, layout), [], []
+    claims: dict[Source | str, dict[CallRecord, Row]] = defaultdict(dict)
     for row in rows:
+        parts = _parts(name := row["file"])
+        longest = next((ending for ending in _endings(name) if ending in whole), ())
+        if not (found := by_name.get(parts) or by_ending.get(parts) or in_case.get(parts) or in_case.get(longest)):
+            unmatched.append(row)
+            continue
         try:
-            name = row.filled("file")
-            if not (found := by_name.get(_parts(name)) or by_ending.get(_parts(name))):
-                raise row.fault(f"“{name}” is not among the files to import.")
             if len(found) > 1:
                 raise row.fault(f"“{name}” could be any of {len(found)} files. Add its folder.")
-            record = call_record(row)
+            record = _call_record(row, moments)
             claims[found[0]].setdefault(record, row)
         except BadInput as fault:
             faults.append(fault)
+    if unmatched and len(unmatched) == len(rows):
+        raise rows[0].fault(f"“{rows[0]['file']}” is not among the case's files, and nor is any other row's.")
+    if unmatched:
+        first = unmatched[0]
+        rows.note(f"rows with no recording: {len(unmatched):,}. The first is line {first.line}, “{first['file']}”.")
     records = []
-    for source, claimed in claims.items():
+    for owner, claimed in claims.items():
         (record, first), *others = claimed.items()
         if others:
-            faults.append(others[-1][1].fault(f"line {first.line} gives other details for “{source.name}”."))
+            faults.append(others[-1][1].fault(f"line {first.line} gives other details for “{first['file']}”."))
         else:
-            records.append((source, record))
+            records.append((owner, record))
     return Batch(tuple(records), tuple(Failure(str(rows.path), str(fault)) for fault in faults), rows.notices)
-
-
-def call_record(row: Row) -> CallRecord:
-    return CallRecord(_moment(row), _number(row, "from"), _number(row, "to"))
 
 
 def updated(stored: CallRecord, listed: CallRecord | None) -> CallRecord:
     """A later list corrects the details that it gives, and leaves the rest."""
     if listed is None:
         return stored
-    return CallRecord(*(new or old for new, old in zip(astuple(listed), astuple(stored), strict=True)))
+    headings = {heading for heading, _ in listed.details}
+    return CallRecord(
+        listed.time or stored.time,
+        listed.from_number or stored.from_number,
+        listed.to_number or stored.to_number,
+        (*(pair for pair in stored.details if pair[0] not in headings), *listed.details),
+    )
+
+
+def _call_record(row: Row, moments: Mapping[str, str]) -> CallRecord:
+    written = _moment(row)
+    time = moments.get(written, written)
+    original = [(AS_WRITTEN, written)] * (time != written)
+    return CallRecord(time, _number(row, "from"), _number(row, "to"), (*original, *row.others))
+
+
+def _stated_times(rows: Table, layout: RecordsLayout) -> dict[str, str]:
+    """Returns each time as ISO 8601 has it, where the user has given a zone or an order.
+
+    A time in the hour that the clocks repeat or skip gets no zone.
+    """
+    if not (layout.zone or layout.date_order):
+        return {}
+    if layout.zone and layout.zone not in available_timezones():
+        raise VoxcaseError(f"There is no time zone “{layout.zone}”. Give one such as Europe/London or UTC.")
+    written = []
+    for row in rows:
+        with suppress(BadInput):  # the fault is reported if the row has a recording
+            written.append(_moment(row))
+    if layout.date_order and order_of(written) not in ("", layout.date_order):
+        raise BadInput(rows.path, f"its dates can only be read {order_of(written)}, and not {layout.date_order}.")
+    stated = {}
+    for text, at in call_times(written, layout.date_order).items():
+        if layout.zone and not at.tzinfo:
+            local = at.replace(tzinfo=ZoneInfo(layout.zone))
+            at = local if local.utcoffset() == local.replace(fold=1).utcoffset() else at
+        stated[text] = at.isoformat(" ") if without_clock(text) != text else f"{at:%Y-%m-%d}"
+    return stated
+
+
+def _endings(name: str) -> list[tuple[str, ...]]:
+    parts = _parts(name)
+    return [parts[start:] for start in range(len(parts))]
 
 
 def _moment(row: Row) -> str:

@@ -10,6 +10,7 @@ from engine.audio.wav import wav_bytes
 from engine.casework.batches import Batch
 from engine.casework.cases import get_case
 from engine.casework.context import Context, storable
+from engine.casework.intake.call_records import preview_call_records
 from engine.casework.intake.importing import ImportedFile, import_files
 from engine.casework.intake.repairing import repair_exhibit, with_repair
 from engine.casework.intake.sources import file_source
@@ -18,7 +19,7 @@ from engine.casework.voices.analysis import about, analyse
 from engine.casework.voices.cluster import connected
 from engine.casework.voices.recurring import Recurrence, recurrences
 from engine.domain.errors import BadInput
-from engine.domain.lists import HiddenRows
+from engine.domain.lists import HiddenRows, RecordsLayout
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
 from engine.domain.repairs import Reading, Repair, Repairs
@@ -27,6 +28,7 @@ from engine.domain.voiceprints import Conditions
 from engine.domain.workspace import CallRecord, Exhibit
 from engine.runtime.outputs import Kind, Output
 from engine.store import cases, exhibits, voiceprints
+from engine.tables.preview import Preview
 
 if TYPE_CHECKING:
     from engine.diarization.checking import VoiceSegments
@@ -43,6 +45,7 @@ class Exhibits:
         paths: Iterable[Path | str],
         *,
         call_records: Path | None = None,
+        layout: RecordsLayout | None = None,
         hidden_rows: HiddenRows | None = None,
         coding: Reading = None,
         synthetic: bool = False,
@@ -51,11 +54,25 @@ class Exhibits:
     ) -> Batch[ImportedFile]:
         """Imports files, folders and ZIP archives. Each file is saved as it is done, so running this again resumes.
 
-        `analyse` also finds the voices of the new files, which saves decoding them a second time.
+        `analyse` also finds the voices of the new files, which saves decoding them a second time. `call_records` also
+        go to exhibits that are already in the case, so `paths` may be empty.
         """
         return import_files(
-            self._context, case_id, map(Path, paths), call_records, coding, synthetic, progress, hidden_rows, analyse
+            self._context,
+            case_id,
+            map(Path, paths),
+            call_records,
+            coding,
+            synthetic,
+            progress,
+            hidden_rows,
+            analyse,
+            layout,
         )
+
+    def preview_records(self, path: Path) -> Preview:
+        """Returns the headings and first rows of a list of call records, from which to choose its `RecordsLayout`."""
+        return preview_call_records(path)
 
     def analyse(
         self, exhibit_ids: Sequence[str], progress: Progress = silent, scheduler: str | None = None

@@ -2,19 +2,19 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, astuple, dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from engine.casework.batches import Batch, run_batch
 from engine.casework.cases import get_case
 from engine.casework.context import Context
 from engine.casework.file_notes import file_notes
-from engine.casework.intake.call_records import match_call_records, read_call_records, updated
+from engine.casework.intake.call_records import AS_WRITTEN, match_call_records, read_call_records, updated
 from engine.casework.intake.sources import Source, SourceCollector
 from engine.casework.voices.analysis import Analysis, analysis_of, save_analysis, weigh_with_case
 from engine.casework.voices.copies import last_edited_copy
 from engine.domain.errors import BadInput, VoxcaseError
-from engine.domain.lists import HiddenRows
+from engine.domain.lists import HiddenRows, RecordsLayout
 from engine.domain.progress import Progress
 from engine.domain.recording import Recording
 from engine.domain.repairs import Reading, Repair, Repairs
@@ -77,18 +77,24 @@ def import_files(
     progress: Progress,
     hidden_rows: HiddenRows | None = None,
     analyse: bool = False,
+    layout: RecordsLayout | None = None,
 ) -> Batch[ImportedFile]:
     """With `analyse`, a new file's voices are found while its samples are at hand, so that it is decoded only once."""
     store = context.store
     with store.reading() as db:
         case = get_case(db, case_id)
         check_kind(db, synthetic)
-        names = {_file_name(exhibit.facts.name) for exhibit in exhibits.of_case(db, case.id)}
+        stored = exhibits.of_case(db, case.id)
+    names, layout = {_file_name(exhibit.facts.name) for exhibit in stored}, layout or RecordsLayout()
     finder = SourceCollector(store.files, ignored=call_records)
     finder.add(paths)
-    rows = read_call_records(call_records, hidden_rows) if call_records else None
-    matched = Batch() if rows is None else match_call_records(rows, finder.sources)
+    rows = read_call_records(call_records, hidden_rows, layout) if call_records else None
+    matched = Batch() if rows is None else match_call_records(rows, finder.sources, stored, layout)
     records = dict(matched.done)
+    if attached := {key: record for key, record in records.items() if isinstance(key, str)}:
+        with context.change("call records attached", case=case.id, exhibits=list(attached)) as change:
+            for exhibit in (exhibits.get(change.db, key) for key in attached):
+                exhibits.save(change.db, replace(exhibit, call=updated(exhibit.call, attached[exhibit.id])))
 
     def same_in_case(db: Database, source: Source, sha256: str) -> Exhibit | None:
         copies = [one for one in exhibits.of_original(db, sha256) if one.case_id == case.id]
@@ -162,7 +168,11 @@ def _same_exhibit(copies: Sequence[Exhibit], name: str, call: CallRecord | None)
 
 
 def _contradict(first: CallRecord, second: CallRecord) -> bool:
-    return any(ours and theirs and ours != theirs for ours, theirs in zip(astuple(first), astuple(second), strict=True))
+    """A time is compared as its list wrote it, since one import may have been told its zone and another not."""
+    ours, theirs = (
+        (dict(one.details).get(AS_WRITTEN, one.time), one.from_number, one.to_number) for one in (first, second)
+    )
+    return any(one and other and one != other for one, other in zip(ours, theirs, strict=True))
 
 
 def _file_name(name: str) -> str:

@@ -32,7 +32,7 @@ def export(context: Context, found: CaseLinks, path: Path, template: str | Path 
             output, data = Output(path, PDF, force), _pdf(context, found, template)
         case _:
             raise BadInput(path, "its name must end in .csv, .graphml or .pdf.")
-    named = [suspect.id for caller in found.callers for suspect in caller.suspects]
+    named = [suspect.id for caller in found.callers + found.lone_callers for suspect in caller.suspects]
     context.write_copy("export of links", output, [found.case.id, *named], data)
 
 
@@ -46,7 +46,8 @@ def link_rows(found: CaseLinks) -> Iterator[dict[str, Cell]]:
                 row |= {"linked_to": caller.members[member.linked_to - 1].voice.id, "weakest": member.link is weakest}
                 row |= _link(member.link)
             yield row
-    yield from map(_voice, found.alone)
+    for lone in found.lone_callers:
+        yield _voice(lone.members[0]) | ({"suspects": lone.suspects_text} if lone.suspects else {})
     yield from (_voice(one) | {"left_out": reason} for one, reason in found.left_out)
 
 

@@ -12,6 +12,7 @@ from engine.casework.context import Context, storable
 from engine.casework.linking.links import Links, check_fits
 from engine.casework.linking.measuring import in_order
 from engine.casework.people.advice import worth_hearing
+from engine.casework.people.network import LINK_COLUMNS, link_rows
 from engine.casework.people.overview import needs_linking, needs_search, overview_of
 from engine.casework.search.searching import Searches
 from engine.casework.voices.analysis import analyse
@@ -24,6 +25,7 @@ from engine.runtime.output_kinds import PDF
 from engine.runtime.outputs import Output
 from engine.store import audit, codec, exhibits, links, people
 from engine.store.library import Database
+from engine.tables.writing import table_bytes, table_output
 
 _LISTED = 5
 """Each voice's search keeps this many candidates, beside its leads and possibles."""
@@ -134,6 +136,13 @@ class People:
         (output := Output(path, PDF, force)).check()
         found = self.update(case_id, progress)
         self._context.write_copy("briefing", output, named_in(found), self._briefing(found, template))
+
+    def export(self, case_id: str, path: Path, *, force: bool = False) -> None:
+        """Writes the case's entities and links as XLSX, CSV or TSV, with one link to a row."""
+        if not (found := self.overview(case_id)).is_current:
+            raise VoxcaseError("These results are outdated. Bring the case up to date first.")
+        output, data = table_output(path, LINK_COLUMNS, force), table_bytes(path, LINK_COLUMNS, link_rows(found))
+        self._context.write_copy("export of people", output, named_in(found), data)
 
     def _briefing(self, found: Overview, template: str | Path | None) -> bytes:
         from engine.report.briefing import Briefing, render_briefing  # ReportLab is slow to load

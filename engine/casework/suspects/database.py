@@ -17,6 +17,7 @@ from engine.casework.suspects.enrolment import (
     enrol,
     read_suspect_list,
 )
+from engine.casework.suspects.interviews import Interview, interviews
 from engine.casework.suspects.notices import notices
 from engine.casework.suspects.screening import screen
 from engine.casework.voices.recurring import LandmarkedVoice
@@ -28,7 +29,7 @@ from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
 from engine.domain.repairs import Reading
 from engine.domain.voices import Diarization, Sex
-from engine.domain.workspace import Exhibit, NotFound, Suspect
+from engine.domain.workspace import Exhibit, Failure, NotFound, Suspect
 from engine.store import codec, exhibits, ledger, suspects
 
 
@@ -92,6 +93,21 @@ class Suspects:
             raise VoxcaseError(f"{path}: it lists nobody.")
         batch = self.enrol(listed.done, synthetic=synthetic, readmit=readmit, progress=progress)
         return Batch(batch.done, listed.failures + batch.failures, listed.notices + batch.notices)
+
+    def interviews(
+        self,
+        path: Path,
+        failures: Sequence[Failure],
+        hidden_rows: HiddenRows | None = None,
+        progress: Progress = silent,
+    ) -> list[Interview]:
+        """Returns those of a list's failed rows that wait only for a choice of voice, each with a proposal."""
+        failed = {failure.name for failure in failures}
+        waiting = [one for one in read_suspect_list(path, hidden_rows).done if not one.voice and one.label in failed]
+        return interviews(self._context, waiting, progress) if waiting else []
+
+    def listen_to(self, known: KnownRecording) -> Recording:
+        return self._context.decode(known.path, coding=known.coding)
 
     def preview(self, path: Path, coding: Reading = None, progress: Progress = silent) -> tuple[Recording, Diarization]:
         """Returns a file's voices with the labels that `enrol` will give them, to listen to first.

@@ -48,6 +48,11 @@ class KnownRecording:
     listed_at: str = ""
     """The list and line that it came from, for messages. It is empty for a recording that is given by hand."""
 
+    @property
+    def label(self) -> str:
+        """Returns the name that a `Failure` of this recording has."""
+        return ": ".join(filter(None, [self.listed_at, storable(self.name)]))
+
 
 @dataclass(frozen=True, slots=True)
 class EnrolledRecording:
@@ -135,11 +140,8 @@ def enrol(
     ) -> EnrolledRecording:
         return _with_retention_notice(known, save(known, prepared))
 
-    def label(known: KnownRecording) -> str:
-        return ": ".join(filter(None, [known.listed_at, storable(known.name)]))
-
     with store.files.staging() as staging:
-        batch = run_batch(recordings, label, prepare, save_and_remark, progress, "Enrolling")
+        batch = run_batch(recordings, lambda known: known.label, prepare, save_and_remark, progress, "Enrolling")
     failures = tuple(replace(one, message=f"{one.name}: {one.message}") for one in batch.failures)
     return Batch(batch.done, failures, file_notes(one.exhibit.facts for one in batch.done if one.is_new))
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from forensic_app.cli.casework import in_workspace
+from engine.domain.lists import HiddenRows, RecordsLayout
+from forensic_app.cli.casework import finish, in_workspace
 from forensic_app.cli.commands.links import voice_argument, voice_id
-from forensic_app.cli.options import OUT_FILE, case_option, force_option
-from forensic_app.cli.output import print_table, progress_bar, say
+from forensic_app.cli.options import FILE, OUT_FILE, case_option, force_option, hidden_rows_option
+from forensic_app.cli.output import print_notices, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
@@ -125,4 +126,41 @@ def callers(workspace: Workspace, case: str, confirmed: bool) -> None:
         say(f"To listen to: {call.facts.name}")
 
 
-COMMANDS = [brief, people]
+@people.command()
+@click.argument("case")
+@click.argument("file", type=OUT_FILE)
+@force_option
+@in_workspace()
+def export(workspace: Workspace, case: str, file: Path, force: bool) -> None:
+    """Write a case's entities and links as .xlsx or .csv, for a link-analysis program."""
+    with progress_bar() as progress:
+        workspace.people.update(case, progress)
+    workspace.people.export(case, file, force=force)
+    say(f"Wrote {file}.")
+
+
+@click.command()
+@click.argument("case")
+@click.argument("file", type=FILE)
+@click.option("--column", "columns", nargs=2, multiple=True, metavar="NAME HEADING", help="Such as: from 'A party'.")
+@click.option("--dates", type=click.Choice(["day first", "month first"]), help="How to read 01/02/2026.")
+@click.option("--zone", default="", help="The zone of its times, such as Europe/London.")
+@hidden_rows_option
+@in_workspace()
+def records(
+    workspace: Workspace,
+    case: str,
+    file: Path,
+    columns: tuple[tuple[str, str], ...],
+    dates: str | None,
+    zone: str,
+    hidden_rows: HiddenRows | None,
+) -> None:
+    """Attach an operator's call records to the calls that a case already has."""
+    layout = RecordsLayout(dict(columns), dates or "", zone)
+    batch = workspace.exhibits.add(case, [], call_records=file, layout=layout, hidden_rows=hidden_rows)
+    print_notices(batch.notices)
+    finish(batch.failures)
+
+
+COMMANDS = [brief, people, records]

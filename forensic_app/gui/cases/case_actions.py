@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from engine.domain.lists import HiddenRows
+from engine.domain.lists import HiddenRows, RecordsLayout
 from engine.domain.progress import Progress
 from engine.domain.repairs import Repair
 from engine.domain.workspace import Case, Exhibit
+from forensic_app.gui.cases.records_form import ask_layout
 from forensic_app.gui.cases.repair_form import ask_headerless
 from forensic_app.gui.desk import Desk, Notice, Tone
 from forensic_app.gui.people.base import update_case
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from engine.casework.batches import Batch
     from engine.casework.intake.importing import ImportedFile
     from engine.casework.workspace import Workspace
+
+_LISTS = (".csv", ".tsv", ".xlsx")
 
 
 def create(parent: QWidget, desk: Desk, then: Callable[[], object] | None = None) -> None:
@@ -75,6 +78,11 @@ def import_with_records(parent: QWidget, desk: Desk) -> None:
     pick_folder(parent, tr("Folder of calls"), with_folder)
 
 
+def import_records(parent: QWidget, desk: Desk) -> None:
+    kinds = tr("Lists (*.csv *.tsv *.txt *.xlsx)")
+    pick_file(parent, tr("List of call records"), lambda path: import_paths(parent, desk, [], path), kinds)
+
+
 def import_headerless(parent: QWidget, desk: Desk) -> None:
     def with_paths(paths: list[Path]) -> None:
         ask_headerless(parent, lambda coding: import_paths(parent, desk, paths, coding=coding))
@@ -83,21 +91,38 @@ def import_headerless(parent: QWidget, desk: Desk) -> None:
 
 
 def import_paths(
-    parent: QWidget, desk: Desk, paths: Sequence[Path], call_records: Path | None = None, coding: Repair | None = None
+    parent: QWidget,
+    desk: Desk,
+    paths: Sequence[Path],
+    call_records: Path | None = None,
+    coding: Repair | None = None,
+    layout: RecordsLayout | None = None,
 ) -> None:
     """Imports into the open case, or else into a new one. Analysis, linking and search follow."""
     if not (case := desk.now.case):
         create(parent, desk, lambda: import_paths(parent, desk, paths, call_records, coding))
         return
+    if not call_records and len(lists := [path for path in paths if path.suffix.lower() in _LISTS]) == 1:
+        call_records, paths = lists[0], [path for path in paths if path not in lists]
+    if call_records and not layout:
+        ask_layout(parent, desk, call_records, partial(import_paths, parent, desk, paths, call_records, coding))
+        return
 
     def work(workspace: Workspace, progress: Progress, hidden_rows: HiddenRows | None) -> Batch[ImportedFile]:
         return workspace.exhibits.add(
-            case.id, paths, call_records=call_records, coding=coding, hidden_rows=hidden_rows, progress=progress
+            case.id,
+            paths,
+            call_records=call_records,
+            layout=layout,
+            coding=coding,
+            hidden_rows=hidden_rows,
+            progress=progress,
         )
 
     def imported(added: Batch[ImportedFile]) -> None:
         new = sum(one.is_new for one in added.done)
         text = trn("Imported {n} recording.", "Imported {n} recordings.", new)
+        text = text if paths else tr("The call records are attached.")
         if old := len(added.done) - new:
             text += " " + trn("{n} was already in the case.", "{n} were already in the case.", old)
         desk.summarise(text, added.failures, added.notices)

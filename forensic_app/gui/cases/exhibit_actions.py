@@ -26,8 +26,9 @@ if TYPE_CHECKING:
 def facts_text(exhibit: Exhibit) -> str:
     facts = exhibit.facts
     imported = tr("{format}. Imported {time}.", format=format_text(facts), time=when(facts.imported_at))
+    record = " · ".join(f"{heading}: {cell}" for heading, cell in exhibit.call.details)
     diarizer = [tr("Diarized by {name}", name=facts.diarizer)] if facts.diarizer else []
-    return "\n".join([imported, f"SHA-256 {facts.sha256}", *facts.notes, *diarizer])
+    return "\n".join([imported, f"SHA-256 {facts.sha256}", *facts.notes, *diarizer, *[record] * bool(record)])
 
 
 def describe(parent: QWidget, desk: Desk, exhibit: Exhibit) -> None:
@@ -40,7 +41,8 @@ def describe(parent: QWidget, desk: Desk, exhibit: Exhibit) -> None:
     ]
 
     def accepted() -> None:
-        text, call = remark.text(), CallRecord(*(field.text().strip() for field in fields))
+        time, caller, called = (field.text().strip() for field in fields)
+        text, call = remark.text(), CallRecord(time, caller, called, exhibit.call.details)
         desk.change(lambda workspace: workspace.exhibits.describe(exhibit.id, remark=text, call=call))
 
     form.ask(accepted)

@@ -21,12 +21,12 @@ class ExhibitsView(View):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         columns: list[Column[Exhibit]] = [
-            Column(tr("Recording"), lambda one: one.facts.name),
+            Column(tr("Recording"), lambda one: one.facts.name, keeps_end=True),
             Column(tr("Length"), lambda one: clock(one.facts.duration_s), 7, lambda one: one.facts.duration_s, True),
             Column(tr("Voices"), lambda one: str(len(one.voices) or ""), 4, lambda one: len(one.voices), True),
             Column(tr("Quality"), self._quality_text, 7, self._quality_rank, tip=self._quality_details),
             Column(tr("Status"), status_text, 14),
-            Column(tr("Time"), lambda one: one.call.time, 14),
+            Column(tr("Time"), lambda one: one.call.time, 21),
             Column(tr("From"), lambda one: one.call.from_number, 12),
             Column(tr("To"), lambda one: one.call.to_number, 12),
             Column(tr("Note"), lambda one: one.remark, 14),
@@ -56,6 +56,7 @@ class ExhibitsView(View):
                 (tr("Recordings or ZIP archives…"), case_actions.import_files),
                 (tr("A folder…"), case_actions.import_folder),
                 (tr("A folder with a list of call records…"), case_actions.import_with_records),
+                (tr("Call records…"), case_actions.import_records),
                 (tr("Files that have no header…"), case_actions.import_headerless),
             )
         ]

@@ -160,3 +160,14 @@ def export(parent: QWidget, desk: Desk, suffix: str, found: Overview) -> None:
         )
 
     pick_destination(parent, tr("Export the links"), found.case.title, suffix, write)
+
+
+def export_entities(parent: QWidget, desk: Desk, case: Case) -> None:
+    def write(path: Path, force: bool) -> None:
+        desk.run(
+            tr("Exporting"),
+            lambda workspace, _: workspace.people.export(case.id, path, force=force),
+            lambda _: desk.notify(tr("The entities and links are in {path}.", path=path)),
+        )
+
+    pick_destination(parent, tr("Export the entities and links"), case.title, "xlsx", write)

@@ -25,7 +25,7 @@ class OverviewView(PeopleBase):
         self._summary, self._news, self._caution = label(kind="heading"), label(), label(kind="muted")
         self._people = Table(tr("People"), person_columns(), lambda one: one.id)
         hearing: list[Column[Recommendation]] = [
-            Column(tr("Recording"), lambda one: one.voice.name, 14, keeps_end=True),
+            Column(tr("Recording"), lambda one: one.voice.name, 26, keeps_end=True),
             Column(tr("Why"), lambda one: f"{one.person.name}: {one.reason}"),
         ]
         self._hearing = Table(tr("What to hear first"), hearing, lambda one: one.voice.voice.id, sortable=False)
@@ -61,8 +61,8 @@ class OverviewView(PeopleBase):
         decide = self.command_on(lambda: self._decisions.current, tr("Decide…"), self._decide)
         self._decisions.opened.connect(decide.trigger)
         panes = [
-            (frame(column(row(label(table.accessibleName(), "heading", wrap=False), None, tool), table)), 1)
-            for table, tool in ((self._hearing, self._listen), (self._decisions, button(decide)))
+            (frame(column(row(label(table.accessibleName(), "heading", wrap=False), None, tool), table)), share)
+            for table, tool, share in ((self._hearing, self._listen, 3), (self._decisions, button(decide), 2))
         ]
         body = splitter("overview", (self._people, 5), (splitter("advice", *panes), 4), vertical=True)
         tools = [None, menu_button(tr("Add"), *additions), button(brief, "primary")]

@@ -15,7 +15,7 @@ from forensic_app.gui.people.base import PeopleBase, caution, person_columns
 from forensic_app.gui.people.calls import CallsPanel
 from forensic_app.gui.people.results import ResultsPanel
 from forensic_app.gui.text import tr
-from forensic_app.gui.widgets.controls import Choice, Line, button, filter_box, menu_button, splitter
+from forensic_app.gui.widgets.controls import Choice, button, filter_box, label, menu_button, splitter
 from forensic_app.gui.widgets.listening import ListenButton, voice_sound
 from forensic_app.gui.widgets.tables import Column, Table
 
@@ -37,7 +37,7 @@ class PeopleView(PeopleBase):
         self._refused = Table(tr("Voices not compared"), _refused_columns(), lambda found: found[0].voice.id)
         self._shown = Choice(tr("Which people to show"), {text: text for text in _SHOWN})
         self._shown.activated.connect(lambda: self.show_overview(self.found))
-        self._listen, self._caution = ListenButton(desk, tr("Listen to the person")), Line(kind="muted")
+        self._listen, self._caution = ListenButton(desk, tr("Listen to the person")), label(kind="muted")
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.results, tr("Who they might be"))
         self.tabs.addTab(self.calls, tr("Their calls"))
@@ -69,6 +69,9 @@ class PeopleView(PeopleBase):
         on_case = partial(self.command_on, lambda: desk.now.case)
         threshold = on_case(tr("Link at another threshold…"), partial(actions.ask_threshold, self, desk))
         exports = [
+            self.command(tr("This list, to Excel…"), partial(self.table.export, "xlsx")),
+            on_case(tr("Entities and links, for i2…"), partial(actions.export_entities, self, desk)),
+        ] + [
             self.command_on(lambda: self.found and self.found.links, text, partial(actions.export, self, desk, suffix))
             for suffix, text in {
                 "pdf": tr("Links as PDF…"),

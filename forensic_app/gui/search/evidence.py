@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QWidget
@@ -16,7 +16,7 @@ from engine.domain.wording import chance_hits_text, lr_interval, lr_sentence
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.search.validation import show_validation
 from forensic_app.gui.terms import conditions_text
-from forensic_app.gui.text import tr
+from forensic_app.gui.text import tooltip, tr
 from forensic_app.gui.views import Pairing
 from forensic_app.gui.widgets.controls import Choice, Line, column, frame, label, push, row, show_text
 from forensic_app.gui.widgets.listening import ListenButton, voice_sound
@@ -83,6 +83,7 @@ class EvidencePanel(QFrame):
             else tr("Not a lead: {name}", name=candidate.name)
         )
         self.meaning.setText(_meaning(candidate))
+        self.meaning.setToolTip(tooltip(_figures(candidate)))
         outdated = tr("Outdated: a voice or suspect behind this result has since changed. Search again.")
         superseded = tr("A later search of this voice did not give this lead. These are the earlier figures.")
         notes = [outdated] * finding.outdated + [superseded] * finding.superseded + list(voice.notes)
@@ -134,12 +135,17 @@ def _side(title: str, name: QWidget, listen: ListenButton, facts: QWidget) -> QF
     return frame(column(heading, facts))
 
 
-def _meaning(candidate: Candidate) -> str:
-    figures = tr(
+def _figures(candidate: Candidate) -> str:
+    return tr(
         "95 % interval: {interval}. Chance hits this strong expected in the whole search: {hits}.",
         interval=lr_interval(candidate.lr),
         hits=chance_hits_text(candidate.chance_hits),
     )
+
+
+def _meaning(candidate: Candidate) -> str:
+    hits = chance_hits_text(replace(candidate.chance_hits, modelled=False))
+    figures = tr("Strangers expected to score this high in the whole search, as an estimate: {hits}.", hits=hits)
     caution = tr("A lead is a reason to investigate. It is not an identification.")
     return " ".join([lr_sentence(candidate.lr), figures, *[caution] * candidate.lead])
 

@@ -11,8 +11,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from engine.audio.playback import Playlist
+from engine.casework.batches import Batch
 from engine.casework.suspects.enrolment import EnrolledRecording, KnownRecording
+from engine.casework.suspects.interviews import Interview
 from engine.casework.suspects.known_voice import ONE_SPEAKER
+from engine.domain.lists import HiddenRows
+from engine.domain.progress import Progress
 from engine.domain.recording import Recording
 from engine.domain.voices import Diarization
 from engine.domain.wording import clock, seconds
@@ -20,6 +24,7 @@ from engine.domain.workspace import Suspect
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.people.base import update_case
 from forensic_app.gui.suspects.person_form import PersonForm
+from forensic_app.gui.suspects.which_voice import VoiceQueue
 from forensic_app.gui.text import tr, trn
 from forensic_app.gui.widgets.controls import frame, row
 from forensic_app.gui.widgets.dialogs import Form, pick_file, pick_files
@@ -27,7 +32,9 @@ from forensic_app.gui.widgets.hidden_rows import run_on_list
 from forensic_app.gui.widgets.listening import ListenButton
 
 if TYPE_CHECKING:
-    from engine.casework.batches import Batch
+    from engine.casework.workspace import Workspace
+
+_Listed = tuple[Batch[EnrolledRecording], list[Interview]]
 
 
 def enrol(parent: QWidget, desk: Desk) -> None:
@@ -57,16 +64,29 @@ def add_recordings(parent: QWidget, desk: Desk, suspect: Suspect) -> None:
 
 
 def enrol_list(parent: QWidget, desk: Desk) -> None:
+    def work(path: Path, workspace: Workspace, progress: Progress, hidden: HiddenRows | None) -> _Listed:
+        batch = workspace.suspects.enrol_list(path, hidden_rows=hidden, progress=progress)
+        return batch, workspace.suspects.interviews(path, batch.failures, hidden, progress)
+
+    def listed(outcome: _Listed) -> None:
+        batch, waiting = outcome
+        if not waiting:
+            _enrolled(desk, batch)
+            return
+        queue = VoiceQueue(parent, desk, waiting)
+        queue.rejected.connect(lambda: _enrolled(desk, batch))
+        queue.ask_voices(partial(enrol_rest, batch))
+
+    def enrol_rest(first: Batch[EnrolledRecording], chosen: list[KnownRecording]) -> None:
+        def ended(rest: Batch[EnrolledRecording]) -> None:
+            failures = (*(one for one in first.failures if one.name not in settled), *rest.failures)
+            _enrolled(desk, Batch(first.done + rest.done, failures, first.notices + rest.notices))
+
+        settled = {known.label for known in chosen}
+        desk.run(tr("Enrolling"), lambda ws, progress: ws.suspects.enrol(chosen, progress=progress), ended)
+
     def chosen(path: Path) -> None:
-        run_on_list(
-            parent,
-            desk,
-            tr("Enrolling"),
-            lambda workspace, progress, hidden: workspace.suspects.enrol_list(
-                path, hidden_rows=hidden, progress=progress
-            ),
-            lambda batch: _enrolled(desk, batch),
-        )
+        run_on_list(parent, desk, tr("Enrolling"), partial(work, path), listed)
 
     pick_file(parent, tr("A list with the columns name and file"), chosen, tr("Lists (*.csv *.tsv *.txt *.xlsx)"))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 from PySide6.QtCore import (
@@ -18,7 +19,9 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOpt
 
 from forensic_app.gui.text import tooltip, tr
 from forensic_app.gui.theme import colours
+from forensic_app.gui.views import View
 from forensic_app.gui.widgets.controls import fill_menu
+from forensic_app.gui.widgets.exporting import export_table
 
 Record = TypeVar("Record")
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
@@ -215,7 +218,28 @@ class Table(QTableView, Generic[Record]):
         self.chosen.emit()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self._menu.popup(event.globalPos())
+        menu = fill_menu(QMenu(self), *self._menu.actions(), None)
+        menu.aboutToHide.connect(menu.deleteLater)
+        if self._view():
+            texts = {"": tr("Copy the table"), "xlsx": tr("Export to Excel…"), "csv": tr("Export as CSV…")}
+            for suffix, text in texts.items():
+                menu.addAction(text, partial(self.export, suffix))
+        menu.popup(event.globalPos())
+
+    def export(self, suffix: str) -> None:
+        """Writes the rows as they are shown, filtered and sorted. With no `suffix` they go to the clipboard."""
+        columns, cells = self.rows.columns, None
+        if all(record is not None for record in self.rows.records):
+            rows = ([column.text(one) for column in columns] for one in cast(Sequence[Record], self.rows.records))
+            cells = [[column.title for column in columns], *rows]
+        if view := self._view():
+            export_table(view, view.desk, self.accessibleName(), cells, suffix)
+
+    def _view(self) -> View | None:
+        owner = self.parentWidget()
+        while owner and not isinstance(owner, View):
+            owner = owner.parentWidget()
+        return owner
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

@@ -98,8 +98,9 @@ def test_call_records_go_to_their_files_and_doubtful_rows_are_named(workspace, c
         "june/b.wav": CallRecord("noon", "1", "2"),
         "july/b.wav": CallRecord(),
     }
-    for failure, cause in zip(batch.failures, ["any of 2 files", "not among", "other details"], strict=True):
+    for failure, cause in zip(batch.failures, ["any of 2 files", "other details"], strict=True):
         assert cause in failure.message
+    assert "rows with no recording: 1. The first is line 5, “lost.wav”" in batch.notices[0]
 
 
 def test_call_records_can_follow_later(workspace, case, folder, tmp_path):

@@ -51,8 +51,8 @@ def test_a_man_and_a_woman_of_one_name_stay_two_suspects(workspace, tmp_path):
 
 def test_a_carriers_headers_are_known_and_the_rest_are_named(described):
     batch = described("File name,Start time,Caller,Caller number,Called number,Cell\na.wav,14:32,Al,0770,0163,7\n")
-    assert batch.done[0].exhibit.call == CallRecord("14:32", "0770", "0163")
-    assert "ignored: “Caller”, “Cell”" in batch.notices[0]
+    assert batch.done[0].exhibit.call == CallRecord("14:32", "0770", "0163", (("Caller", "Al"), ("Cell", "7")))
+    assert "only kept as text: “Caller”, “Cell”" in batch.notices[0]
 
 
 def test_a_later_list_corrects_what_it_gives_and_erases_nothing(described):

@@ -21,7 +21,8 @@ def test_hidden_rows_wait_for_a_decision(voxcase, tmp_path, command, listing, co
     with_hidden_row(tmp_path / "list.xlsx", [column, "File", "Officer"], ["Ann", "in/a.wav"], ["Ben", "in/b.wav"])
     refusal = voxcase(*command, "list.xlsx", status=1).stderr
     assert [part in refusal for part in ("row 3: ", "Ben", "--hidden-rows skip")] == [True] * 3
-    assert "ignored: “Officer”" in voxcase(*command, "list.xlsx", "--hidden-rows", "skip").stderr
+    fate = "only kept as text" if "--calls" in command else "ignored"
+    assert f"{fate}: “Officer”" in voxcase(*command, "list.xlsx", "--hidden-rows", "skip").stderr
     assert [name in voxcase(*listing).stdout for name in ("Ann", "Ben")] == [True, False]
     voxcase(*command, "list.xlsx", "--hidden-rows", "include")
     assert "Ben" in voxcase(*listing).stdout
