@@ -13,7 +13,7 @@ _UNHEARD_S2 = 3.0
 
 
 def agreement(tracks: Ints, seconds: Floats, labels: Ints, groups: int) -> Floats:
-    """(groups, groups), to add to their plda. It is 0 for two that never met in a window."""
+    """Returns a matrix to add to the groups' similarities. It is 0 for two that never met in a window."""
 
     def shared(places: Ints) -> Floats:
         spoken = np.zeros((groups, len(places)))

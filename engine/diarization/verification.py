@@ -28,7 +28,7 @@ _SPLIT_GATE, _SPLIT_GATE_SLOPE = 0.5, 1.1
 """Halves are not embedded if their segments' centroids are nearer than this share, which falls with the root of the
 shorter half's seconds. A lower gate is quicker, and leaves more pairs of similar people as one."""
 _MERGE_GATE = 0.3
-"""Nor are clusters whose centroids are further apart than this share."""
+"""Nor are long clusters whose centroids are further apart than this share."""
 _LEAST_HALF_S = 3.0
 """Shorter halves find a few more brief speakers, and split off more sentences that were said in another manner."""
 _MOST_EMBEDDED_S = 6.0
@@ -68,8 +68,8 @@ class Verifier:
     def verified(self, labels: Ints) -> tuple[Ints, Bools]:
         """Returns each segment's cluster, and whether it is in the smaller half of one that may hold two people."""
         clusters = [one for label in np.unique(labels) for one in self._split(np.flatnonzero(labels == label))]
-        while len(clusters) > 1:
-            pair = max(combinations(clusters, 2), key=lambda pair: self._score(*pair))
+        while pairs := [pair for pair in combinations(clusters, 2) if self._may_merge(*pair)]:
+            pair = max(pairs, key=lambda pair: self._score(*pair))
             if self._score(*pair) < self._plda.threshold(_MERGE_FROM):
                 break
             clusters = [*(one for one in clusters if one not in pair), self._merged(*pair)]
@@ -94,6 +94,11 @@ class Verifier:
             return [self._merged(first, second)]
         return self._split(first.rows) + self._split(second.rows)
 
+    def _may_merge(self, first: _Cluster, second: _Cluster) -> bool:
+        """A short cluster's centroid is too noisy to rule anything out."""
+        is_short = self._shorter_s(first, second) < _MOST_EMBEDDED_S
+        return is_short or self._centroid_similarity(first, second) > self._plda.threshold(_MERGE_GATE)
+
     def _merged(self, first: _Cluster, second: _Cluster) -> _Cluster:
         smaller = min(first.rows, second.rows, key=self._seconds)
         is_sure = self._score(first, second) >= self._plda.threshold(self._split_under + _DOUBTED_BAND)
@@ -103,9 +108,7 @@ class Verifier:
 
     def _score(self, first: _Cluster, second: _Cluster) -> float:
         if (first, second) not in self._scores:
-            is_near = self._centroid_similarity(first, second) > self._plda.threshold(_MERGE_GATE)
-            score = self._vector(first) @ self._vector(second) + self._prior(first, second) if is_near else -np.inf
-            self._scores[first, second] = float(score)
+            self._scores[first, second] = float(self._vector(first) @ self._vector(second)) + self._prior(first, second)
         return self._scores[first, second]
 
     def _prior(self, first: _Cluster, second: _Cluster) -> float:
