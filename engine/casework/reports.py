@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine import SOFTWARE
@@ -10,7 +10,7 @@ from engine.casework.cases import get_case, template_for
 from engine.casework.context import Context, required
 from engine.domain.errors import VoxcaseError
 from engine.domain.searches import LeadReport
-from engine.domain.workspace import Report
+from engine.domain.workspace import Case, Report
 from engine.runtime.output_kinds import PDF, SIGNED_PDF
 from engine.runtime.outputs import Output
 from engine.store import audit, codec, exhibits, ledger, reports, searches
@@ -55,19 +55,29 @@ class Reports:
             pass
         return report
 
-    def _try_to_issue(self, search_id: str, examiner: str, template: str | Path, held: set[str]) -> Report | None:
-        """The PDF is made outside the write lock. Returns None if another report took its number meanwhile."""
+    def preview(self, search_id: str, examiner: str | None = None, template: str | Path | None = None) -> bytes:
+        """Returns the report that `issue` would give, marked as a draft and with no number. Nothing is stored."""
         from engine.report.lead import render_lead_report  # ReportLab is slow to load
 
-        store, now = self._store, codec.now()
-        with store.reading() as db:
+        case, content = self._content(search_id, examiner or self._context.actor)
+        return render_lead_report(replace(content, number=""), template or template_for(case, "lead"))
+
+    def _content(self, search_id: str, examiner: str) -> tuple[Case, LeadReport]:
+        now = codec.now()
+        with self._store.reading() as db:
             case = get_case(db, searches.summary(db, search_id).case_id)
             number, head = reports.next_number(db, now.year), audit.head(db)[1]
             search, validations = searches.get(db, search_id), searches.validations(db, search_id)
             dismissed = searches.dismissed(db, search_id)
-        pdf = render_lead_report(
-            LeadReport(number, case.title, examiner, now, SOFTWARE, head, search, validations, dismissed), template
-        )
+        return case, LeadReport(number, case.title, examiner, now, SOFTWARE, head, search, validations, dismissed)
+
+    def _try_to_issue(self, search_id: str, examiner: str, template: str | Path, held: set[str]) -> Report | None:
+        """The PDF is made outside the write lock. Returns None if another report took its number meanwhile."""
+        from engine.report.lead import render_lead_report
+
+        store, (case, content) = self._store, self._content(search_id, examiner)
+        number, now, head, search = content.number, content.issued_at, content.audit_head, content.search
+        pdf = render_lead_report(content, template)
         with store.files.staging() as staging:
             staged = store.files.stage(staging, [pdf])
             report = Report(codec.new_id(), number, case.id, search_id, staged.sha256, now, examiner, head)

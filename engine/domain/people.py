@@ -147,6 +147,8 @@ class Overview:
     """A recording that only repeats another's audio is not among them."""
     repeats: int
     suspects: int
+    nameless_leads: int
+    """The number of leads to suspects who are not in this workspace."""
     people: tuple[Person, ...]
     """Those with a lead come first, then those with a possible, and then the rest by their number of calls."""
     links: CaseLinks | None
@@ -180,6 +182,8 @@ class Overview:
             f"{counted(tiers.count(Tier.LEAD), 'person', 'people')}, and only a possible for "
             f"{tiers.count(Tier.POSSIBLE):,}."
         )
+        if self.nameless_leads:
+            found += f" Not shown: {counted(self.nameless_leads, 'lead')} to suspects who are not in this workspace."
         return (
             f"{counted(len(self.calls), 'call')}, with {counted(several, 'person', 'people')} heard in several and "
             f"{counted(len(people) - several, 'voice')} linked to no other.{repeats * bool(self.repeats)} "

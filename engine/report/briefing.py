@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from engine.domain.people import Overview, Person, Recommendation, Tier, listed
+from engine.domain.people import Overview, Person, Recommendation, Tier
 from engine.domain.wording import Wording, clock
 from engine.report import parts
 from engine.report.document import Identity, render
@@ -33,7 +33,7 @@ def render_briefing(briefing: Briefing, template: Template | Path | str = "brief
 
     def limits(flow: Flow) -> None:
         linking = [found.links.linking.cohort_sentence(say)] if found.links else []
-        for text in (*parts.phrases(say, "reading"), " ".join([*found.measured_against, *linking]), *parts.limits(say)):
+        for text in (*parts.phrases(say, "guide"), " ".join([*found.measured_against, *linking]), *parts.limits(say)):
             flow.paragraph(text, SMALL, 2, bullet="•")
 
     def record(flow: Flow) -> None:
@@ -68,7 +68,7 @@ def _people(flow: Flow, say: Wording, found: Overview) -> None:
 
     def row(person: Person) -> list[Cell]:
         numbers = [
-            say(f"people.{side}", numbers=listed(each, 1))
+            say(f"people.{side}", numbers=each[0] + f" (+{len(each) - 1:,})" * (len(each) > 1))
             for side, each in (("from", person.from_numbers), ("to", person.to_numbers))
             if each
         ]
@@ -84,7 +84,7 @@ def _people(flow: Flow, say: Wording, found: Overview) -> None:
     if shown:
         bold = {place for place, person in enumerate(shown) if person.tier is Tier.LEAD}
         header = columns(say, "person", "calls", "numbers", "might_be", "strongest")
-        flow.table(header, list(map(row, shown)), (11, 20, 26, 31, 15), bold)
+        flow.table(header, list(map(row, shown)), (12, 23, 28, 30, 14), bold)
     if rest := len(found.people) - len(shown):
         flow.paragraph(say("people.cut" if len(shown) == _MOST_PEOPLE else "people.rest", count=f"{rest:,}"), SMALL)
     flow.paragraph(say("people.refused", count=f"{len(found.refused):,}") if found.refused else "", SMALL)

@@ -46,7 +46,15 @@ class _Lead:
         report = self.report
         synthetic = any(exhibit.synthetic for exhibit in self.marks)
         reference = self.say("page.reference", number=report.number)
-        identity = Identity(reference, report.case, report.examiner, report.issued_at, report.software, synthetic)
+        identity = Identity(
+            reference,
+            report.case,
+            report.examiner,
+            report.issued_at,
+            report.software,
+            synthetic,
+            draft=not report.number,
+        )
         sections = {
             "summary": self.summary,
             "results": self.results,

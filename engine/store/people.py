@@ -62,3 +62,10 @@ def last_enrolled_at(db: Database) -> datetime | None:
            )"""
     ).fetchone()
     return max(map(datetime.fromisoformat, filter(None, times)), default=None)
+
+
+def nameless_leads(db: Database, search_ids: Sequence[str]) -> int:
+    """Counts these searches' leads to suspects who were erased, or who stayed behind when the case was exported."""
+    query = """SELECT count(*) FROM candidates
+        WHERE search_id IN (SELECT value FROM json_each(?)) AND lead AND suspect_id IS NULL"""
+    return int(db.execute(query, [codec.dump(list(search_ids))]).fetchone()[0])

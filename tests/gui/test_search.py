@@ -126,3 +126,9 @@ def test_compare_hands_the_pair_to_the_comparison_view(user, open_window, worksp
     user.go("People")
     user.click("Compare")
     assert user.view.subject == views.Pairing(call.voice("V2").id, workspace.suspects.get("Ben Birtle").id)
+
+
+def test_a_report_is_previewed_as_a_draft_before_it_is_issued(user, workspace):
+    user.click("Issue a report…")
+    assert "draft" in user.field("Preview of the report").document().getAllText(0).text().lower()
+    assert workspace.reports.all() == []

@@ -36,6 +36,7 @@ def overview_of(db: Database, case: Case) -> Overview:
         calls=tuple(calls),
         repeats=len(every) - len(calls),
         suspects=max((search.suspects for search in latest), default=0),
+        nameless_leads=people.nameless_leads(db, [search.id for search in latest]),
         people=tuple(ranked),
         links=found,
         refused=tuple(refused.values()),

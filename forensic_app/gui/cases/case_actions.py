@@ -151,7 +151,11 @@ def analyse(desk: Desk, exhibit_ids: Sequence[str], earlier_notes: Sequence[str]
 
 def export(parent: QWidget, desk: Desk, case: Case) -> None:
     def exported(path: Path, sha256: str, passphrase: str) -> None:
-        text = tr("The case is in {path}. Send this hash separately:", path=path)
+        text = tr(
+            "The case is in {path}, without the suspects, their names or your reviews of leads. Send this hash "
+            "separately:",
+            path=path,
+        )
         desk.noticed.emit(Notice(text, Tone.NOTICE, (f"SHA-256 {sha256}",)))
         if passphrase:
             why = tr("Copy the passphrase now: it is kept nowhere. Send it by another route than the file.")

@@ -3,11 +3,13 @@
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from engine.domain.workspace import Report
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr
 from forensic_app.gui.widgets.dialogs import Form
+from forensic_app.gui.widgets.pdf_preview import PdfPreview
 from forensic_app.gui.widgets.templates import TemplateField
 
 
@@ -19,6 +21,10 @@ def issue_report(parent: QWidget, desk: Desk, search_id: str) -> None:
     form = Form(parent, tr("Issue a report"), why, tr("Issue"))
     examiner = form.line(tr("Examiner"), str(desk.settings.value("examiner", "")), required=True)
     template = TemplateField(form, tr("Template"), "lead", desk.now.case.template if desk.now.case else "")
+    preview = form.add("", PdfPreview())
+    form.resize(min(parent.window().width() - 60, 900), parent.window().height() - 40)
+    title = tr("Writing the preview")
+    desk.run(title, lambda ws, _: ws.reports.preview(search_id), lambda pdf: isValid(preview) and preview.show_pdf(pdf))
 
     def issue(examiner: str, template: str) -> None:
         desk.settings.setValue("examiner", examiner)

@@ -6,6 +6,7 @@ import pytest
 from engine.casework.intake.call_times import call_times
 from engine.casework.intake.phone_numbers import usual_spellings
 from engine.casework.people.advice import decisions, worth_hearing
+from engine.casework.workspace import Workspace
 from engine.domain.errors import VoxcaseError
 from engine.domain.people import Question
 from engine.domain.workspace import CallRecord, Review
@@ -148,3 +149,12 @@ def test_a_blind_case_is_analysed_and_never_scored(workspace, heron):
     assert (found.is_current, found.links, [one.results for one in found.people]) == (True, None, [(), ()])
     with pytest.raises(VoxcaseError, match="is blind"):
         workspace.people.briefing(case.id)
+
+
+def test_a_colleague_gets_the_names_and_is_told_of_the_leads_that_stayed_behind(found, workspace, heron, tmp_path):
+    workspace.people.name(heron.voice("c1"), "The courier")
+    workspace.custody.export_case(heron.id, tmp_path / "heron.zip")
+    with Workspace(tmp_path / "theirs") as theirs:
+        arrived = theirs.people.overview(theirs.custody.import_case(tmp_path / "heron.zip").id)
+    assert "Not shown: 3 leads to suspects who are not in this workspace." in arrived.summary
+    assert "The courier" in [one.name for one in arrived.people]
