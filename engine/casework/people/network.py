@@ -34,7 +34,7 @@ class LineUse:
 
 def lines_used(found: Overview) -> list[LineUse]:
     """Returns each telephone line with its calls, the busiest first."""
-    heard = defaultdict(dict[int, Person])
+    heard: dict[str, dict[int, Person]] = defaultdict(dict)
     for person in found.people:
         for member in person.members if person.stands_out else ():
             heard[member.exhibit.id][person.number] = person

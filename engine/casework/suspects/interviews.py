@@ -36,15 +36,15 @@ def interviews(context: Context, recordings: Sequence[KnownRecording], progress:
     """Returns those of the recordings that hold several voices. Nothing is stored, and no score is given out."""
     system = context.system
 
-    def hear(known: KnownRecording, progress: Progress) -> tuple[Diarization, dict[str, Voiceprint]]:
+    def hear(known: KnownRecording, progress: Progress) -> tuple[KnownRecording, Diarization, dict[str, Voiceprint]]:
         recording = context.decode(known.path, coding=known.coding)
         found, prints = context.diarizer.diarize(recording, progress=progress), {}
         for voice in found.voices:
             with suppress(Refusal):
                 prints[voice.label] = system.voiceprint(recording, found.usable_speech(voice))
-        return found, prints
+        return known, found, prints
 
-    batch = run_batch(recordings, lambda one: one.name, hear, lambda one, got: (one, *got), progress, "Finding voices")
+    batch = run_batch(recordings, lambda one: one.name, hear, lambda _, got: got, progress, "Finding voices")
     heard = [one for one in batch.done if len(one[1].voices) > 1]
     voices = [(place, label) for place, (_, _, prints) in enumerate(heard) for label in prints]
     names, recurring = [suspects.name_key(heard[place][0].name) for place, _ in voices], set()
