@@ -39,9 +39,9 @@ def ask_layout(parent: QWidget, desk: Desk, path: Path, chosen: Callable[[Record
         headings = {-1: tr("None"), **dict(enumerate(found.header))}
         fields = {column: form.choice(title, headings, earlier.get(column)) for column, title in _COLUMNS.items()}
         orders = {"": tr("Not known"), DAY_FIRST: tr("1 February"), MONTH_FIRST: tr("2 January")}
-        order = form.choice(tr("01/02 means"), orders, earlier.get("order"))
+        order = form.choice(tr("01/02 means"), orders, str(earlier.get("order", "")))
         zones = {"": tr("Not known"), **{name: name for name in sorted(available_timezones())}}
-        zone = form.choice(tr("Time zone"), zones, earlier.get("zone"))
+        zone = form.choice(tr("Time zone"), zones, str(earlier.get("zone", "")))
 
         def places() -> dict[str, int]:
             return {column: field.value for column, field in fields.items() if field.value >= 0}

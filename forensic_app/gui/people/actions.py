@@ -69,10 +69,13 @@ def join(parent: QWidget, desk: Desk, found: Overview | None, person: Person) ->
         listen.offer(one and one.voice.id, voice_sound(one.exhibit, one.voice) if one else None)
         form.check()
 
+    def accepted(other: Person) -> None:
+        desk.change(lambda workspace: workspace.people.join(person.id, other.id))
+
     table.chosen.connect(chosen)
     table.show_records(others)
     form.require(lambda: table.current)
-    form.ask(lambda: (other := table.current) and desk.change(lambda ws: ws.people.join(person.id, other.id)))
+    form.ask(lambda: accepted(table.selected[0]))
 
 
 def confirm_callers(parent: QWidget, desk: Desk, found: Overview | None, people: Sequence[Person]) -> None:

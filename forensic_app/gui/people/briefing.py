@@ -57,5 +57,5 @@ class BriefingForm(Form):
 
         desk.change(
             lambda workspace: workspace.people.set_paragraph(case.id, text),
-            lambda _: accepted and pick_destination(owner, tr("Save the briefing"), case.title, "pdf", write),
+            lambda _: pick_destination(owner, tr("Save the briefing"), case.title, "pdf", write) if accepted else None,
         )

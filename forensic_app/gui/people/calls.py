@@ -11,7 +11,7 @@ from forensic_app.gui.people import actions
 from forensic_app.gui.people.graph import CallerGraph
 from forensic_app.gui.text import tr
 from forensic_app.gui.views import View
-from forensic_app.gui.widgets.controls import Line, button, column, label, row, splitter
+from forensic_app.gui.widgets.controls import button, column, label, row, splitter
 from forensic_app.gui.widgets.listening import ListenButton, voice_sound
 from forensic_app.gui.widgets.tables import Column, Table
 
@@ -22,13 +22,13 @@ class CallsPanel(QWidget):
         self._view, desk = view, view.desk
         self._person: Person | None = None
         self.table = table = Table(tr("Calls"), _columns(), lambda member: member.voice.id, several=True)
-        self.graph, self._measured = CallerGraph(), Line(kind="muted")
+        self.graph, self._measured = CallerGraph(), label(kind="muted")
         this, linked = self._listen = (
             ListenButton(desk, tr("Listen to this call")),
             ListenButton(desk, tr("Listen to the linked call")),
         )
         table.chosen.connect(self._show_call)
-        table.opened.connect(lambda: (member := table.current) and desk.go("timeline", member.exhibit))
+        table.opened.connect(lambda: desk.go("timeline", table.current.exhibit) if table.current else None)
         self.graph.picked.connect(table.select)
         on_link = partial(view.command_on, lambda: one.link if self.isVisible() and (one := table.current) else None)
         verdicts = [
@@ -45,7 +45,7 @@ class CallsPanel(QWidget):
     def show_person(self, person: Person | None, linking: Linking | None) -> None:
         self._person = person
         self.table.show_records(person.members if person else ())
-        words = tr("A link is a reason to investigate, not proof that two calls have one speaker.")
+        words = tr("A link is not proof that two calls have one speaker.")
         self._measured.setText(f"{words} {linking.cohort_sentence()}" if linking else "")
         if person and not self.table.selected:  # the weakest link is the one to listen to
             weakest = person.caller.weakest

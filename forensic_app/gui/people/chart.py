@@ -107,7 +107,8 @@ class Chart(QWidget):
 class ChartView(PeopleBase):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.chart, self._scroll, self._key = Chart(), QScrollBar(pageStep=_PAGE), Line(kind="muted")
+        self.chart, self._scroll, self._key = Chart(), QScrollBar(), Line(kind="muted")
+        self._scroll.setPageStep(_PAGE)
         self._scroll.setAccessibleName(tr("Which people the chart shows"))
         self._scroll.valueChanged.connect(lambda: self.show_overview(self.found))
         self.chart.picked.connect(lambda person: desk.go("people", person))

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from engine.domain.links import Caller, Member, Verdict, graph_places
+from engine.domain.people import capped_text
 from forensic_app.gui.text import tr
 from forensic_app.gui.theme import colours
 
@@ -74,6 +75,7 @@ class CallerGraph(QWidget):
             colour, width = (theme.contrast, 3.0) if link is weakest else (theme.muted, 1.2)
             painter.setPen(QPen(QColor(colour), width, style))
             painter.drawPolyline([start, corner := QPointF(start.x(), end.y()), end])
-            spare = end.x() - start.x() - metrics.horizontalAdvance(link.lr_text)
+            ratio = capped_text(link.strength.lr) if link.strength else ""
+            spare = end.x() - start.x() - metrics.horizontalAdvance(ratio)
             if radius >= _SMALLEST_NUMBERED and spare > 2 * radius:
-                painter.drawText(corner + QPointF(spare / 2, -5), link.lr_text)
+                painter.drawText(corner + QPointF(spare / 2, -5), ratio)

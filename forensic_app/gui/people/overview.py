@@ -35,7 +35,9 @@ class OverviewView(PeopleBase):
         self._decisions.empty_text = tr("Nothing is waiting for you.")
         self._listen = ListenButton(desk, tr("Listen to the call"))
         self._hearing.chosen.connect(self._offer_call)
-        self._hearing.opened.connect(lambda: (call := self._hearing.current) and desk.go("people", call.person))
+        self._hearing.opened.connect(
+            lambda: desk.go("people", call.person) if (call := self._hearing.current) else None
+        )
         self._people.opened.connect(lambda: desk.go("people", self._people.current))
         self._decisions.chosen.connect(self.sync)
         self._arrange()

@@ -24,7 +24,11 @@ def issue_report(parent: QWidget, desk: Desk, search_id: str) -> None:
     preview = form.add("", PdfPreview())
     form.resize(min(parent.window().width() - 60, 900), parent.window().height() - 40)
     title = tr("Writing the preview")
-    desk.run(title, lambda ws, _: ws.reports.preview(search_id), lambda pdf: isValid(preview) and preview.show_pdf(pdf))
+    desk.run(
+        title,
+        lambda ws, _: ws.reports.preview(search_id),
+        lambda pdf: preview.show_pdf(pdf) if isValid(preview) else None,
+    )
 
     def issue(examiner: str, template: str) -> None:
         desk.settings.setValue("examiner", examiner)

@@ -237,7 +237,7 @@ class Table(QTableView, Generic[Record]):
 
     def _view(self) -> View | None:
         owner = self.parentWidget()
-        while owner and not isinstance(owner, View):
+        while owner is not None and not isinstance(owner, View):
             owner = owner.parentWidget()
         return owner
 
