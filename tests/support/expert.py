@@ -50,7 +50,6 @@ def complete_draft(user, look=_unseen):
     user.click("The examiner")
     user.type("Name", "Sam Field")
     user.type("Qualifications (required)", "MSc in forensic speech science.")
-    user.type("Who edited as “s.field”", "Sam Field")
     user.click("Save")
     user.click("Exhibits")
     user.type("Q1: exhibit number", "PS/1")
