@@ -31,7 +31,7 @@ def distributions_figure(
             np.histogram(tally.log10_lr, edges, weights=counts)[0] / counts.sum() / (edges[1] - edges[0])
             for counts in (tally.same, tally.different)
         )
-    y = _linear_axis(say("plot.density"), max(same.max(), different.max()))
+    y = _linear_axis(say("plot.density"), max(same.max(), different.max()) or 1.0)
     series = tuple(
         Series(say(f"plot.{ink}"), np.repeat(edges, 2), np.pad(np.repeat(density, 2), 1), ink, Shape.AREA)
         for ink, density in ((Ink.SAME, same), (Ink.DIFFERENT, different))

@@ -47,7 +47,7 @@ def test_the_zoo_counts_a_different_speaker_trial_for_both_speakers():
 
 
 def test_what_lies_beyond_the_bounds_is_shaded():
-    assert plots.tippett_figure(SMALL, bounds=(-1, 2)).shading.ranges == ((-3, -1), (2, 3))
+    assert plots.tippett_figure(SMALL, bounds=(-1, 2)).shading.ranges == ((-2, -1), (2, 3))
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -64,3 +64,10 @@ def test_everything_lies_inside_the_axes(same, different, case):
         for axis, values in ((figure.x, x), (figure.y, y)):
             assert axis.low < axis.high
             assert np.all((axis.low - 1e-9 <= values) & (values <= axis.high + 1e-9))
+
+
+def test_far_outliers_are_cropped_and_the_shares_still_count_them():
+    tally = Tally.of(np.array([1.0, 1.5, 2, 2.5, 40]), np.array([-60, -2.5, -2, -1.5, -1]))
+    figure = plots.distributions_figure(tally, bounds=(-1, 2))
+    assert (figure.x.low, figure.x.high) == (-3, 3)
+    assert np.trapezoid(figure.series[0].y, figure.series[0].x) == pytest.approx(4 / 5)
