@@ -92,6 +92,8 @@ def of_case(db: Database, case_id: str, kinds: Kinds) -> Rows:
     }
     for row in rows["derived"] + rows["note_entries"]:
         row["data"] = None if row["data"] is None else base64.b64encode(row["data"]).decode()
+    for row in rows["signatures"]:
+        row["revisions"] = base64.b64encode(row["revisions"]).decode()
     for row in rows["notes"]:
         row.update(suspect_id=None)
     for row in rows["candidates"]:
@@ -175,6 +177,8 @@ def _insert(db: Database, table: str, rows: list[dict[str, Any]]) -> None:
 
 
 def _as_imported(table: str, row: dict[str, Any]) -> dict[str, Any]:
+    if table == "signatures":
+        return row | {"revisions": base64.b64decode(row["revisions"])}
     if row.get("data") is not None:
         return row | {"data": base64.b64decode(row["data"])}
     return row | {"reports": {"imported": True}, "notes": {"received": True}}.get(table, {})

@@ -78,6 +78,17 @@ def test_the_defence_gets_the_signature_and_the_population_and_tests_outside_the
         assert defence.custody.verify().problems == ()
 
 
+def test_an_exported_case_keeps_its_signature_and_its_tests(workspace, report, tmp_path):
+    make_certificate(tmp_path / "sam.p12")
+    workspace.reports.sign(report.id, tmp_path / "sam.p12", "pässword", tmp_path / "signed.pdf")
+    test = workspace.sensitivity.run(report.comparison_id, Variation(Spans([(0, 1)])))
+    workspace.custody.export_case(report.case_id, tmp_path / "case.zip")
+    with Workspace(tmp_path / "other", "none-installed") as other:
+        other.custody.import_case(tmp_path / "case.zip")
+        assert other.reports.signed_pdf(report.id) == (tmp_path / "signed.pdf").read_bytes()
+        assert other.sensitivity.all(report.comparison_id) == (test,)
+
+
 def test_times_are_read_as_a_report_prints_them():
     assert times_of("0:07.5–0:12, 80-95,1:00:00-1:00:01").ranges == ((7.5, 12), (80, 95), (3600, 3601))
     for wrong in ("12-7", "7", "a-b", "1-2-3"):
