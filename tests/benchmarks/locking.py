@@ -12,6 +12,7 @@ from engine.casework import access
 from engine.casework.workspace import Workspace
 from engine.runtime.folders import RESOURCES
 from engine.systems.catalogue import load_system
+from engine.tables.reading import read_table
 from tests.support.locked import HALE
 
 DEMO = RESOURCES / "demo"
@@ -43,7 +44,7 @@ def one_round(folder, system, calls, credentials):
 
 if __name__ == "__main__":
     count, rounds = (*map(int, sys.argv[1:]), *(99, 5)[len(sys.argv) - 1 :])
-    calls = sorted(path for path in (DEMO / "calls").iterdir() if path.suffix != ".rttm")[:count]
+    calls = [row.path("file") for row in read_table(DEMO / "calls.csv", ["file"])][:count]
     system, results = load_system("builtin"), {None: [], HALE: []}
     for _ in range(rounds):
         for credentials, found in results.items():
