@@ -45,7 +45,7 @@ def load_demo(workspace: Workspace, progress: Progress = silent) -> Case:
     ids = [imported.exhibit.id for imported in batch.all_done()]
     workspace.exhibits.analyse(ids, progress).all_done()
     for call, exhibit in zip(calls, map(workspace.exhibits.get, ids), strict=True):
-        transcript = call.path("file").with_suffix(".json").read_bytes()
+        transcript = (_FILES / "transcripts" / call.path("file").with_suffix(".json").name).read_bytes()
         workspace.transcripts.adopt(exhibit.id, TRANSCRIPT.decode(transcript))
         if not exhibit.targets:
             caller = chosen_voice(exhibit, f"{call['caller_at_s']}s", exhibit.facts.name)

@@ -17,4 +17,5 @@ if __name__ == "__main__":
     for call in sorted(Path(__file__).parent.glob("calls/*.wav")):
         diarization = system.diarize(recording := decode(call))
         machine = replace(transcribe(whisper, recording, diarization), model=f"{whisper.name}, run in advance")
-        call.with_suffix(".json").write_bytes(TRANSCRIPT.encode(StoredTranscript(machine, diarization.voices)))
+        stored = TRANSCRIPT.encode(StoredTranscript(machine, diarization.voices))
+        (call.parent.with_name("transcripts") / f"{call.stem}.json").write_bytes(stored)

@@ -59,7 +59,7 @@ def test_only_the_caller_speaks_within_two_seconds_of_the_listed_moment(row):
 
 @pytest.mark.parametrize(("row", "call"), list(zip(CALLS, SCRIPT["call"], strict=True)), ids=range(3))
 def test_a_transcript_that_was_made_in_advance_is_of_its_own_call(row, call):
-    stored = TRANSCRIPT.decode(row.path("file").with_suffix(".json").read_bytes())
+    stored = TRANSCRIPT.decode((DEMO / "transcripts" / row.path("file").with_suffix(".json").name).read_bytes())
     heard, written = terms_in(text_of(stored.words)), set(terms_in(str(call)))
     assert stored.machine.model.endswith("run in advance")
     assert len(heard) > 100 and sum(term in written for term in heard) > 0.9 * len(heard)
