@@ -56,8 +56,8 @@ def measure_acoustics(speech: Samples) -> Acoustics:
     broad, fine = power @ _BROAD_BANDS, power @ _FINE_BANDS
     level = np.sqrt(broad).sum(axis=1)
     loud = level >= np.median(level)
-    statistics = [
-        [np.log(len(samples) / _RATE)],
+    statistics: list[Floats] = [
+        np.log([len(samples) / _RATE]),
         _pitch_and_voicing(frames[loud]),
         _long_term_spectrum(fine, loud),
         _modulation_spectrum(broad),
@@ -143,7 +143,7 @@ def _decay(bands: Floats) -> Floats:
     return np.r_[
         np.quantile(changes, [0.02, 0.1, 0.9, 0.98], axis=0).reshape(-1, 2).mean(axis=1),
         np.quantile(levels, [0.05, 0.25, 0.5, 0.75], axis=0).reshape(-1, 2).mean(axis=1),
-        np.corrcoef(changes + np.eye(*changes.shape), rowvar=False)[[0, 0, 2], [1, 3, 3]],
+        np.atleast_2d(np.corrcoef(changes + np.eye(*changes.shape), rowvar=False))[[0, 0, 2], [1, 3, 3]],
     ]
 
 

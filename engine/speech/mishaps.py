@@ -24,15 +24,15 @@ class Mishap(Enum):
 
     TOO_FAST = (
         "The speech seems too fast or too high for an adult, as when it is played at the wrong sample rate. "
-        "Listen to it, and correct its speed or use the original recording."
+        "Listen to it, and repair its speed or use the original recording."
     )
     TOO_SLOW = (
         "The speech seems too slow or too deep, as when it is played at the wrong sample rate. "
-        "Listen to it, and correct its speed or use the original recording."
+        "Listen to it, and repair its speed or use the original recording."
     )
     MISCODED = (
         "The audio seems wrongly decoded, as when A-law is read as µ-law or the reverse. "
-        "Listen to it, and import it with the right coding or have it exported again."
+        "Listen to it, and repair its coding or have it exported again."
     )
     WHISPER = "The speech seems whispered, since almost none of it is voiced. Use a recording of the normal voice."
     DENOISED = "Heavy noise reduction seems to have removed part of the voice. Use the recording as it was before that."

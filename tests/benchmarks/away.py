@@ -2,7 +2,8 @@
 
     python -m tests.benchmarks.away CHECKPOINT
 
-It fits `campplus` again without the speakers tested here. AMR-NB needs SoX with libsox-fmt-base.
+It fits `campplus` again without the speakers tested here, and without speechocean762.
+AMR-NB needs SoX with libsox-fmt-base.
 """
 
 import subprocess
@@ -77,19 +78,6 @@ def unfamiliar_conditions(system, sessions):
     print(f"{len({each.speaker for each in sessions})} speakers; refused {1 - kept**2:.1%} of trials with 5 s or more")
 
 
-def one_accent(system, sessions):
-    """Everyone in the database, and every caller, has the same first language and the same recording set-up."""
-
-    def halves(session):
-        speech, rng = net_speech(session), seeded(session.speaker)
-        return session, *(voiceprint(system, half, rng) for half in np.array_split(speech, 2))
-
-    rows = [row for row in each(halves, list({each.speaker: each for each in sessions}.values())) if all(row)]
-    sexes = np.array([row[0].sex.value for row in rows])
-    known, questioned = (system.model.voices(Gallery.of([[row[side]] for row in rows], sexes)) for side in (1, 2))
-    compare(system, "one accent", known, questioned, np.equal.outer(sexes, sexes), np.eye(len(rows), dtype=bool))
-
-
 def compare(system, title, known, questioned, fair, same):
     model = system.model
     for way, cohorts in ("alone", ()), ("with the cohort", map(model.cohort, (known, questioned))):
@@ -110,7 +98,6 @@ def main(checkpoint):
     system = read_system(work / "away", models_folder())
     system.load()
     unfamiliar_conditions(system, away)
-    one_accent(system, accented)
 
 
 if __name__ == "__main__":

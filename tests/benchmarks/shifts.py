@@ -71,7 +71,7 @@ def main():
     for session in read_manifest(MANIFEST).eval:
         sessions[session.speaker].append(session)
     speakers = [own for own in sessions.values() if len(own) > 1][:SPEAKERS]
-    sexes, sets = np.array([own[0].sex.value for own in speakers]), {}
+    sexes, sets = [own[0].sex.value for own in speakers], {}
     system.load()
     for name in DISTORTIONS:
         sets[name] = list(each(lambda own, name=name: recorded(system, own, name), speakers))
