@@ -92,7 +92,7 @@ def test_a_distorted_loudspeaker_across_a_hall_is_refused(call):
 def test_only_the_fast_leg_of_a_call_is_refused(shared):
     path = shared / "data/hard-calls/one-leg-fast.wav"
     assert check_for_mishaps(net_speech(path, 0)) is None
-    with pytest.raises(Refusal, match=r"too fast.*correct its speed"):
+    with pytest.raises(Refusal, match=r"too fast.*repair its speed"):
         check_for_mishaps(net_speech(path, 1))
 
 
