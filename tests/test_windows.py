@@ -5,7 +5,7 @@ import os
 import pytest
 
 from engine.casework.workspace import Workspace
-from engine.domain.workspace import WorkspaceUnavailable
+from engine.domain.errors import WorkspaceUnavailable
 from engine.runtime.files import nameless_file, remove, write_atomically
 from engine.runtime.unfinished import scratch_folder
 from tests.support.pitch_system import ANN, BEN, PitchSystem, record

@@ -7,9 +7,8 @@ from pathlib import Path
 from engine.casework.context import Context, logged_in_user
 from engine.casework.custody.archives import Archive, reading_archive, write_manifest, write_shelved, writing_archive
 from engine.domain.access import Credentials, Locked
-from engine.domain.errors import BadInput
+from engine.domain.errors import BadInput, WorkspaceUnavailable
 from engine.domain.progress import Progress, silent
-from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.files import naming, sha256_of
 from engine.runtime.folders import KEYRING
 from engine.runtime.outputs import check_place, real_path

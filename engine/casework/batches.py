@@ -6,9 +6,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Generic, TypeVar, cast
 
-from engine.domain.errors import Cancelled, ModelUnavailable, VoxcaseError
+from engine.domain.errors import Cancelled, ModelUnavailable, VoxcaseError, WorkspaceUnavailable
 from engine.domain.progress import Progress
-from engine.domain.workspace import Failure, WorkspaceUnavailable
+from engine.domain.workspace import Failure
 from engine.runtime.parallel import each
 
 Item = TypeVar("Item")

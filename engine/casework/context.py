@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from engine.audio.decode import decode, decode_repaired
 from engine.domain.access import RECOVERY
-from engine.domain.errors import BadInput, VoxcaseError
+from engine.domain.errors import BadInput, VoxcaseError, WorkspaceUnavailable
 from engine.domain.recording import Recording
 from engine.domain.repairs import Reading
-from engine.domain.workspace import Exhibit, WorkspaceUnavailable
+from engine.domain.workspace import Exhibit
 from engine.runtime.encryption import StoredPath
 from engine.runtime.files import sha256_of
 from engine.runtime.outputs import Output

@@ -28,7 +28,7 @@ from engine.casework.suspects.database import Suspects
 from engine.casework.transcripts.transcripts import Transcripts
 from engine.casework.voices.editing import Editing
 from engine.domain.access import Credentials
-from engine.domain.workspace import WorkspaceUnavailable
+from engine.domain.errors import WorkspaceUnavailable
 from engine.runtime.folders import workspace_folder
 from engine.runtime.scratch import Scratch
 from engine.runtime.unfinished import clear_abandoned

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from engine.domain.workspace import WorkspaceUnavailable
+from engine.domain.errors import WorkspaceUnavailable
 
 RECOVERY = "(recovery key)"
 """The log gives this as the actor when the recovery key unlocked the workspace."""

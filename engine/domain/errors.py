@@ -32,6 +32,10 @@ class WouldReplace(BadInput):
         )
 
 
+class WorkspaceUnavailable(VoxcaseError):
+    """The workspace cannot be read or written. Unlike one bad file, this ends a batch."""
+
+
 class ModelUnavailable(VoxcaseError):
     """A model or system is missing or altered. The text says how to get it."""
 

@@ -14,10 +14,6 @@ from engine.domain.spans import Spans
 from engine.domain.voices import Diarization, Marks, Role, Sex, Voice
 
 
-class WorkspaceUnavailable(VoxcaseError):
-    """The workspace cannot be read or written. Unlike one bad file, this ends a batch."""
-
-
 class NotFound(VoxcaseError):
     def __init__(self, kind: str, key: str) -> None:
         super().__init__(f"This workspace has no {kind} “{key}”.")

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from filelock import FileLock, Timeout
 
 from engine.domain.access import Locked
-from engine.domain.workspace import WorkspaceUnavailable
+from engine.domain.errors import WorkspaceUnavailable
 from engine.runtime.files import is_writable
 from engine.store import audit
 from engine.store.keyring import Key, is_locked

@@ -14,8 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from engine.domain.errors import VoxcaseError
-from engine.domain.workspace import WorkspaceUnavailable
+from engine.domain.errors import VoxcaseError, WorkspaceUnavailable
 from engine.runtime.encryption import StoredPath, encrypting
 from engine.runtime.files import remove
 from engine.runtime.folders import DATABASE as DATABASE

@@ -13,8 +13,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from engine.domain.access import RECOVERY, SHORTEST_PASSPHRASE, Credentials, WrongCredentials
-from engine.domain.errors import VoxcaseError
-from engine.domain.workspace import WorkspaceUnavailable
+from engine.domain.errors import VoxcaseError, WorkspaceUnavailable
 from engine.runtime.encryption import KEY_BYTES, NotAuthentic, decrypt, encrypt, stretch, subkey
 from engine.runtime.files import write_atomically
 from engine.runtime.folders import KEYRING

@@ -13,9 +13,8 @@ from types import ModuleType
 from filelock import FileLock, Timeout
 
 from engine.domain.access import Credentials
-from engine.domain.errors import VoxcaseError
+from engine.domain.errors import VoxcaseError, WorkspaceUnavailable
 from engine.domain.progress import Progress
-from engine.domain.workspace import WorkspaceUnavailable
 from engine.runtime.encryption import StoredPath, encrypting
 from engine.runtime.files import new_file, remove
 from engine.store import audit

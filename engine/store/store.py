@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from engine.domain.workspace import WorkspaceUnavailable
+from engine.domain.errors import WorkspaceUnavailable
 from engine.store import audit
 from engine.store.connections import Connections
 from engine.store.files import DATABASE, REWRITE, Files

@@ -1,27 +1,19 @@
 """Asking for a name and passphrase. A passphrase is never an option, since other users can read a command line."""
 
-from __future__ import annotations
-
 import os
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
-if TYPE_CHECKING:
-    from engine.domain.access import Credentials
+from engine.domain.access import Credentials
 
 
 def ask_credentials(*, new: bool = False) -> Credentials:
-    from engine.domain.access import Credentials
-
     name = _answer("VOXCASE_USER", "Your name")
     return Credentials(name, _answer("VOXCASE_UNLOCK", "Your passphrase", secret=True, twice=new))
 
 
 def ask_new_passphrase(name: str) -> Credentials:
-    from engine.domain.access import Credentials
-
     return Credentials(name, _answer("VOXCASE_NEW_UNLOCK", "The new passphrase", secret=True, twice=True))
 
 

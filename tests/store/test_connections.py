@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 import pytest
 from filelock import FileLock, Timeout
 
-from engine.domain.workspace import WorkspaceUnavailable
+from engine.domain.errors import WorkspaceUnavailable
 from engine.store import connections
 from engine.store.connections import database_uri
 from engine.store.library import Database

@@ -15,9 +15,9 @@ from engine.casework.derived_kinds import every_kind
 from engine.casework.reports import SIGNED
 from engine.casework.search.index import IndexCache
 from engine.domain.access import EVERY_ENTRY, LogFilter
-from engine.domain.errors import VoxcaseError
+from engine.domain.errors import VoxcaseError, WorkspaceUnavailable
 from engine.domain.progress import Progress, silent
-from engine.domain.workspace import AuditEntry, Case, Report, WorkspaceUnavailable
+from engine.domain.workspace import AuditEntry, Case, Report
 from engine.runtime.files import sha256_of
 from engine.store import audit, derived, integrity, reports
 from engine.store.files import Shelf, is_wanted

@@ -14,11 +14,11 @@ from urllib.parse import urlsplit
 from engine import __version__
 from engine.audio.decode import decode_repaired
 from engine.casework.voices.analysis import Analysis, analysis_of
-from engine.domain.errors import BadInput, ModelUnavailable
+from engine.domain.errors import BadInput, ModelUnavailable, WorkspaceUnavailable
 from engine.domain.evidence import SystemCard
 from engine.domain.progress import Progress, silent
 from engine.domain.recording import Recording
-from engine.domain.workspace import Exhibit, ExhibitVoice, WorkspaceUnavailable
+from engine.domain.workspace import Exhibit, ExhibitVoice
 from engine.runtime.scratch import Scratch
 from engine.runtime.unfinished import scratch_folder
 from engine.store import codec

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import pytest
 
 from engine.casework.workspace import Workspace
-from engine.domain.workspace import WorkspaceUnavailable
+from engine.domain.errors import WorkspaceUnavailable
 from tests.support.crashes import KINDS, Crashes
 from tests.support.pitch_system import BEN, PitchSystem, record
 from tests.support.platforms import posix_only

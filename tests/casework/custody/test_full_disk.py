@@ -12,8 +12,7 @@ from click.testing import CliRunner
 from engine.casework import access
 from engine.casework.backup import restore
 from engine.casework.workspace import Workspace
-from engine.domain.errors import BadInput
-from engine.domain.workspace import WorkspaceUnavailable
+from engine.domain.errors import BadInput, WorkspaceUnavailable
 from forensic_app.cli.main import main
 from tests.support.locked import HALE
 from tests.support.pitch_system import BEN, record

@@ -11,8 +11,7 @@ from engine.casework import access, backup
 from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
 from engine.domain.access import RECOVERY, Credentials, Locked, LogFilter, WrongCredentials
-from engine.domain.errors import BadInput, Cancelled, VoxcaseError
-from engine.domain.workspace import WorkspaceUnavailable
+from engine.domain.errors import BadInput, Cancelled, VoxcaseError, WorkspaceUnavailable
 from engine.runtime import scratch
 from engine.store import audit, keyring
 from engine.store.connections import Connection, database_uri
