@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.diarization.channel import Channel, segment_channels
 from engine.diarization.clustering import LEAST_VOICE_S, cluster
+from engine.diarization.scraps import find_scraps
 from engine.diarization.segment_plda import SegmentPlda
 from engine.diarization.segments import Segments, embed_segments
 from engine.diarization.swaps import find_swaps, legs_of, swap_note
@@ -59,13 +60,16 @@ def find_voices(
     swaps_s = find_swaps(plda, segments, embeddings)
     legs = legs_of(segments, swaps_s)
     labels, other_half = np.full(len(segments), -1), np.zeros(len(segments), bool)
+    scraps = np.zeros(len(segments), bool)
     for leg in np.unique(legs):
         own, rows = segments[legs == leg], embeddings[legs == leg]
         clusters = cluster(plda, rows, own.embedded_s, own.tracks)
         clusters, other_half[legs == leg] = Verifier(plda, own, rows, embed_whole).verified(clusters)
         labels[legs == leg] = labels.max() + 1 + clusters
+        scraps[legs == leg] = find_scraps(plda, channels, own, rows, clusters)
     turns = _turns(channels, segments, labels)
-    found = [one for leg in np.unique(legs) for one in _voices(channels, [turns[n] for n in set(labels[legs == leg])])]
+    candidates = ([turns[label] for label in set(labels[(legs == leg) & ~scraps])] for leg in np.unique(legs))
+    found = [one for of_leg in candidates for one in _voices(channels, of_leg)]
     if speakers:
         other_half[:] = False
         if len(found) != speakers:
@@ -73,7 +77,7 @@ def find_voices(
                 channels, segments, cluster(plda, embeddings, segments.embedded_s, segments.tracks, speakers)
             )
     found.sort(key=lambda turns: min(span for spans in turns for span in spans))
-    doubted = _second_person(channels, segments, labels, other_half)
+    doubted = _second_person(channels, segments, labels, other_half & ~scraps)
     marks = (
         replace(channel.marks_among([one[index] for one in found]), second_person=doubted[index])
         for index, channel in enumerate(channels)
