@@ -3,18 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from statistics import geometric_mean
 
 from engine.domain.transcripts import Doubt, Word
+from engine.transcription.doubts import with_doubts
 
 UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 """The scripts that put no space between words: Thai, Lao, Tibetan, Burmese, Khmer, kana and Chinese characters."""
 _STARTS_UNSPACED = re.compile(f"(?=\\w)[{UNSPACED}]")
 _LOOP_REPEATS, _LOOP_TOKENS = 4, 32
 """People repeat themselves too, and read out runs of zeros, but seldom both this often and for this long."""
-_SURE = 0.5
-"""Below this, the model thought some other wording likelier than the one that it wrote."""
-_PASSAGE_WORDS = 7
 _WORD_S, _DIGIT_S = 1.5, 0.8
 """The longest that a word lasts, and that each digit adds. Alignment stretches a word over speech that was skipped."""
 _VISIBLE_BYTES = [*range(33, 127), *range(161, 173), *range(174, 256)]
@@ -60,7 +57,7 @@ def words_of(tokens: Sequence[Token]) -> list[Word]:
     words = [word for group in groups if (word := _word(group)).text]
     if words and not _STARTS_UNSPACED.match(words[0].text):
         words[0] = replace(words[0], attached=False)
-    return [_doubted(words, place) for place in range(len(words))]
+    return with_doubts(words)
 
 
 def _characters(tokens: Sequence[Token]) -> Iterator[tuple[str, Token]]:
@@ -88,10 +85,3 @@ def _word(group: list[tuple[str, Token]]) -> Word:
         doubt=Doubt.LOOP if any(token.looped for _, token in group) else Doubt.NONE,
         attached=not written[0].isspace(),
     )
-
-
-def _doubted(words: list[Word], place: int) -> Word:
-    """A word is doubtful if it is improbable itself, or stands in a passage that is."""
-    word, reach = words[place], _PASSAGE_WORDS // 2
-    passage = geometric_mean(max(near.probability, 0.01) for near in words[max(place - reach, 0) : place + reach + 1])
-    return replace(word, doubt=Doubt.UNSURE) if not word.doubt and min(word.probability, passage) < _SURE else word

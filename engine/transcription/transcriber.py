@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,11 +14,12 @@ from engine.domain.spans import Spans
 from engine.domain.transcripts import Transcript, VoiceLanguage, Word
 from engine.domain.voices import Diarization, Voice
 from engine.runtime.parallel import cores, each
+from engine.transcription.doubts import may_be_invented, merit
 from engine.transcription.languages import ENGLISH, decide_languages, disputed, language_code
 from engine.transcription.tokens import words_of
 from engine.transcription.turns import sentences_of
 from engine.transcription.whisper import STATE_S, Whisper
-from engine.transcription.windows import Excerpt, Window, pack, speech_of
+from engine.transcription.windows import Excerpt, Window, halves, pack, speech_of
 
 _BATCH, _MOST_THREADS = 2, 2
 """Two windows in step decode a third faster than in turn. A third thread would take `small` past 2 GB."""
@@ -26,6 +28,8 @@ _MOST_OF_A_WINDOW = 0.7
 _SKIPPED_S = 2.5
 """Speech has no pause this long once it is packed, so Whisper skipped it."""
 _MOST_PASSES = 4
+_SHORTEST_HALVED_S = 6.0
+"""The halves of a shorter window would be scraps, which are easily misheard."""
 
 
 def transcribe(
@@ -73,6 +77,14 @@ def identify_languages(whisper: Whisper, recording: Recording, diarization: Diar
     return _languages(_Listener(whisper, recording, silent), diarization, {})
 
 
+class _Reading(NamedTuple):
+    """What one decoding made of a window. The words' times are within it."""
+
+    window: Window
+    words: list[Word]
+    cut_short: bool
+
+
 class _Listener:
     """Whisper at work on one recording. The windows that were encoded for their language are not encoded again."""
 
@@ -110,16 +122,30 @@ class _Listener:
                 break
         return words, [*missed, *speech]
 
-    def _decoded(self, windows: Sequence[Window], language: str) -> Iterator[tuple[Window, list[Word], bool]]:
-        def decode(batch: Sequence[Window]) -> list[tuple[Window, list[Word], bool]]:
-            states, lengths_s = [self._states(window) for window in batch], [window.duration_s for window in batch]
-            results = self._whisper.decode(states, lengths_s, language, self._translating)
-            return [(window, words_of(one.tokens), one.cut_short) for window, one in zip(batch, results, strict=True)]
+    def _decoded(self, windows: Sequence[Window], language: str) -> Iterator[_Reading]:
+        def decode(batch: Sequence[Window]) -> list[_Reading]:
+            return [kept for whole in self._read(batch, language) for kept in self._whole_or_halves(whole, language)]
 
         batches = [windows[at : at + _BATCH] for at in range(0, len(windows), _BATCH)]
         stage = "Translating" if self._translating else "Transcribing"
         for decoded in each(decode, batches, self._progress, stage, self._threads):
             yield from decoded
+
+    def _whole_or_halves(self, whole: _Reading, language: str) -> list[_Reading]:
+        """Hears a suspicious window again in halves, and keeps the better reading.
+
+        After a mutter, Whisper can follow its own text and ignore the clear speech that comes next. A fresh start ends
+        that, and needs none of the sampling by which Whisper's own fallback gives another text on each run.
+        """
+        if whole.window.duration_s < _SHORTEST_HALVED_S or not may_be_invented(whole.words):
+            return [whole]
+        parts = self._read(halves(self.recording, whole.window), language)
+        return parts if sum(merit(part.words) for part in parts) > merit(whole.words) else [whole]
+
+    def _read(self, batch: Sequence[Window], language: str) -> list[_Reading]:
+        states, lengths_s = [self._states(window) for window in batch], [window.duration_s for window in batch]
+        results = self._whisper.decode(states, lengths_s, language, self._translating)
+        return [_Reading(one, words_of(its.tokens), its.cut_short) for one, its in zip(batch, results, strict=True)]
 
     def _states(self, window: Window) -> Floats:
         known = self._encoded.get(window)

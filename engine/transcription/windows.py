@@ -104,18 +104,30 @@ def pack(recording: Recording, excerpts: Sequence[Excerpt]) -> list[Window]:
         count = math.ceil(left_s / _PLANNED_S)
         longest_s = min(left_s / count + _LEEWAY_S, _ROOM_S)
         shortest_s = max(left_s / count - _LEEWAY_S, left_s - (count - 1) * _PLANNED_S)
-        taken, taken_s = [], 0.0
-        while taken_s < shortest_s:
-            one = waiting.popleft()
-            if taken_s + one.duration_s > longest_s:
-                cut_s = _quietest_s(recording, one, shortest_s - taken_s, longest_s - taken_s)
-                waiting.appendleft(replace(one, start_s=cut_s))
-                one = replace(one, end_s=cut_s)
-            taken.append(one)
-            taken_s += one.duration_s
-        windows.append(Window(tuple(taken)))
-        left_s -= taken_s
+        windows.append(_take(recording, waiting, shortest_s, longest_s))
+        left_s -= windows[-1].duration_s
     return [*windows, Window(tuple(waiting))] if waiting else windows
+
+
+def halves(recording: Recording, window: Window) -> list[Window]:
+    """Cuts a window in two at a pause near its middle."""
+    waiting, middle_s = deque(window.excerpts), window.duration_s / 2
+    leeway_s = min(_LEEWAY_S, middle_s / 3)
+    return [_take(recording, waiting, middle_s - leeway_s, middle_s + leeway_s), Window(tuple(waiting))]
+
+
+def _take(recording: Recording, waiting: deque[Excerpt], shortest_s: float, longest_s: float) -> Window:
+    """Removes a window's speech from the front of the queue, up to an excerpt's end or else to the quietest moment."""
+    taken, taken_s = [], 0.0
+    while taken_s < shortest_s:
+        one = waiting.popleft()
+        if taken_s + one.duration_s > longest_s:
+            cut_s = _quietest_s(recording, one, shortest_s - taken_s, longest_s - taken_s)
+            waiting.appendleft(replace(one, start_s=cut_s))
+            one = replace(one, end_s=cut_s)
+        taken.append(one)
+        taken_s += one.duration_s
+    return Window(tuple(taken))
 
 
 def _quietest_s(recording: Recording, excerpt: Excerpt, from_s: float, to_s: float) -> float:

@@ -97,3 +97,46 @@ def test_speech_that_was_skipped_is_heard_again_and_then_reported_as_missed(call
     transcript = transcribe(StoppingEarly(cut_short), recording, diarization, {"V1": "English"})
     assert [word.start_s for word in transcript.words] == list(range(passes))
     assert transcript.missed == (Spans([(passes, 20)]),)
+
+
+class Scripted:
+    """Stands in for a Whisper that spreads the next of its readings over each window that it is given."""
+
+    name = "scripted"
+
+    def __init__(self, *readings):
+        self.readings = list(readings)
+
+    def encode(self, samples):
+        return samples
+
+    def decode(self, states, lengths_s, language, translate):
+        return [self._spread(*self.readings.pop(0), length_s) for length_s in lengths_s]
+
+    def _spread(self, text, chance, length_s):
+        edges_s = np.linspace(0, length_s, len(text.split()) + 1)
+        words = zip(text.split(), edges_s, edges_s[1:], strict=False)
+        return Decoding(tuple(Token(f" {word}".encode(), *span, chance) for word, *span in words), cut_short=False)
+
+
+THRICE = " ".join(["Go to the next one."] * 3)
+ASKED, ANSWERED = "What time would you like to come?", "Eight fifteen in the morning, please."
+
+
+@pytest.mark.parametrize(
+    ("readings", "kept", "doubtful"),
+    [
+        ([(THRICE, 0.9), (ASKED, 0.9), (ANSWERED, 0.9)], f"{ASKED} {ANSWERED}", False),
+        ([(ASKED, 0.2), (ASKED, 0.9), (ANSWERED, 0.9)], f"{ASKED} {ANSWERED}", False),
+        ([(THRICE, 0.9), (ASKED, 0.2), (ANSWERED, 0.2)], THRICE, True),
+        ([(ASKED, 0.9)], ASKED, False),
+    ],
+)
+def test_a_suspicious_window_is_heard_once_more_in_halves_and_the_better_reading_kept(call, readings, kept, doubtful):
+    recording = replace(call[0], channels=(call[0].channels[0][: 12 * RATE],))
+    diarization = Diarization((Voice("V1", (Spans([(0, 12)]),)),), (Marks(),))
+    whisper = Scripted(*readings)
+    words = transcribe(whisper, recording, diarization, {"V1": "English"}).words
+    assert (text_of(words), {bool(word.doubt) for word in words}) == (kept, {doubtful})
+    assert words[-1].end_s == pytest.approx(12)
+    assert whisper.readings == []

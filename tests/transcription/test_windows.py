@@ -6,7 +6,7 @@ from engine.domain.spans import Spans
 from engine.domain.transcripts import Word
 from engine.domain.voices import Diarization, Marks, Voice
 from engine.transcription.features import log_mel
-from engine.transcription.windows import Excerpt, Window, pack, speech_of
+from engine.transcription.windows import Excerpt, Window, halves, pack, speech_of
 
 NOISE = np.random.default_rng(0).normal(0, 0.1, 400 * RATE).astype(np.float32)
 
@@ -51,3 +51,13 @@ def test_the_spectrogram_is_librosas():
     power = np.abs(librosa.stft(NOISE[:RATE], n_fft=400, hop_length=160, pad_mode="reflect"))[:, :-1] ** 2
     expected = (np.log10(librosa.filters.mel(sr=RATE, n_fft=400, n_mels=80) @ power) + 4) / 4
     assert log_mel(NOISE[:RATE], 100) == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_window_is_halved_between_turns_or_at_a_breath():
+    samples = NOISE[: 40 * RATE].copy()
+    samples[round(11.5 * RATE) : round(11.8 * RATE)] = 0
+    turns = Excerpt(0, 9, 0), Excerpt(20, 31, 0)
+    assert halves(recording_of(samples), Window(turns)) == [Window(turns[:1]), Window(turns[1:])]
+    (first,), (second,) = (half.excerpts for half in halves(recording_of(samples), Window((Excerpt(0, 20, 0),))))
+    assert (first.start_s, second.end_s) == (0, 20)
+    assert 11.5 < first.end_s == second.start_s < 11.8
