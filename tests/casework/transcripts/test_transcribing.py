@@ -2,10 +2,12 @@
 
 import pytest
 
+from engine.casework import access
 from engine.casework.workspace import Workspace
 from engine.domain.errors import Cancelled
 from engine.domain.voices import Sex
 from engine.runtime.folders import RESOURCES
+from tests.support.locked import HALE, leaks
 from tests.support.pitch_system import ANN, BEN, PitchSystem
 
 CALL = RESOURCES / "demo/calls/synthetic-bank-security.wav"
@@ -46,3 +48,18 @@ def test_leads_come_first_and_a_cancelled_run_resumes(workspace, suspects, case,
     assert workspace.transcripts.transcribed(case.id) == ids[1:]
     assert [one.id for one in workspace.transcripts.make(ids).all_done()] == ids[:1]
     assert workspace.transcripts.get(ids[0]).document.transcript.languages[0].by_user
+
+
+def test_a_locked_workspace_makes_finds_and_exports_a_transcript_and_shows_none_of_it(
+    workspace, system, case, transcriber_models, tmp_path
+):
+    workspace.close()
+    access.lock(workspace.folder, HALE)
+    with Workspace(workspace.folder, system, transcriber_models, credentials=HALE) as locked:
+        (added,) = locked.exhibits.add(case.id, [CALL]).all_done()
+        assert len(locked.transcripts.make([added.exhibit.id]).all_done()) == 1
+        assert locked.transcripts.find.phrase("security team").items
+        locked.transcripts.export(added.exhibit.id, tmp_path / "call.txt")
+        assert "security" in (tmp_path / "call.txt").read_text(encoding="utf-8").lower()
+        assert leaks([locked.folder], ["security", "Security"]) == []
+        assert locked.custody.verify().problems == ()
