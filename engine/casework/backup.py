@@ -27,7 +27,7 @@ def back_up(context: Context, path: Path, progress: Progress, force: bool) -> No
     store = context.store
     with (
         store.files.using_reserve(),
-        writing_archive(context, _KIND, path, None, force) as archive,
+        writing_archive(context, _KIND, path, [None], force) as archive,
         scratch_folder(real_path(path).parent) as staging,
     ):
         with store.reading() as db:

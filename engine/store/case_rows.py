@@ -4,7 +4,7 @@ import base64
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from cattrs import BaseValidationError
 
 from engine.domain.errors import BadInput
-from engine.domain.workspace import Case, NotFound
+from engine.domain.workspace import Case, Exhibit, NotFound
 from engine.store import (
     blinding,
     case_validations,
@@ -116,7 +116,7 @@ def upgraded(rows: Rows, last_migration: str | None, kinds: Kinds) -> Rows:
     with closing(Database(memory=True, execute_plugins=False)) as db:
         migrations.apply(db, stop_before=later[0])
         for table in set(sealed_tables(db)) & set(rows):
-            _insert(db, table, rows[table])
+            insert_rows(db, table, rows[table])
         migrations.apply(db)
         return of_case(db, rows["cases"][0]["id"], kinds)
 
@@ -139,39 +139,50 @@ def insert(db: Database, case: Case, rows: Rows, kinds: Kinds) -> None:
     """Call inside `checking`. The rows may refer to nothing that was here before, and must all read back."""
     cases.save(db, case)
     for table, where in _TABLES.items():
-        _insert(db, table, rows[table])
+        insert_rows(db, table, rows[table])
         if table != "validations" and db.table(table).count_where(where, {"case": case.id}) != len(rows[table]):
             raise ValueError(table)
-    stored = set(files(rows))
-    for exhibit in exhibits.of_case(db, case.id):
+    adopt(db, case, exhibits.of_case(db, case.id), files(rows), kinds)
+    read_back(db, case.id)
+
+
+def adopt(db: Database, case: Case, arrived: Sequence[Exhibit], shelved: list[tuple[Shelf, str]], kinds: Kinds) -> None:
+    """Checks exhibits that came from a file, and indexes their derived records."""
+    stored = set(shelved)
+    for exhibit in arrived:
         if (Shelf.ORIGINALS, exhibit.facts.sha256) not in stored or exhibit.facts.synthetic != case.synthetic:
             raise ValueError(exhibit.id)
         derived.adopt(db, kinds, exhibit.id)
         for edit in edits.history(db, exhibit.id):
             if any(voice.exhibit_id != exhibit.id for voice in edits.other_side(db, edit).voices):
                 raise ValueError(edit.id)
-    for run in rows["runs"]:
+
+
+def read_back(db: Database, case_id: str) -> None:
+    """Reads every result of a case that came from a file, so that a damaged one is refused now."""
+    for run in list(db.query("SELECT id FROM runs WHERE case_id = ?", [case_id])):
         ledger.get(db, run["id"])
-    for summary in searches.summaries(db, case.id):
+    for summary in searches.summaries(db, case_id):
         searches.get(db, summary.id)
         searches.validations(db, summary.id)
-    for validation in case_validations.every(db, case.id):
+    for validation in case_validations.every(db, case_id):
         case_validations.trials(db, validation.id)
-    comparisons.every(db, case.id)
-    notes.every(db, case.id)
-    reports.every(db, case.id)
-    links.latest(db, case.id)
-    links.verdicts(db, case.id)
+    searches.leads(db, case_id, possibles=True)
+    comparisons.every(db, case_id)
+    notes.every(db, case_id)
+    reports.every(db, case_id)
+    links.latest(db, case_id)
+    links.verdicts(db, case_id)
     blinding.check(db)
 
 
-def _insert(db: Database, table: str, rows: list[dict[str, Any]]) -> None:
+def insert_rows(db: Database, table: str, rows: list[dict[str, Any]], of_suspects: bool = False) -> None:
     columns = list(db.table(table).columns_dict)
     verb = "INSERT OR IGNORE" if table == "validations" else "INSERT"
     for row in rows:
         row = _as_imported(table, row)
         plain = all(isinstance(value, str | int | bytes | None) for value in row.values())
-        if row.keys() != set(columns) or not plain or row.get("suspect_id"):
+        if row.keys() != set(columns) or not plain or (row.get("suspect_id") and not of_suspects):
             raise ValueError(table)
         db.execute(f"{verb} INTO {table} VALUES ({', '.join('?' * len(row))})", [row[key] for key in columns])
 

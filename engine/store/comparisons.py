@@ -42,7 +42,12 @@ def every(db: Database, case_id: str | None) -> list[ComparisonResult]:
 def get(db: Database, comparison_id: str) -> Comparison:
     found = result(db, comparison_id)
     if not (text := db.table("comparisons").get(found.id)["comparison"]):
-        cause = found.reason or "Its suspect was erased, or is in another workspace."
+        gone = (
+            "It was made in another workspace."
+            if found.suspect_id
+            else "Its suspect was erased, or is in another workspace."
+        )
+        cause = found.reason or gone
         raise VoxcaseError(f"The comparison {found.id} has nothing to report. {cause}")
     comparison: Comparison = codec.load(text, Comparison)
     return comparison

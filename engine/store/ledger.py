@@ -193,6 +193,20 @@ def forget_suspect(db: Database, suspect_id: str) -> None:
     db.execute("UPDATE run_sides SET suspect_id = NULL, name = '', sex = '' WHERE suspect_id = ?", [suspect_id])
 
 
+def forget_case(db: Database, case_id: str) -> None:
+    """Keeps the case's runs under no case, so that deleting it hides no score from a later report.
+
+    They take new ids, since an export of the case may be imported again.
+    """
+    for run in list(db.query("SELECT * FROM runs WHERE case_id = ?", [case_id])):
+        codec.upsert(db, "runs", run | {"id": (run_id := codec.new_id()), "case_id": None})
+        for table in "run_sides", "run_inputs":
+            for row in list(db.query(f"SELECT * FROM {table} WHERE run_id = ? ORDER BY rowid", [run["id"]])):
+                codec.upsert(db, table, row | {"id": codec.new_id(), "run_id": run_id})
+            db.execute(f"DELETE FROM {table} WHERE run_id = ?", [run["id"]])
+        db.execute("DELETE FROM runs WHERE id = ?", [run["id"]])
+
+
 def forget_exhibit(db: Database, exhibit: Exhibit) -> None:
     """Erases what the user typed. The hash stays, so that erasing a file and importing it again hides no score."""
     query = "UPDATE run_inputs SET label = '', language = '' WHERE original = ? AND exhibit_id = ?"

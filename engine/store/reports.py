@@ -8,6 +8,8 @@ from engine.domain.workspace import Copy, NotFound, Report
 from engine.store import codec
 from engine.store.library import Database
 
+CASE_DELETED = "case deleted"
+
 
 def add(db: Database, report: Report, subject_ids: Iterable[str]) -> None:
     codec.upsert(db, "reports", codec.columns(report))
@@ -16,7 +18,14 @@ def add(db: Database, report: Report, subject_ids: Iterable[str]) -> None:
 
 
 def next_number(db: Database, year: int) -> str:
-    issued = db.table("reports").count_where("NOT imported AND version = 1 AND number LIKE ?", [f"{year}-%"])
+    """The log keeps the numbers that went with a deleted case, so that none is used twice."""
+    (issued,) = db.execute(
+        """SELECT count(*) FROM (
+               SELECT number FROM reports WHERE NOT imported AND version = 1
+               UNION ALL SELECT value FROM audit, json_each(details, '$.numbers') WHERE action = ?
+           ) WHERE number LIKE ?""",
+        [CASE_DELETED, f"{year}-%"],
+    ).fetchone()
     return f"{year}-{issued + 1:04}"
 
 
@@ -72,13 +81,13 @@ def remove_copies(db: Database, copy_ids: Sequence[str]) -> None:
 
 
 def copies(db: Database, subject_ids: Iterable[str], since: datetime) -> list[Copy]:
-    """Returns the copies of these subjects, and the backups made since a time."""
+    """Returns the copies of these subjects, and the backups made since a time. Each file is listed once."""
     rows = db.query(
         """SELECT * FROM copies WHERE subject_id IS NULL AND made_at >= ?
            OR subject_id IN (SELECT value FROM json_each(?)) ORDER BY made_at""",
         [since.isoformat(), codec.dump(list(subject_ids))],
     )
-    return [codec.record(row, Copy) for row in rows]
+    return [codec.record(row, Copy) for row in {(row["kind"], row["path"]): row for row in rows}.values()]
 
 
 def _select(db: Database, where: str, values: Sequence[str | None]) -> list[Report]:

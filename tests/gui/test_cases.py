@@ -125,9 +125,25 @@ def test_the_last_case_is_opened_again_and_the_settings_hold_no_title(user, work
     assert "Heron" not in (tmp_path / "window.ini").read_text()
 
 
+def test_a_case_is_exported_with_its_suspects_and_deleted(user, tmp_path):
+    user.go("Cases")
+    user.menu("More", "Export the case…")
+    user.click("Add the suspects that it names, with their recordings and your reviews")
+    assert "Left out: every suspect who was not a lead" in user.text
+    user.click("Export")
+    user.pick(tmp_path / "heron.zip")
+    assert "with the suspects that it names" in user.text
+    user.menu("More", "Delete the case…")
+    user.click("Delete")
+    user.wait(lambda: user.rows("Cases", "Title") == [])
+    assert "heron.zip" in user.text
+
+
 def test_a_case_is_exported_and_a_backup_restored(user, tmp_path):
     user.go("Cases")
     user.menu("More", "Export the case…")
+    assert "your colleague will see no leads" in user.text
+    user.click("Export")
     user.pick(tmp_path / "heron.zip")
     assert hashlib.sha256((tmp_path / "heron.zip").read_bytes()).hexdigest() in user.text
     user.click("Dismiss")

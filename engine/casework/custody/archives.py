@@ -33,7 +33,7 @@ def writing_archive(
     context: Context,
     kind: str,
     path: Path,
-    subject_id: str | None,
+    subject_ids: Sequence[str | None],
     force: bool,
     opener: Callable[..., ZipFile] = _ZIP,
     passphrase: str = "",
@@ -41,7 +41,7 @@ def writing_archive(
     """The file appears whole or not at all. With a passphrase the whole ZIP file is encrypted, names included."""
     output = Output(path, output_kinds.archive(kind), force)
     try:
-        with context.writing_copy(kind, output, [subject_id]) as plain:
+        with context.writing_copy(kind, output, subject_ids) as plain:
             key = None
             if passphrase:
                 plain.write(output_kinds.encrypted_start(kind) + (salt := secrets.token_bytes(_SALT_BYTES)))

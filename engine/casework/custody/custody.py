@@ -90,15 +90,35 @@ class Custody:
         self._index.forget()
         return erased
 
+    def erase_case(self, case_id: str, reason: str = "") -> Erasure:
+        """Deletes a case with its recordings, results and reports. Suspects stay, and so do the ledger's scores.
+
+        A case with issued reports needs a `reason`, which is logged.
+        """
+        erased = erasure.erase_case(self._context, case_id, reason)
+        self._index.forget()
+        return erased
+
     def back_up(self, path: Path, progress: Progress = silent, *, force: bool = False) -> None:
         """Writes the whole workspace as one file, which `engine.casework.backup.restore` reads."""
         back_up(self._context, path, progress, force)
 
     def export_case(
-        self, case_id: str, path: Path, progress: Progress = silent, *, force: bool = False, passphrase: str = ""
+        self,
+        case_id: str,
+        path: Path,
+        progress: Progress = silent,
+        *,
+        force: bool = False,
+        passphrase: str = "",
+        with_suspects: bool = False,
     ) -> str:
-        """Writes a case as one file, and returns that file's SHA-256. A locked workspace needs a `new_passphrase`."""
-        return transfer.export_case(self._context, case_id, path, progress, force, passphrase)
+        """Writes a case as one file, and returns that file's SHA-256. A locked workspace needs a `new_passphrase`.
+
+        `with_suspects` adds those who were a lead or a possible, were compared or have notes, with their recordings
+        and the reviews of their leads.
+        """
+        return transfer.export_case(self._context, case_id, path, progress, force, passphrase, with_suspects)
 
     def new_passphrase(self) -> str:
         """Returns a passphrase for an exported case. It is kept nowhere."""
@@ -108,9 +128,16 @@ class Custody:
         return transfer.is_encrypted(exported_case)
 
     def import_case(
-        self, path: Path, title: str | None = None, progress: Progress = silent, *, passphrase: str = ""
+        self,
+        path: Path,
+        title: str | None = None,
+        progress: Progress = silent,
+        *,
+        passphrase: str = "",
+        with_suspects: bool = True,
     ) -> Case:
-        return transfer.import_case(self._context, path, title, progress, passphrase)
+        """Suspects that the file carries are enrolled, unless they are here already or `with_suspects` is false."""
+        return transfer.import_case(self._context, path, title, progress, passphrase, with_suspects)
 
 
 def _is_report(db: Database, sha256: str) -> bool:

@@ -1,14 +1,27 @@
-"""Erasing suspects and exhibits for good, and saying what could not be reached."""
+"""Erasing suspects, exhibits and cases for good, and saying what could not be reached."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.casework.context import Context
+from engine.casework.cases import get_case
+from engine.casework.context import Context, required
 from engine.domain.errors import VoxcaseError
 from engine.domain.populations import Population
 from engine.domain.workspace import Copy, Exhibit, Report
 from engine.runtime.parallel import each
-from engine.store import comparisons, erased, exhibits, ledger, notes, populations, reports, searches, suspects
+from engine.store import (
+    audit,
+    case_deletion,
+    comparisons,
+    erased,
+    exhibits,
+    ledger,
+    notes,
+    populations,
+    reports,
+    searches,
+    suspects,
+)
 from engine.store.files import Shelf
 from engine.store.library import Database
 from engine.store.store import Store
@@ -59,10 +72,7 @@ def erase(context: Context, suspect_ids: Sequence[str], exhibit_ids: Sequence[st
             if holding := holds(db, key):
                 raise Held(name, holding)
         for exhibit in doomed:
-            notes.forget_exhibit(db, exhibit)
-            exhibits.delete(db, exhibit.id)
-            ledger.forget_exhibit(db, exhibit)
-            store.files.reconsider(Shelf.ORIGINALS, exhibit.facts.sha256)
+            _erase_exhibit(store, db, exhibit)
         for suspect in people:
             searches.forget_suspect(db, suspect.id)
             comparisons.forget_suspect(db, suspect.id)
@@ -77,8 +87,54 @@ def erase(context: Context, suspect_ids: Sequence[str], exhibit_ids: Sequence[st
         change.details["exhibits"] = [exhibit.id for exhibit in doomed]
         change.details["cases"] = sorted({exhibit.case_id for exhibit in doomed if exhibit.case_id})
         copies, naming, same_files = _out_of_reach(db, list(names), doomed)
-        holders = dict.fromkeys(found for one in doomed for found in populations.holding(db, one.facts.sha256))
-    return Erasure(copies, naming, same_files, is_finished(store), tuple(holders))
+        holders = _populations_holding(db, doomed)
+    return Erasure(copies, naming, same_files, is_finished(store), holders)
+
+
+def erase_case(context: Context, case_id: str, reason: str) -> Erasure:
+    store = context.store
+    with context.change(reports.CASE_DELETED) as change:
+        db = change.db
+        case = get_case(db, case_id)
+        doomed, issued = exhibits.of_case(db, case.id), reports.every(db, case.id)
+        if issued and not reason.strip():
+            numbers = ", ".join(sorted({report.number for report in issued}))
+            raise VoxcaseError(f"“{case.title}” has issued reports ({numbers}). Give the reason for deleting them.")
+        for exhibit in doomed:
+            if holding := [report for report in holds(db, exhibit.id) if report.case_id != case.id]:
+                raise Held(exhibit.facts.name, holding)
+            _erase_exhibit(store, db, exhibit)
+        for sha256 in case_deletion.fitted_files(db, case.id):
+            store.files.reconsider(Shelf.FITTED, sha256)
+        for report in issued:
+            store.files.reconsider(Shelf.REPORTS, report.sha256)
+        case_deletion.delete(db, case.id)
+        store.files.note_scrub(rewrite=True)
+        change.details.update(
+            case=case.id,
+            exhibits=[exhibit.id for exhibit in doomed],
+            numbers=[report.number for report in issued if report.version == 1 and not report.imported],
+        )
+        if reason.strip():
+            change.details["purpose"] = audit.add_text(db, required(reason, "the reason"))
+        gone = [case.id, *(one.id for one in doomed), *(report.id for report in issued)]
+        copies, naming, same_files = _out_of_reach(db, gone, doomed)
+        copies = tuple(
+            {(one.kind, one.path): one for one in (*reports.copies(db, gone, case.created_at), *copies)}.values()
+        )
+        holders = _populations_holding(db, doomed)
+    return Erasure(copies, naming, same_files, is_finished(store), holders)
+
+
+def _erase_exhibit(store: Store, db: Database, exhibit: Exhibit) -> None:
+    notes.forget_exhibit(db, exhibit)
+    exhibits.delete(db, exhibit.id)
+    ledger.forget_exhibit(db, exhibit)
+    store.files.reconsider(Shelf.ORIGINALS, exhibit.facts.sha256)
+
+
+def _populations_holding(db: Database, doomed: Sequence[Exhibit]) -> tuple[Population, ...]:
+    return tuple(dict.fromkeys(found for one in doomed for found in populations.holding(db, one.facts.sha256)))
 
 
 def _digests(store: Store, suspect_ids: Sequence[str]) -> list[str]:

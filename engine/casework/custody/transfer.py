@@ -1,4 +1,4 @@
-"""One case as a file for another workspace. No suspect and no voiceprint goes with it."""
+"""One case as a file for another workspace. No voiceprint goes with it, and suspects only on request."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -17,10 +17,12 @@ from engine.casework.intake.importing import check_kind
 from engine.casework.voices.recurring import LandmarkedVoice
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.progress import Progress
-from engine.domain.workspace import Case
+from engine.domain.workspace import Case, Suspect
 from engine.report.templates import shipped_names
 from engine.runtime.files import sha256_of
-from engine.store import audit, case_rows, cases, codec, exhibits, integrity
+from engine.store import audit, case_rows, cases, codec, erased, exhibits, integrity, suspect_rows, suspects
+from engine.store.case_rows import Rows
+from engine.store.files import Shelf, is_wanted
 from engine.store.keyring import GENERATED_LETTERS, as_generated
 from engine.store.library import Database
 from engine.store.schema import migration_names
@@ -28,23 +30,31 @@ from engine.store.schema import migration_names
 _KIND = "exported case"
 
 
-def export_case(context: Context, case_id: str, path: Path, progress: Progress, force: bool, passphrase: str) -> str:
+def export_case(
+    context: Context, case_id: str, path: Path, progress: Progress, force: bool, passphrase: str, with_suspects: bool
+) -> str:
     store = context.store
     if (store.key or passphrase) and len(as_generated(passphrase)) < GENERATED_LETTERS:
         raise VoxcaseError("The case is to be encrypted. Give it a passphrase from `Custody.new_passphrase`.")
     with store.reading() as db:
         case = get_case(db, case_id)
-    with writing_archive(context, _KIND, path, case.id, force, passphrase=passphrase) as archive:
+        named = suspect_rows.named_in(db, case.id) if with_suspects else []
+    with writing_archive(context, _KIND, path, [case.id, *named], force, passphrase=passphrase) as archive:
         with store.reading() as db:
             if problem := next(integrity.log_problems(db, (), progress), None):  # an import would seal it afresh
                 raise VoxcaseError(f"The case was not exported, because the workspace fails verification. {problem}")
             rows = case_rows.of_case(db, case.id, every_kind())
+            people = suspect_rows.of_case(db, case.id, named, every_kind())
             log = [codec.columns(entry) for entry in audit.entries(db, about=case.id)]
-        write_manifest(archive, _KIND, migration=migration_names()[-1], rows=rows, audit=log)
-        write_shelved(context, archive, case_rows.files(rows), progress)
+        write_manifest(archive, _KIND, migration=migration_names()[-1], rows=rows, suspects=people, audit=log)
+        write_shelved(context, archive, _files(rows, people), progress)
     sha256 = sha256_of(path)
-    context.note("case exported", case=case.id, sha256=sha256)
+    context.note("case exported", case=case.id, suspects=named, sha256=sha256)
     return sha256
+
+
+def _files(rows: Rows, people: Rows | None) -> list[tuple[Shelf, str]]:
+    return list(dict.fromkeys(case_rows.files(rows) + (suspect_rows.files(people) if people else [])))
 
 
 def arrived(case: Case, title: str | None) -> Case:
@@ -62,13 +72,16 @@ def is_encrypted(path: Path) -> bool:
     return needs_passphrase(path, _KIND)
 
 
-def import_case(context: Context, path: Path, title: str | None, progress: Progress, passphrase: str) -> Case:
+def import_case(
+    context: Context, path: Path, title: str | None, progress: Progress, passphrase: str, with_suspects: bool
+) -> Case:
     store = context.store
     with reading_archive(path, _KIND, passphrase) as archive, store.files.staging() as staging:
         with case_rows.checking(path):
             rows = case_rows.upgraded(archive.manifest["rows"], archive.manifest.get("migration"), every_kind())
             case: Case = codec.record(rows["cases"][0], Case)
-            files = case_rows.files(rows)
+            people = archive.manifest.get("suspects") if with_suspects else None
+            files, sent = _files(rows, people), suspect_rows.people(people) if people else {}
         case = arrived(case, title)
         staged = archive.stage_shelved(store.files, staging, files, progress)
         with context.change("case imported", case=case.id, sha256=sha256_of(path)) as change:
@@ -79,9 +92,39 @@ def import_case(context: Context, path: Path, title: str | None, progress: Progr
             check_kind(db, case.synthetic)
             with case_rows.checking(path):
                 case_rows.insert(db, case, rows, every_kind())
-                for exhibit in exhibits.of_case(db, case.id):
+                enrolled = {one.id: ours.id for one in sent if (ours := _already_here(db, path, one, sent[one]))}
+                known = suspect_rows.insert(db, case, people, enrolled, every_kind()) if people and sent else []
+                for exhibit in (*exhibits.of_case(db, case.id), *known):
                     for voice in exhibit.voices:
                         LandmarkedVoice.stored(db, exhibit, voice)
+            change.details["suspects"] = [enrolled.get(one.id, one.id) for one in sent]
             for shelf, file in staged:
-                store.files.shelve(shelf, file)
+                if is_wanted(db, shelf, file.sha256):
+                    store.files.shelve(shelf, file)
+    for one in known:  # an erasure remembers a known recording by this entry
+        context.note("recording enrolled", sha256=one.facts.sha256, exhibit=one.id, suspect=one.suspect_id)
     return case
+
+
+def _already_here(db: Database, path: Path, sent: Suspect, originals: set[str]) -> Suspect | None:
+    """Finds the suspect by id, or by name together with a reference or a recording. A doubtful match is refused."""
+    if same := suspects.with_id(db, sent.id):
+        return same[0]
+    owners = {one.suspect_id for sha256 in originals for one in exhibits.of_original(db, sha256) if one.suspect_id}
+    owners.update(one.id for one in suspects.with_reference(db, sent.reference))
+    alike = [suspects.get(db, key) for key in sorted(owners)]
+    remedy = "Import the case without its suspects."
+    for ours in alike:
+        references = {ours.reference, sent.reference} - {""}
+        if len(alike) > 1 or len(references) > 1 or suspects.name_key(ours.name) != suspects.name_key(sent.name):
+            raise BadInput(
+                path,
+                f"its suspect {sent.name} shares a reference or a recording with {ours.name} here, "
+                f"whose details differ. {remedy}",
+            )
+        return ours
+    if gone := erased.digests(db):
+        digests = erased.digests_to_look_for(sent.name, sent.reference, erased.salt(db))
+        if gone.intersection(digests) or originals & erased.known_recordings(db):
+            raise BadInput(path, f"its suspect {sent.name} was erased from this workspace. {remedy}")
+    return None

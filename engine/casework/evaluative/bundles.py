@@ -38,7 +38,7 @@ def write_bundle(
 ) -> None:
     """The passphrase is a generated one, since ZIP's key derivation is quick to guess against."""
     opener = partial(pyzipper.AESZipFile, encryption=pyzipper.WZ_AES if passphrase else None)
-    with writing_archive(context, _KIND, path, report_id, force, opener) as archive:
+    with writing_archive(context, _KIND, path, [report_id], force, opener) as archive:
         archive.setpassword(passphrase.encode())
         hashes = {}
         for done, (name, entry) in enumerate(entries.items()):

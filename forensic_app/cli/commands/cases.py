@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from engine.domain.lists import HiddenRows
-from forensic_app.cli.casework import finish, in_workspace, listing_group
+from forensic_app.cli.casework import finish, in_workspace, listing_group, print_erasure
 from forensic_app.cli.credentials import ask_file_passphrase
 from forensic_app.cli.options import FILE, OUT_FILE, coding_options, force_option, hidden_rows_option
 from forensic_app.cli.output import counted, print_notices, print_table, progress_bar, say
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from engine.casework.workspace import Workspace
     from engine.domain.repairs import Repairs
 
-cases = listing_group("cases", "List, create, rename, export and import cases.")
+cases = listing_group("cases", "List, create, rename, export, import and delete cases.")
 
 
 @cases.command("list")
@@ -59,14 +59,19 @@ def rename(workspace: Workspace, case: str, title: str) -> None:
 @cases.command()
 @click.argument("case")
 @click.argument("file", type=OUT_FILE)
+@click.option("--suspects", is_flag=True, help="Add the suspects that it names, with their recordings and reviews.")
 @force_option
 @in_workspace()
-def export(workspace: Workspace, case: str, file: Path, force: bool) -> None:
+def export(workspace: Workspace, case: str, file: Path, suspects: bool, force: bool) -> None:
     """Write a case as one file, for another workspace. A locked workspace encrypts it."""
     passphrase = workspace.custody.new_passphrase() if workspace.access.person else ""
     with progress_bar() as progress:
-        sha256 = workspace.custody.export_case(case, file, progress, force=force, passphrase=passphrase)
+        sha256 = workspace.custody.export_case(
+            case, file, progress, force=force, passphrase=passphrase, with_suspects=suspects
+        )
     say(f"Wrote {file}, with SHA-256 {sha256}.")
+    if not suspects:
+        say("It has no suspects and no reviews, so it will show no leads. --suspects adds them.")
     if passphrase:
         say(f"Passphrase: {passphrase}")
         say("It is kept nowhere. Send it by another route than the file.")
@@ -75,13 +80,29 @@ def export(workspace: Workspace, case: str, file: Path, force: bool) -> None:
 @cases.command("import")
 @click.argument("file", type=FILE)
 @click.option("--title", help="Another title for it here.")
+@click.option("--no-suspects", is_flag=True, help="Leave out any suspects that the file carries.")
 @in_workspace(create=True)
-def import_case(workspace: Workspace, file: Path, title: str | None) -> None:
+def import_case(workspace: Workspace, file: Path, title: str | None, no_suspects: bool) -> None:
     """Take in a case that another workspace exported."""
     passphrase = ask_file_passphrase() if workspace.custody.is_encrypted(file) else ""
     with progress_bar() as progress:
-        case = workspace.custody.import_case(file, title, progress, passphrase=passphrase)
+        case = workspace.custody.import_case(
+            file, title, progress, passphrase=passphrase, with_suspects=not no_suspects
+        )
     say(f"Imported “{case.title}”, with {counted(len(workspace.exhibits.of_case(case.id)), 'exhibit')}.")
+
+
+@cases.command()
+@click.argument("case")
+@click.option("--reason", default="", help="Why, for the log. A case with issued reports needs one.")
+@click.confirmation_option(prompt="This erases its recordings, results and reports for good. Go on?")
+@in_workspace()
+def delete(workspace: Workspace, case: str, reason: str) -> None:
+    """Erase a case, and list the copies that are out of reach. Suspects stay."""
+    found = workspace.cases.get(case)
+    erasure = workspace.custody.erase_case(found.id, reason)
+    say(f"Deleted “{found.title}”.")
+    print_erasure(erasure)
 
 
 @click.command("import")

@@ -18,6 +18,7 @@ from forensic_app.gui.cases.repair_form import ask_headerless
 from forensic_app.gui.desk import Desk, Notice, Tone
 from forensic_app.gui.people.base import update_case
 from forensic_app.gui.text import tr, trn
+from forensic_app.gui.widgets.controls import label
 from forensic_app.gui.widgets.dialogs import Form, pick_destination, pick_file, pick_files, pick_folder
 from forensic_app.gui.widgets.hidden_rows import run_on_list
 from forensic_app.gui.widgets.templates import TemplateField
@@ -150,11 +151,14 @@ def analyse(desk: Desk, exhibit_ids: Sequence[str], earlier_notes: Sequence[str]
 
 
 def export(parent: QWidget, desk: Desk, case: Case) -> None:
-    def exported(path: Path, sha256: str, passphrase: str) -> None:
-        text = tr(
-            "The case is in {path}, without the suspects, their names or your reviews of leads. Send this hash "
-            "separately:",
-            path=path,
+    def exported(path: Path, with_suspects: bool, sha256: str, passphrase: str) -> None:
+        text = (
+            tr("The case is in {path}, with the suspects that it names. Send this hash separately:", path=path)
+            if with_suspects
+            else tr(
+                "The case is in {path}, without the suspects or your reviews of leads. Send this hash separately:",
+                path=path,
+            )
         )
         desk.noticed.emit(Notice(text, Tone.NOTICE, (f"SHA-256 {sha256}",)))
         if passphrase:
@@ -163,24 +167,44 @@ def export(parent: QWidget, desk: Desk, case: Case) -> None:
             form.line(tr("Passphrase"), passphrase).setReadOnly(True)
             form.ask()
 
-    def write(path: Path, force: bool) -> None:
+    def write(with_suspects: bool, path: Path, force: bool) -> None:
         def work(workspace: Workspace, progress: Progress) -> tuple[str, str]:
             passphrase = workspace.custody.new_passphrase() if workspace.access.person else ""
             return workspace.custody.export_case(
-                case.id, path, progress, force=force, passphrase=passphrase
+                case.id, path, progress, force=force, passphrase=passphrase, with_suspects=with_suspects
             ), passphrase
 
-        desk.run(tr("Exporting the case"), work, lambda made: exported(path, *made))
+        desk.run(tr("Exporting the case"), work, lambda made: exported(path, with_suspects, *made))
 
-    pick_destination(parent, tr("Export the case"), case.title, "zip", write)
+    def say_what_is_left_out(with_suspects: bool) -> None:
+        people = (
+            tr("Left out: every suspect who was not a lead or a possible, was not compared and has no notes.")
+            if with_suspects
+            else tr("Left out: the suspects and your reviews, so your colleague will see no leads.")
+        )
+        left_out.setText(f"{people} {tr('Voiceprints, populations and draft reports never go.')}")
+
+    what = tr(
+        "The file holds the recordings, edits, transcripts, results and notes. "
+        "Issued reports go as issued, with the names in them."
+    )
+    form = Form(parent, tr("Export the case"), what, tr("Export"))
+    suspects = form.tick(tr("Add the suspects that it names, with their recordings and your reviews"))
+    left_out = form.add("", label(kind="muted"))
+    suspects.toggled.connect(say_what_is_left_out)
+    say_what_is_left_out(False)
+    form.setMinimumWidth(640)
+    form.ask(
+        lambda: pick_destination(parent, tr("Export the case"), case.title, "zip", partial(write, suspects.isChecked()))
+    )
 
 
 def import_case(parent: QWidget, desk: Desk) -> None:
-    def read(path: Path, title: str, passphrase: str) -> None:
+    def read(path: Path, title: str, passphrase: str, with_suspects: bool) -> None:
         desk.run(
             tr("Importing the case"),
             lambda workspace, progress: workspace.custody.import_case(
-                path, title or None, progress, passphrase=passphrase
+                path, title or None, progress, passphrase=passphrase, with_suspects=with_suspects
             ),
             lambda case: desk.open_case(case.id, lambda: desk.go("overview")),
         )
@@ -192,6 +216,9 @@ def import_case(parent: QWidget, desk: Desk) -> None:
         form = Form(parent, tr("Import a case"), path.name, tr("Import"))
         title = form.line(tr("Title"), hint=tr("The title that it was exported with"))
         passphrase = form.line(tr("Passphrase"), required=True) if encrypted else None
-        form.ask(lambda: read(path, title.text().strip(), passphrase.text() if passphrase else ""))
+        suspects = form.tick(tr("Enrol the suspects that it carries, if any"), checked=True)
+        form.ask(
+            lambda: read(path, title.text().strip(), passphrase.text() if passphrase else "", suspects.isChecked())
+        )
 
     pick_file(parent, tr("Import a case"), with_file, tr("Exported cases (*.zip)"))

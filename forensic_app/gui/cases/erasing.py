@@ -1,4 +1,4 @@
-"""Erasing suspects and exhibits: asking first, releasing holds, and saying what could not be reached."""
+"""Erasing suspects, exhibits and cases: asking first, releasing holds, and saying what could not be reached."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from engine.domain.workspace import Report
+from engine.domain.workspace import Case, Report
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr, trn, when
 from forensic_app.gui.widgets.dialogs import Form
@@ -48,6 +48,29 @@ def erase(parent: QWidget, desk: Desk, names: Mapping[str, str], *, suspects: bo
         desk.run(tr("Erasing"), work, lambda erasure: desk.summarise(tr("Erased."), (), left_behind(erasure)))
 
     desk.read("holds", lambda workspace: {key: workspace.custody.holds(key) for key in names}, ask)
+
+
+def erase_case(parent: QWidget, desk: Desk, case: Case) -> None:
+    def ask(issued: list[Report]) -> None:
+        text = tr(
+            "Its recordings, transcripts, results, notes and reports are erased for good. This cannot be undone. "
+            "The suspects stay, and so do the audit log and the record of scores."
+        )
+        if numbers := ", ".join(sorted({report.number for report in issued})):
+            text += "\n\n" + tr("It has issued reports ({numbers}). Give the reason to go ahead.", numbers=numbers)
+        form = Form(parent, tr("Delete “{title}”?", title=case.title), text, tr("Delete"), final=True)
+        reason = form.line(tr("Reason"), required=bool(issued), hint=tr("For the audit log"))
+        form.ask(lambda: run(reason.text()))
+
+    def run(reason: str) -> None:
+        desk.player.stop()
+        desk.run(
+            tr("Deleting the case"),
+            lambda workspace, _: workspace.custody.erase_case(case.id, reason),
+            lambda erasure: desk.summarise(tr("The case is deleted."), (), left_behind(erasure)),
+        )
+
+    desk.read("holds", lambda workspace: workspace.reports.all(case.id), ask)
 
 
 def left_behind(erasure: Erasure) -> list[str]:
