@@ -10,7 +10,7 @@ from engine.casework.cases import get_case, template_for
 from engine.casework.context import Context, required
 from engine.domain.errors import VoxcaseError
 from engine.domain.searches import LeadReport
-from engine.domain.workspace import Case, Report
+from engine.domain.workspace import Case, Report, Review
 from engine.runtime.output_kinds import PDF, SIGNED_PDF
 from engine.runtime.outputs import Output
 from engine.store import audit, codec, exhibits, ledger, reports, searches
@@ -40,8 +40,18 @@ class Reports:
         self._context = context
         self._store = context.store
 
-    def issue(self, search_id: str, examiner: str | None = None, template: str | Path | None = None) -> Report:
-        """Issues the investigative report of a search. The examiner is the logged-in user unless one is named."""
+    def issue(
+        self,
+        search_id: str,
+        examiner: str | None = None,
+        template: str | Path | None = None,
+        *,
+        non_leads: bool = False,
+    ) -> Report:
+        """Issues the investigative report of a search. The examiner is the logged-in user unless one is named.
+
+        With `non_leads` it also lists the candidates who are neither leads nor possibles.
+        """
         examiner = required(examiner or self._context.actor, "the examiner's name")
         with self._store.reading() as db:
             _check_current(db, search_id)
@@ -51,31 +61,60 @@ class Reports:
         for exhibit in inputs:
             self._context.original(exhibit)
         held = {exhibit.id for exhibit in inputs} | {exhibit.suspect_id for exhibit in inputs if exhibit.suspect_id}
-        while not (report := self._try_to_issue(search_id, examiner, template, held)):
+        while not (report := self._try_to_issue(search_id, examiner, template, held, non_leads)):
             pass
         return report
 
-    def preview(self, search_id: str, examiner: str | None = None, template: str | Path | None = None) -> bytes:
+    def preview(
+        self,
+        search_id: str,
+        examiner: str | None = None,
+        template: str | Path | None = None,
+        *,
+        non_leads: bool = False,
+    ) -> bytes:
         """Returns the report that `issue` would give, marked as a draft and with no number. Nothing is stored."""
         from engine.report.lead import render_lead_report  # ReportLab is slow to load
 
-        case, content = self._content(search_id, examiner or self._context.actor)
+        case, content = self._content(search_id, examiner or self._context.actor, non_leads)
         return render_lead_report(replace(content, number=""), template or template_for(case, "lead"))
 
-    def _content(self, search_id: str, examiner: str) -> tuple[Case, LeadReport]:
+    def _content(self, search_id: str, examiner: str, non_leads: bool) -> tuple[Case, LeadReport]:
         now = codec.now()
         with self._store.reading() as db:
             case = get_case(db, searches.summary(db, search_id).case_id)
             number, head = reports.next_number(db, now.year), audit.head(db)[1]
             search, validations = searches.get(db, search_id), searches.validations(db, search_id)
-            dismissed = searches.dismissed(db, search_id)
-        return case, LeadReport(number, case.title, examiner, now, SOFTWARE, head, search, validations, dismissed)
+            dismissed = searches.reviewed(db, search_id, Review.DISMISSED)
+            followed_up = searches.reviewed(db, search_id, Review.FOLLOW_UP)
+            records = {(one.facts.name, one.facts.sha256): one.call for one in exhibits.of_case(db, case.id)}
+        calls = tuple(
+            (facts, record.time, record.from_number, record.to_number)
+            for facts in dict.fromkeys(call.exhibit for voice in search.voices for call in voice.calls)
+            if (record := records.get((facts.name, facts.sha256)))
+        )
+        return case, LeadReport(
+            number,
+            case.title,
+            examiner,
+            now,
+            SOFTWARE,
+            head,
+            search,
+            validations,
+            dismissed,
+            followed_up,
+            calls,
+            non_leads,
+        )
 
-    def _try_to_issue(self, search_id: str, examiner: str, template: str | Path, held: set[str]) -> Report | None:
+    def _try_to_issue(
+        self, search_id: str, examiner: str, template: str | Path, held: set[str], non_leads: bool
+    ) -> Report | None:
         """The PDF is made outside the write lock. Returns None if another report took its number meanwhile."""
         from engine.report.lead import render_lead_report
 
-        store, (case, content) = self._store, self._content(search_id, examiner)
+        store, (case, content) = self._store, self._content(search_id, examiner, non_leads)
         number, now, head, search = content.number, content.issued_at, content.audit_head, content.search
         pdf = render_lead_report(content, template)
         with store.files.staging() as staging:

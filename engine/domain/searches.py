@@ -157,3 +157,8 @@ class LeadReport:
     """For each of the search's voices, trials in conditions like its first candidate's; None where it has none."""
     dismissed: frozenset[tuple[str, str]] = frozenset()
     """The voice id and suspect id of each lead that an analyst has dismissed."""
+    followed_up: frozenset[tuple[str, str]] = frozenset()
+    calls: tuple[tuple[ExhibitFacts, str, str, str], ...] = ()
+    """Each exhibit that has a call record, with its time, its calling number and its called number."""
+    non_leads: bool = False
+    """Whether to list the candidates, and the voices, that gave neither a lead nor a possible."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.domain.searches import LEAD_LOG10_LR, Candidate, LeadReport, VoiceResult
+from engine.domain.searches import LEAD_LOG10_LR, Candidate, ExhibitFacts, LeadReport, VoiceResult
 from engine.domain.wording import chance_hits_text, lr_interval, lr_number, lr_sentence, lr_text, percent
 from engine.report import parts
 from engine.report.document import Identity, render
@@ -23,9 +23,10 @@ class _Lead:
     def __init__(self, report: LeadReport, template: Template) -> None:
         self.report, self.template, self.say = report, template, template.say
         self.search, self.voices = report.search, report.search.voices
+        self.records = {exhibit: record for exhibit, *record in report.calls}
         self.marks = parts.exhibit_marks(
             (call.exhibit for voice in self.voices for call in voice.calls),
-            (exhibit for voice in self.voices for candidate in voice.candidates for exhibit, _ in candidate.known),
+            (exhibit for voice in self.voices for candidate in self.listed(voice) for exhibit, _ in candidate.known),
         )
         self.strongest_first = sorted(
             (voice for voice in self.voices if voice.candidates),
@@ -41,6 +42,20 @@ class _Lead:
         return [
             one for one in voice.candidates if one.lead and (voice.voice_id, one.suspect_id) in self.report.dismissed
         ]
+
+    def listed(self, voice: VoiceResult) -> list[Candidate]:
+        return [one for one in voice.candidates if one.lead or one.possible or self.report.non_leads]
+
+    def verdict(self, voice: VoiceResult, candidate: Candidate) -> str:
+        pair = voice.voice_id, candidate.suspect_id
+        if pair in self.report.dismissed:
+            return self.say("results.verdict_dismissed")
+        return self.say("results.verdict_follow_up") if pair in self.report.followed_up else ""
+
+    def call_details(self, exhibit: ExhibitFacts) -> list[str]:
+        """Returns the lines that give a call's time and numbers, as far as its record has them."""
+        stated = zip(("time", "from", "to"), self.records.get(exhibit, ()), strict=False)
+        return [self.say(f"results.call_{key}", text=text) for key, text in stated if text]
 
     def render(self) -> bytes:
         report = self.report
@@ -100,28 +115,33 @@ class _Lead:
         return self.say("results.voice", exhibit=mark, voice=voice.voice) if voice.voice else mark
 
     def outcomes(self, flow: Flow, voices: Sequence[VoiceResult]) -> None:
-        """Gives a row for each lead, and for each voice that has none."""
+        """Gives a row for each lead and each possible, and for each voice that has no lead."""
         say = self.say
         rows: list[list[Cell]] = []
         bold = set()
         for voice in voices:
             joined = say("results.joined_count", calls=len(voice.joined) + 1) if voice.joined else ""
-            name = self.name(voice), voice.exhibit.name, joined
+            name = self.name(voice), voice.exhibit.name, *self.call_details(voice.exhibit), joined
             for lead in self.leads(voice):
                 bold.add(len(rows))
                 figures = lr_text(lead.lr, say), chance_hits_text(lead.chance_hits, say)
-                rows.append([name, say("results.lead", name=lead.name), *figures])
-            if not self.leads(voice):
-                possibles = ", ".join(one.name for one in voice.candidates if one.possible)
-                outcome = say("results.no_lead"), say("results.possible_names", names=possibles) if possibles else ""
-                outcome = outcome if voice.candidates else (say("results.refused"), voice.reason or "")
+                rows.append([name, (say("results.lead", name=lead.name), self.verdict(voice, lead)), *figures])
+            possibles = [one for one in voice.candidates if one.possible]
+            for one in possibles:
+                figures = lr_text(one.lr, say), chance_hits_text(one.chance_hits, say)
+                rows.append([name, (say("results.possible_names", names=one.name), self.verdict(voice, one)), *figures])
+            if not self.leads(voice) and not possibles:
+                dismissed = [say("results.dismissed", name=one.name) for one in self.dismissed(voice)]
+                refusal = say("results.refused"), voice.reason or ""
+                outcome = (say("results.no_lead"), *dismissed) if voice.candidates else refusal
                 rows.append([name, outcome, "", ""])
         if rows:
             flow.table(columns(say, "voice", "outcome", "lr", "chance_hits"), rows, (27, 31, 19, 23), bold)
 
     def results(self, flow: Flow) -> None:
         say = self.say
-        plotted = self.strongest_first[: self.template.plotted_voices]
+        found = [voice for voice in self.strongest_first if self.listed(voice)]
+        plotted = found[: self.template.plotted_voices]
         least, search = lr_number(LEAD_LOG10_LR), self.search
         if search.chance_share:
             flow.paragraph(say("results.rule_by_share", lr=least, share=percent(search.chance_share)))
@@ -129,12 +149,16 @@ class _Lead:
             flow.paragraph(say("results.rule", lr=least, hits=f"{search.max_chance_hits:g}"))
         if search.cohort:
             flow.paragraph(f"{say('results.possibles', lr=least)} {search.cohort.sentence(say)}")
-        flow.paragraph(say("results.listed"))
-        flow.paragraph(say("results.plots", count=len(plotted)) if len(plotted) < len(self.strongest_first) else "")
+        flow.paragraph(say("results.listed" if self.report.non_leads else "results.leads_only"))
+        flow.paragraph(say("results.plots", count=len(plotted)) if len(plotted) < len(found) else "")
         if len(self.voices) > _VOICES_ON_FIRST_PAGE:
-            self.outcomes(flow, [voice for voice in self.voices if self.leads(voice) or not voice.candidates])
+            notable = [voice for voice in found if any(one.lead or one.possible for one in voice.candidates)]
+            self.outcomes(flow, notable + [voice for voice in self.voices if not voice.candidates])
         for voice, validation in zip(self.voices, self.report.validations, strict=True):
+            if voice.candidates and not self.listed(voice) and not voice.notes:
+                continue
             flow.heading(say("results.heading", voice=self.name(voice), file=voice.exhibit.name), 2)
+            flow.paragraph(" · ".join(self.call_details(voice.exhibit)), SMALL, 1)
             self.finding(flow, voice)
             if voice.voice:
                 self.speech(flow, voice)
@@ -143,8 +167,9 @@ class _Lead:
                 flow.label(say("results.validation"))
                 self.trials[validation].describe(flow)
                 if has_plots:
-                    flow.paragraph(say("results.marked", name=voice.candidates[0].name), space=7, keep=True)
-                    self.trials[validation].plot(flow, voice.candidates[0].lr.log10)
+                    first = self.listed(voice)[0]
+                    flow.paragraph(say("results.marked", name=first.name), space=7, keep=True)
+                    self.trials[validation].plot(flow, first.lr.log10)
 
     def finding(self, flow: Flow, voice: VoiceResult) -> None:
         say = self.say
@@ -156,9 +181,9 @@ class _Lead:
             flow.box(say("results.lead", name=lead.name), lr_sentence(lead.lr, say))
         for lead in self.dismissed(voice):
             flow.box(say("results.dismissed", name=lead.name), say("results.dismissed_means"))
-        if voice.candidates:
-            rows = [self.candidate(rank, candidate) for rank, candidate in enumerate(voice.candidates, 1)]
-            bold = {index for index, candidate in enumerate(voice.candidates) if candidate in self.leads(voice)}
+        if listed := self.listed(voice):
+            rows = [self.candidate(voice, candidate) for candidate in listed]
+            bold = {index for index, candidate in enumerate(listed) if candidate in self.leads(voice)}
             header = columns(say, "rank", "suspect", "lr", "interval", "chance_hits", "lead")
             flow.table(header, rows, (7, 26, 18, 18, 20, 11), bold)
         if voice.log10_pull_back > 0:
@@ -166,15 +191,15 @@ class _Lead:
         for note in voice.notes:
             flow.paragraph(note)
 
-    def candidate(self, rank: int, candidate: Candidate) -> list[Cell]:
+    def candidate(self, voice: VoiceResult, candidate: Candidate) -> list[Cell]:
         say = self.say
         known = [
             say("results.known", exhibit=self.marks[exhibit], **parts.conditions_cells(say, conditions))
             for exhibit, conditions in candidate.known
         ]
         return [
-            str(rank),
-            (candidate.name, *known, ", ".join(candidate.languages)),
+            str(voice.candidates.index(candidate) + 1),
+            (candidate.name, *known, ", ".join(candidate.languages), self.verdict(voice, candidate)),
             lr_text(candidate.lr, say),
             lr_interval(candidate.lr, say),
             chance_hits_text(candidate.chance_hits, say),

@@ -137,11 +137,11 @@ def leads(db: Database, case_id: str, possibles: bool = False) -> list[Lead]:
     return sorted(found, key=lambda lead: -lead.candidate.lr.unbounded_log10)
 
 
-def dismissed(db: Database, search_id: str) -> frozenset[tuple[str, str]]:
-    """Returns the voice id and suspect id of each dismissed lead on the search's voices."""
+def reviewed(db: Database, search_id: str, verdict: Review) -> frozenset[tuple[str, str]]:
+    """Returns the voice id and suspect id of each lead on the search's voices that has this verdict."""
     query = """SELECT voice_id, suspect_id FROM search_voices JOIN reviews USING (voice_id)
         WHERE search_id = ? AND review = ?"""
-    return frozenset(db.execute(query, [search_id, Review.DISMISSED.value]))
+    return frozenset(db.execute(query, [search_id, verdict.value]))
 
 
 def review(db: Database, lead_id: str, verdict: Review, remark: str) -> str:

@@ -48,7 +48,7 @@ def test_an_analyst_goes_from_a_call_to_a_report(open_window, tmp_path):
     ranked = user.rows("Candidates", "Suspect", "")
     assert ranked[0] == ("Caspar Feignwell", "Lead")
     assert [lead for _, lead in ranked[1:]] == ["", ""]
-    stated = user.rows("Candidates", "Likelihood ratio")[0]
+    stated = user.rows("Candidates", "Likelihood ratio")[0].split()[0]
 
     user.click("Issue a report…")
     user.type("Examiner", "DC Hale")

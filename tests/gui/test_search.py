@@ -18,9 +18,14 @@ def test_each_voice_has_its_result_and_the_stated_lr_is_the_bounded_one(user):
     assert user.rows("Searched voices", "Voice", "Result") == [("V2", "1 lead"), ("V1", "No lead")]
     assert user.rows("Candidates", "Suspect", "Likelihood ratio", "Chance hits")[0] == (
         "Ben Birtle",
-        "100 (bounded)",
+        "100 for same person (capped)",
         "0.024",
     )
+    assert "for different people" in user.rows("Candidates", "Likelihood ratio")[-1]
+    assert "bound" not in user.text
+    user.click("Figures…")
+    assert "Likelihood ratio: 100 (bounded)" in user.text
+    user.click("Close")
     assert "It is not an identification." in user.text
     user.click("Leads only")
     assert user.rows("Candidates", "Suspect") == ["Ben Birtle"]

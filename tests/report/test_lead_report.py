@@ -22,7 +22,7 @@ from tests.support.reports import (
 
 @pytest.fixture(scope="module")
 def pdf():
-    return render_lead_report(lead_report(voice(), stranger(), refused()))
+    return render_lead_report(lead_report(voice(), stranger(), refused(), non_leads=True))
 
 
 def test_the_first_page_gives_every_outcome_and_what_it_does_not_mean(pdf):
@@ -99,10 +99,33 @@ def test_an_exhibit_with_no_speech_is_not_called_a_voice():
 
 def test_a_large_search_opens_with_its_strongest_lead_and_plots_ten_voices():
     voices = [*(stranger(f"{number}.wav") for number in range(14)), voice(), voice("last.wav", ("Max Top", 6, 1e-5))]
-    pdf = render_lead_report(lead_report(*voices))
+    pdf = render_lead_report(lead_report(*voices, non_leads=True))
     assert "The strongest lead is Max Top, for Q16, voice V2." in pages(pdf)[0]
     assert text(pdf).count("Tippett plot") == 10
     assert "first candidate, Max Top," in text(pdf)
+
+
+def test_those_who_are_not_leads_are_named_only_on_request(pdf):
+    said = text(render_lead_report(lead_report(voice(), stranger(), refused())))
+    assert ("Ada Lind" in text(pdf), "Ada Lind" in said, "Tom Reed" in said) == (True, False, False)
+    assert "With no lead: 1." in said
+    assert (said.count("Tippett plot"), "Q2, voice V2:" in said) == (1, False)
+
+
+def test_a_large_search_keeps_possibles_times_numbers_and_verdicts_in_its_outcome_table():
+    lead, weak = voice(), voice("weak.wav", ("Pat Maybe", 1.3, 0.3))
+    weak = replace(weak, voice_id="w", candidates=(replace(weak.candidates[0], lead=False, possible=True),))
+    report = lead_report(
+        *(stranger(f"{number}.wav") for number in range(4)),
+        lead,
+        weak,
+        calls=((lead.exhibit, "2031-03-04 09:15", "07700 900123", "01632 960456"),),
+        followed_up=frozenset({(lead.voice_id, lead.candidates[0].suspect_id)}),
+        dismissed=frozenset({("w", weak.candidates[0].suspect_id)}),
+    )
+    said = text(render_lead_report(report))
+    assert "2031-03-04 09:15 From 07700 900123 To 01632 960456 Lead: Zoë Okafor Analyst: follow up 310" in said
+    assert "weak.wav Possible: Pat Maybe Analyst: dismissed 19 0.3" in said
 
 
 def test_the_chinese_report_has_the_same_numbers_and_says_who_translated_it():

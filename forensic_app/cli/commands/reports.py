@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from engine.domain.workspace import Report
 
 examiner_option = click.option("--examiner", metavar="NAME", help="Who issues the report.  [default: your login name]")
+non_leads_option = click.option("--non-leads", is_flag=True, help="The report also lists those who are not leads.")
 
 
 def check_pdf(pdf: Path, force: bool, inputs: Sequence[Path] = ()) -> None:
@@ -29,9 +30,18 @@ def check_pdf(pdf: Path, force: bool, inputs: Sequence[Path] = ()) -> None:
 
 
 def issue_and_save(
-    workspace: Workspace, search_id: str, examiner: str | None, pdf: Path, force: bool, template: str | None = None
+    workspace: Workspace,
+    search_id: str,
+    examiner: str | None,
+    pdf: Path,
+    force: bool,
+    template: str | None = None,
+    *,
+    non_leads: bool,
 ) -> str:
-    return save_issued(workspace, workspace.reports.issue(search_id, examiner, template), pdf, force)
+    return save_issued(
+        workspace, workspace.reports.issue(search_id, examiner, template, non_leads=non_leads), pdf, force
+    )
 
 
 def save_issued(workspace: Workspace, issued: Report, pdf: Path, force: bool) -> str:
@@ -50,14 +60,21 @@ def save_issued(workspace: Workspace, issued: Report, pdf: Path, force: bool) ->
 @click.option("--out", type=OUT_FILE, metavar="PDF", required=True, help="Where to write it.")
 @examiner_option
 @click.option("--template", help="A shipped template's name, or a file.  [default: the case's, or lead]")
+@non_leads_option
 @force_option
 @in_workspace()
 def report(
-    workspace: Workspace, search: str, out: Path, examiner: str | None, template: str | None, force: bool
+    workspace: Workspace,
+    search: str,
+    out: Path,
+    examiner: str | None,
+    template: str | None,
+    non_leads: bool,
+    force: bool,
 ) -> None:
     """Issue the investigative report of an earlier search."""
     check_pdf(out, force)
-    say(issue_and_save(workspace, search, examiner, out, force, template))
+    say(issue_and_save(workspace, search, examiner, out, force, template, non_leads=non_leads))
 
 
 reports = listing_group("reports", "List issued reports, and write copies of them.")

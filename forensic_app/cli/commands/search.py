@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from forensic_app.cli.casework import finish, in_workspace
-from forensic_app.cli.commands.reports import check_pdf, examiner_option, issue_and_save
+from forensic_app.cli.commands.reports import check_pdf, examiner_option, issue_and_save, non_leads_option
 from forensic_app.cli.options import OUT_FILE, OUT_FOLDER, case_option, coding_options, force_option, json_option
 from forensic_app.cli.output import counted, notice, print_json, print_notices, print_table, progress_bar, say
 from forensic_app.cli.settings import Settings, setting_options
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 @coding_options
 @json_option("Print the results as JSON.")
 @click.option("--report", type=OUT_FILE, metavar="PDF", help="Issue an investigative report, and write it here.")
+@non_leads_option
 @examiner_option
 @force_option
 @in_workspace(create=True)
@@ -38,6 +39,7 @@ def search(
     files: tuple[str, ...],
     as_json: bool,
     report: Path | None,
+    non_leads: bool,
     examiner: str | None,
     force: bool,
     **given: Any,
@@ -59,7 +61,7 @@ def search(
     elif found.search:
         print_search(found.search)
     if report and found.search:
-        notice(issue_and_save(workspace, found.search.id, examiner, report, force))
+        notice(issue_and_save(workspace, found.search.id, examiner, report, force, non_leads=non_leads))
     finish(found.failures)
 
 

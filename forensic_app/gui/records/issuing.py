@@ -21,22 +21,31 @@ def issue_report(parent: QWidget, desk: Desk, search_id: str) -> None:
     form = Form(parent, tr("Issue a report"), why, tr("Issue"))
     examiner = form.line(tr("Examiner"), str(desk.settings.value("examiner", "")), required=True)
     template = TemplateField(form, tr("Template"), "lead", desk.now.case.template if desk.now.case else "")
+    non_leads = form.tick(tr("Also list those who are neither leads nor possibles"))
     preview = form.add("", PdfPreview())
     form.resize(min(parent.window().width() - 60, 900), parent.window().height() - 40)
-    title = tr("Writing the preview")
-    desk.run(
-        title,
-        lambda ws, _: ws.reports.preview(search_id),
-        lambda pdf: preview.show_pdf(pdf) if isValid(preview) else None,
-    )
 
-    def issue(examiner: str, template: str) -> None:
+    def show_preview(everyone: bool) -> None:
+        desk.run(
+            tr("Writing the preview"),
+            lambda ws, _: ws.reports.preview(search_id, non_leads=everyone),
+            lambda pdf: preview.show_pdf(pdf) if isValid(preview) and non_leads.isChecked() == everyone else None,
+        )
+
+    non_leads.toggled.connect(show_preview)
+    show_preview(False)
+
+    def issue(examiner: str, everyone: bool, template: str) -> None:
         desk.settings.setValue("examiner", examiner)
         title = tr("Writing the report")
-        desk.run(title, lambda workspace, _: workspace.reports.issue(search_id, examiner, template), issued)
+        desk.run(
+            title,
+            lambda workspace, _: workspace.reports.issue(search_id, examiner, template, non_leads=everyone),
+            issued,
+        )
 
     def issued(report: Report) -> None:
         desk.open_case(report.case_id, lambda: desk.go("reports", report.id))
         desk.notify(tr("Report {number} is issued.", number=report.number))
 
-    form.ask(lambda: template.resolve(parent, partial(issue, examiner.text())))
+    form.ask(lambda: template.resolve(parent, partial(issue, examiner.text(), non_leads.isChecked())))

@@ -12,13 +12,15 @@ from engine.domain.errors import VoxcaseError
 from engine.domain.evidence import Validation
 from engine.domain.searches import Candidate, VoiceResult
 from engine.domain.spans import Spans
-from engine.domain.wording import chance_hits_text, lr_interval, lr_sentence
+from engine.domain.wording import chance_hits_text, lr_interval, lr_text
 from forensic_app.gui.desk import Desk
+from forensic_app.gui.search.lr_bar import plain_meaning
 from forensic_app.gui.search.validation import show_validation
 from forensic_app.gui.terms import conditions_text
-from forensic_app.gui.text import tooltip, tr
+from forensic_app.gui.text import tr
 from forensic_app.gui.views import Pairing
 from forensic_app.gui.widgets.controls import Choice, Line, column, frame, label, push, row, show_text
+from forensic_app.gui.widgets.dialogs import Form
 from forensic_app.gui.widgets.listening import ListenButton, voice_sound
 
 if TYPE_CHECKING:
@@ -53,7 +55,11 @@ class EvidencePanel(QFrame):
         self._hear_questioned = ListenButton(desk, tr("Listen to the questioned voice"))
         self._hear_known = ListenButton(desk, tr("Listen to the suspect"))
         self._compare = push(tr("Compare"), self._start_comparison, "primary")
-        tools = [push(tr("Show in the timeline"), self._open_timeline), push(tr("Validation…"), self._open_validation)]
+        tools = [
+            push(tr("Show in the timeline"), self._open_timeline),
+            push(tr("Figures…"), self._open_figures),
+            push(tr("Validation…"), self._open_validation),
+        ]
         sides = row(
             _side(tr("Questioned"), self._questioned, self._hear_questioned, self._questioned_facts),
             _side(tr("Known"), self._known, self._hear_known, self._known_facts),
@@ -83,7 +89,6 @@ class EvidencePanel(QFrame):
             else tr("Not a lead: {name}", name=candidate.name)
         )
         self.meaning.setText(_meaning(candidate))
-        self.meaning.setToolTip(tooltip(_figures(candidate)))
         outdated = tr("Outdated: a voice or suspect behind this result has since changed. Search again.")
         superseded = tr("A later search of this voice did not give this lead. These are the earlier figures.")
         notes = [outdated] * finding.outdated + [superseded] * finding.superseded + list(voice.notes)
@@ -115,6 +120,10 @@ class EvidencePanel(QFrame):
             key = found.voice.exhibit_id
             self._desk.read(self, lambda ws: ws.exhibits.get(key), lambda exhibit: self._desk.go("timeline", exhibit))
 
+    def _open_figures(self) -> None:
+        if found := self._finding:
+            Form(self, tr("The figures, as a report states them"), _figures(found.candidate)).ask()
+
     def _open_validation(self) -> None:
         if not (found := self._finding):
             return
@@ -137,7 +146,11 @@ def _side(title: str, name: QWidget, listen: ListenButton, facts: QWidget) -> QF
 
 def _figures(candidate: Candidate) -> str:
     return tr(
-        "95 % interval: {interval}. Chance hits this strong expected in the whole search: {hits}.",
+        "Likelihood ratio: {lr}\n95 % interval: {interval}\n"
+        "Chance hits this strong expected in the whole search: {hits}\n\n"
+        "A fraction favours different people. “Bounded” means capped at what the system's tests can back. "
+        "“Modelled” means estimated from a curve, because the tests hold too few results this strong to count.",
+        lr=lr_text(candidate.lr),
         interval=lr_interval(candidate.lr),
         hits=chance_hits_text(candidate.chance_hits),
     )
@@ -147,7 +160,7 @@ def _meaning(candidate: Candidate) -> str:
     hits = chance_hits_text(replace(candidate.chance_hits, modelled=False))
     figures = tr("Strangers expected to score this high in the whole search, as an estimate: {hits}.", hits=hits)
     caution = tr("A lead is a reason to investigate. It is not an identification.")
-    return " ".join([lr_sentence(candidate.lr), figures, *[caution] * candidate.lead])
+    return " ".join([plain_meaning(candidate.lr), figures, *[caution] * candidate.lead])
 
 
 def _questioned(workspace: Workspace, result: VoiceResult) -> Playlist:

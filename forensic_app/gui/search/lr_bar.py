@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from engine.domain.evidence import ChanceHits, LikelihoodRatio
 from engine.domain.searches import Candidate
-from engine.domain.wording import chance_hits_text, lr_sentence, lr_text
+from engine.domain.wording import chance_hits_text, lr_meaning, lr_number
 from forensic_app.gui.text import tr
 from forensic_app.gui.theme import colours, tint
 from forensic_app.gui.widgets.tables import Column, Index, Record, Table
@@ -16,19 +18,37 @@ from forensic_app.gui.widgets.tables import Column, Index, Record, Table
 _BAR_WIDTH = 110
 
 
+def plain_lr(lr: LikelihoodRatio) -> str:
+    """Says which way an LR points, so that nobody has to read a fraction."""
+    if (times := lr_number(abs(lr.log10))) == "1":
+        return tr("Neither way")
+    text = tr("{n} for same person", n=times) if lr.log10 > 0 else tr("{n} for different people", n=times)
+    return tr("{ratio} (capped)", ratio=text) if lr.is_bounded else text
+
+
+def plain_meaning(lr: LikelihoodRatio) -> str:
+    capped = tr("The figure is capped, because the system's tests cannot back a stronger one.")
+    return " ".join([lr_meaning(lr), *[capped] * lr.is_bounded])
+
+
+def plain_hits(hits: ChanceHits) -> str:
+    count = chance_hits_text(replace(hits, modelled=False))
+    return tr("{n} (estimate)", n=count) if hits.modelled else count
+
+
 def result_columns(candidate_of: Callable[[Record], Candidate]) -> list[Column[Record]]:
     """Returns the columns of a result, the first of which is for an `LrBar` to draw."""
     return [
         Column(
             tr("Likelihood ratio"),
-            lambda record: lr_text(candidate_of(record).lr),
-            29,
+            lambda record: plain_lr(candidate_of(record).lr),
+            42,
             lambda record: candidate_of(record).lr.unbounded_log10,
-            tip=lambda record: lr_sentence(candidate_of(record).lr),
+            tip=lambda record: plain_meaning(candidate_of(record).lr),
         ),
         Column(
             tr("Chance hits"),
-            lambda record: chance_hits_text(candidate_of(record).chance_hits),
+            lambda record: plain_hits(candidate_of(record).chance_hits),
             18,
             lambda record: candidate_of(record).chance_hits.expected,
             tip=lambda _: tr(
@@ -60,4 +80,4 @@ class LrBar(QStyledItemDelegate):
         painter.fillRect(QRectF(middle, track.top(), length, track.height()).normalized(), QColor(ink))
         painter.fillRect(QRectF(middle - 0.5, track.top() - 2, 1, track.height() + 4), QColor(theme.text))
         painter.setPen(QColor(theme.text))
-        painter.drawText(cell.adjusted(_BAR_WIDTH + 12, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, lr_text(lr))
+        painter.drawText(cell.adjusted(_BAR_WIDTH + 12, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, plain_lr(lr))
