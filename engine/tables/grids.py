@@ -44,11 +44,15 @@ class Delimited:
 Grid = Delimited | Sheet
 
 
-def grids_of(path: Path) -> list[Grid]:
-    """Returns every grid that may hold the list: a workbook's visible sheets, or a text split by each delimiter."""
+def grids_of(path: Path, data: bytes | None = None) -> list[Grid]:
+    """Returns every grid that may hold the list: a workbook's visible sheets, or a text split by each delimiter.
+
+    `data` is the list's bytes, where it is no file of its own.
+    """
     try:
-        with path.open("rb") as file:
-            data = file.read(LIMIT_MB * 10**6 + 1)
+        if data is None:
+            with path.open("rb") as file:
+                data = file.read(LIMIT_MB * 10**6 + 1)
     except OSError as error:
         raise BadInput(path, f"the list cannot be read ({error.strerror}).") from error
     _check_size(path, len(data))

@@ -73,7 +73,11 @@ class Header:
 
 
 def find_header(
-    path: Path, required: Sequence[str], optional: Sequence[str], headings: Mapping[str, str] | None = None
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str],
+    headings: Mapping[str, str] | None = None,
+    data: bytes | None = None,
 ) -> Header:
     """Returns the first row that names every required column. Each column that it names has exactly one place.
 
@@ -83,7 +87,7 @@ def find_header(
     required = list(dict.fromkeys([*required, *(headings or ())]))
     candidates = [
         Header(grid, line, cells, _places_headed(cells, headings) if headings else places_of(cells, columns))
-        for grid in grids_of(path)
+        for grid in grids_of(path, data)
         for line, cells in islice(grid.lines(), WITHIN_ROWS)
     ]
     headers = [header for header in candidates if header.places.keys() >= set(required)]

@@ -20,11 +20,11 @@ class Preview:
     """For each wanted column that exactly one heading is known to name, that heading."""
 
 
-def preview_of(path: Path, columns: Sequence[str]) -> Preview:
+def preview_of(path: Path, columns: Sequence[str], data: bytes | None = None) -> Preview:
     """The header is taken to be the first of the fullest rows, since a title above it has fewer cells."""
     lines = [
         (grid, line, {place: text for place, cell in cells.items() if (text := cell.strip())})
-        for grid in grids_of(path)
+        for grid in grids_of(path, data)
         for line, cells in islice(grid.lines(), WITHIN_ROWS)
     ]
     if not any(len(cells) > 1 for _, _, cells in lines):

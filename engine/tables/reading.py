@@ -104,13 +104,14 @@ def read_table(
     *,
     headings: Mapping[str, str] | None = None,
     keep_others: bool = False,
+    data: bytes | None = None,
 ) -> Table:
     """Returns the rows under the header that names every `required` column, by its name or a usual synonym.
 
     A workbook with hidden rows raises `ListHasHiddenRows`, unless `hidden_rows` says what to do with them.
     """
     path = Path(path)
-    header = find_header(path, required, optional, headings)
+    header = find_header(path, required, optional, headings, data)
     grid, used = header.grid, {column: place for column, (place,) in header.places.items()}
     places = dict.fromkeys(optional) | {column: place for place, column in enumerate(used)}
     sheet = grid if isinstance(grid, Sheet) else Sheet("", {}, frozenset(), frozenset())

@@ -3,22 +3,25 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
 from engine.casework.batches import Batch
 from engine.casework.intake.call_times import call_times
-from engine.casework.intake.sources import Source
+from engine.casework.intake.sources import Source, SourceCollector, reading
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.lists import HiddenRows, RecordsLayout
 from engine.domain.workspace import CallRecord, Exhibit, Failure
+from engine.store.files import Files
 from engine.tables.dates import order_of, readings, without_clock
+from engine.tables.grids import LIMIT_MB
 from engine.tables.preview import Preview, preview_of
 from engine.tables.reading import Row, Table, read_table
 
 AS_WRITTEN = "Time as written"
+_SHEETS = (".csv", ".tsv", ".xlsx")
 _COLUMNS = ("date", "time", "from", "to")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _SERIAL = re.compile(r"[34]\d{4}([.,]\d+)?|0[.,]\d{3,}")
@@ -27,14 +30,36 @@ _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(.*)""")
 """The two ways in which an export stops a spreadsheet from taking a telephone number for a quantity."""
 
 
-def preview_call_records(path: Path) -> Preview:
-    return preview_of(path, ("file", *_COLUMNS))
+def sheets_within(paths: Iterable[Path], files: Files) -> list[Path]:
+    """Returns the sheets in these ZIP archives and folders. One in an archive has a path such as calls.zip/list.csv."""
+    finder = SourceCollector(files, ignored=None)
+    finder.add(paths)
+    return [Path(source.shown) for source in finder.sources if source.name.lower().endswith(_SHEETS)]
 
 
-def read_call_records(path: Path, hidden_rows: HiddenRows | None, layout: RecordsLayout) -> Table:
+def _packed(path: Path, files: Files) -> bytes | None:
+    """Returns the bytes of a list that is inside a ZIP archive. They are never unpacked to the disk."""
+    if not (archives := [above for above in path.parents if above.suffix.lower() == ".zip" and above.is_file()]):
+        return None
+    finder = SourceCollector(files, ignored=None)
+    finder.add(archives)
+    found = [source for source in finder.sources if Path(source.shown) == path]
+    if len(found) != 1:
+        raise BadInput(path, "the archive cannot be read, or does not hold exactly one file of that name.")
+    with reading(path), found[0].open() as file:
+        return file.read(LIMIT_MB * 10**6 + 1)
+
+
+def preview_call_records(path: Path, files: Files) -> Preview:
+    return preview_of(path, ("file", *_COLUMNS), _packed(path, files))
+
+
+def read_call_records(path: Path, hidden_rows: HiddenRows | None, layout: RecordsLayout, files: Files) -> Table:
     if unknown := layout.headings.keys() - {"file", *_COLUMNS}:
         raise VoxcaseError(f"Call records have no column “{min(unknown)}”. They have file, date, time, from and to.")
-    rows = read_table(path, ["file"], _COLUMNS, hidden_rows, headings=layout.headings, keep_others=True)
+    rows = read_table(
+        path, ["file"], _COLUMNS, hidden_rows, headings=layout.headings, keep_others=True, data=_packed(path, files)
+    )
     if rows and not any(row[column] for row in rows for column in _COLUMNS):
         raise rows[0].fault("no row gives a call's details. Name the columns “time”, “from” and “to”.")
     for column in ("from", "to"):

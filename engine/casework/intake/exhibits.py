@@ -1,7 +1,7 @@
 """A case's recordings: importing, analysing and looking at them."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from engine.audio.wav import wav_bytes
 from engine.casework.batches import Batch
 from engine.casework.cases import get_case
 from engine.casework.context import Context, storable
-from engine.casework.intake.call_records import preview_call_records
+from engine.casework.intake.call_records import preview_call_records, sheets_within
 from engine.casework.intake.importing import ImportedFile, import_files
 from engine.casework.intake.repairing import repair_exhibit, with_repair
 from engine.casework.intake.sources import file_source
@@ -72,7 +72,20 @@ class Exhibits:
 
     def preview_records(self, path: Path) -> Preview:
         """Returns the headings and first rows of a list of call records, from which to choose its `RecordsLayout`."""
-        return preview_call_records(path)
+        return preview_call_records(path, self._context.store.files)
+
+    def records_within(self, paths: Iterable[Path], *, recognised: bool = False) -> Path | None:
+        """Returns the only readable sheet in these ZIP archives and folders, which `add` takes as `call_records`.
+
+        With `recognised`, only a sheet whose headings are known to name a file and a detail of its call counts.
+        """
+        found = []
+        for sheet in sheets_within(paths, self._context.store.files):
+            with suppress(BadInput):  # the import names it among the files that it could not take
+                columns = self.preview_records(sheet).recognised
+                if not recognised or ("file" in columns and len(columns) > 1):
+                    found.append(sheet)
+        return found[0] if len(found) == 1 else None
 
     def analyse(
         self, exhibit_ids: Sequence[str], progress: Progress = silent, scheduler: str | None = None

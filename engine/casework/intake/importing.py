@@ -88,7 +88,7 @@ def import_files(
     names, layout = {_file_name(exhibit.facts.name) for exhibit in stored}, layout or RecordsLayout()
     finder = SourceCollector(store.files, ignored=call_records)
     finder.add(paths)
-    rows = read_call_records(call_records, hidden_rows, layout) if call_records else None
+    rows = read_call_records(call_records, hidden_rows, layout, store.files) if call_records else None
     matched = Batch() if rows is None else match_call_records(rows, finder.sources, stored, layout)
     records = dict(matched.done)
     if attached := {key: record for key, record in records.items() if isinstance(key, str)}:

@@ -127,6 +127,7 @@ class SourceCollector:
         self.notices: list[str] = []
         self._files = files
         self._ignored = ignored and ignored.resolve()
+        self._ignored_entry = ignored and Path(storable(str(ignored)))
         self._archive = lru_cache(maxsize=4)(open_archive)  # a folder can hold more archives than may be open at once
 
     def add(self, paths: Iterable[Path]) -> None:
@@ -172,7 +173,7 @@ class SourceCollector:
             self.notices.append(storable(f"{path}: {doubt} {remedy}"))
         for entry in entries:
             source = entry_source(partial(self._archive, path), path, entry, self._files)
-            if not any(map(_is_litter, source.name.split("/"))):
+            if not any(map(_is_litter, source.name.split("/"))) and Path(source.shown) != self._ignored_entry:
                 self.sources.append(Source(storable(inside + source.name), source.shown, source.open))
 
     def _fail(self, error: BadInput) -> None:

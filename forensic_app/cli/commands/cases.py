@@ -126,6 +126,8 @@ def import_files(
 ) -> None:
     """Import and analyse recordings, folders and ZIP archives. Run it again to resume."""
     found = workspace.cases.create(case, exist_ok=True)
+    if not calls and (calls := workspace.exhibits.records_within(paths, recognised=True)):
+        print_notices([f"The call records are taken from {calls}."])
     with progress_bar() as progress:
         added = workspace.exhibits.add(
             found.id, paths, call_records=calls, coding=coding, hidden_rows=hidden_rows, progress=progress

@@ -97,7 +97,6 @@ def import_paths(
     paths: Sequence[Path],
     call_records: Path | None = None,
     coding: Repair | None = None,
-    layout: RecordsLayout | None = None,
 ) -> None:
     """Imports into the open case, or else into a new one. Analysis, linking and search follow."""
     if not (case := desk.now.case):
@@ -105,10 +104,29 @@ def import_paths(
         return
     if not call_records and len(lists := [path for path in paths if path.suffix.lower() in _LISTS]) == 1:
         call_records, paths = lists[0], [path for path in paths if path not in lists]
-    if call_records and not layout:
-        ask_layout(parent, desk, call_records, partial(import_paths, parent, desk, paths, call_records, coding))
-        return
+    start = partial(_import, parent, desk, case, paths, coding)
 
+    def with_sheet(sheet: Path | None) -> None:
+        if sheet:
+            ask_layout(parent, desk, sheet, partial(start, sheet), without=None if call_records else start)
+        else:
+            start()
+
+    if call_records or not any(path.suffix.lower() == ".zip" or not path.suffix for path in paths):
+        with_sheet(call_records)
+    else:
+        desk.run(tr("Looking for call records"), lambda ws, _: ws.exhibits.records_within(paths), with_sheet)
+
+
+def _import(
+    parent: QWidget,
+    desk: Desk,
+    case: Case,
+    paths: Sequence[Path],
+    coding: Repair | None,
+    call_records: Path | None = None,
+    layout: RecordsLayout | None = None,
+) -> None:
     def work(workspace: Workspace, progress: Progress, hidden_rows: HiddenRows | None) -> Batch[ImportedFile]:
         return workspace.exhibits.add(
             case.id,

@@ -13,6 +13,7 @@ from engine.tables.dates import DAY_FIRST, MONTH_FIRST
 from engine.tables.preview import Preview
 from forensic_app.gui.desk import Desk
 from forensic_app.gui.text import tr
+from forensic_app.gui.widgets.controls import push
 from forensic_app.gui.widgets.dialogs import Form
 from forensic_app.gui.widgets.tables import Column, Table
 
@@ -25,8 +26,17 @@ _COLUMNS = {
 }
 
 
-def ask_layout(parent: QWidget, desk: Desk, path: Path, chosen: Callable[[RecordsLayout], object]) -> None:
-    """The answers are offered again for the next list with the same headings. Only columns' places are saved."""
+def ask_layout(
+    parent: QWidget,
+    desk: Desk,
+    path: Path,
+    chosen: Callable[[RecordsLayout], object],
+    without: Callable[[], object] | None = None,
+) -> None:
+    """The answers are offered again for the next list with the same headings. Only columns' places are saved.
+
+    `without` imports the recordings alone, where the list was found among them and may be something else.
+    """
 
     def ask(found: Preview) -> None:
         key = "layouts/" + hashlib.sha256("\n".join(found.header).encode()).hexdigest()
@@ -53,6 +63,10 @@ def ask_layout(parent: QWidget, desk: Desk, path: Path, chosen: Callable[[Record
         for field in fields.values():
             field.currentIndexChanged.connect(form.check)
         form.require(lambda: "file" in places() and len(set(places().values())) == len(places()) > 1)
+        if without:
+            form.add("", skip := push(tr("These are not call records: import without them"), form.reject))
+            skip.setAutoDefault(False)
+            skip.clicked.connect(lambda: without())
         form.setMinimumWidth(860)
         form.ask(accepted)
 

@@ -15,7 +15,7 @@ from forensic_app.gui.text import tr
 from forensic_app.gui.theme import colours, tint
 from forensic_app.gui.widgets.tables import Column, Index, Record, Table
 
-_BAR_WIDTH = 110
+_BAR_WIDTH = 70
 
 
 def plain_lr(lr: LikelihoodRatio) -> str:
@@ -33,7 +33,7 @@ def plain_meaning(lr: LikelihoodRatio) -> str:
 
 def plain_hits(hits: ChanceHits) -> str:
     count = chance_hits_text(replace(hits, modelled=False))
-    return tr("{n} (estimate)", n=count) if hits.modelled else count
+    return tr("about {n}", n=count) if hits.modelled and count[0].isdigit() else count
 
 
 def result_columns(candidate_of: Callable[[Record], Candidate]) -> list[Column[Record]]:
@@ -42,14 +42,14 @@ def result_columns(candidate_of: Callable[[Record], Candidate]) -> list[Column[R
         Column(
             tr("Likelihood ratio"),
             lambda record: plain_lr(candidate_of(record).lr),
-            42,
+            36,
             lambda record: candidate_of(record).lr.unbounded_log10,
             tip=lambda record: plain_meaning(candidate_of(record).lr),
         ),
         Column(
             tr("Chance hits"),
             lambda record: plain_hits(candidate_of(record).chance_hits),
-            18,
+            11,
             lambda record: candidate_of(record).chance_hits.expected,
             tip=lambda _: tr(
                 "How many results this strong the whole search would give if every speaker were a stranger."

@@ -8,6 +8,7 @@ import pytest
 from engine.casework import access
 from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.workspace import Workspace
+from engine.domain.comparisons import Run
 from engine.domain.errors import BadInput, VoxcaseError
 from engine.domain.workspace import Review
 from engine.store import ledger
@@ -99,9 +100,9 @@ def test_a_deleted_case_leaves_only_its_scores_and_the_log(workspace, case, call
     found, entry = workspace.custody.verify(), workspace.custody.audit(last=1)[0]
     assert (found.problems, found.originals, found.reports) == ((), 3, 0)
     assert (entry.action, entry.details["purpose"]) == ("case deleted", "Retention ended")
-    with workspace.store.reading() as db:
-        (run_id,) = ledger.scoring(db, call.facts.sha256)
-        assert ledger.get(db, run_id).entries[1].scores[0].lead
+    with workspace._context.store.reading() as db:
+        runs = [ledger.get(db, run_id) for run_id in ledger.scoring(db, call.facts.sha256)]
+    assert [run.entries[1].scores[0].lead for run in runs if run.kind is Run.SEARCH] == [True]
 
 
 def test_a_deleted_case_comes_back_from_its_export_and_no_number_is_used_twice(workspace, case, report, file):
