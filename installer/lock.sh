@@ -19,7 +19,7 @@ trap 'rm -r "$scratch"' EXIT
     cat "$scratch/lock"
 } >installer/requirements.lock
 
-# installer/bootstrap.py compiles nothing, so every pin needs a wheel wherever docs/install.md says that Voxcase installs.
+# installer/bootstrap.py compiles nothing, so every pin needs a wheel wherever docs/workstation-guide.md says that Voxcase installs.
 export MACOSX_DEPLOYMENT_TARGET=14.0
 for python in $(.venv/bin/python -c 'from installer.bootstrap import PYTHONS; print(*PYTHONS)'); do
     for platform in x86_64-manylinux_2_34 aarch64-manylinux_2_39 x86_64-pc-windows-msvc aarch64-apple-darwin; do

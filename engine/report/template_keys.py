@@ -64,7 +64,7 @@ class DefaultPropositions:
 
 @dataclass(frozen=True, slots=True)
 class TemplateKeys:
-    """What the file may say. docs/templates.md describes each key."""
+    """What the file may say. docs/reports.md describes each key."""
 
     kind: Kind
     title: str

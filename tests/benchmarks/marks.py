@@ -1,4 +1,4 @@
-"""How often marks and recurrence are right, and what they cost: the figures in docs/marks.md.
+"""How often marks and recurrence are right, and what they cost: the figures in docs/accuracy.md.
 
     python -m tests.benchmarks.marks DATA [MUSIC ...]
 

@@ -25,7 +25,7 @@ from engine.systems.storage import read_stored
 from engine.systems.views import ViewMaker, simulator_for
 from tests.benchmarks.common import MANIFEST
 
-PAGE = RESOURCES.parent / "docs/comparing-systems.md"
+PAGE = RESOURCES.parent / "docs/accuracy.md"
 CLASSIC = ("spectrum", "vq", "gmm", "svm")
 FUSED = ("network", "ivector", "svm")
 

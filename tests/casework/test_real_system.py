@@ -13,6 +13,7 @@ from engine.casework.demo import load_demo
 from engine.casework.workspace import Workspace
 from engine.domain.errors import VoxcaseError
 from engine.runtime.folders import RESOURCES
+from tests.support.manual import blocks, sections
 from tests.support.reports import text
 
 _DEMO = RESOURCES / "demo"
@@ -73,8 +74,9 @@ def test_the_librarys_example_runs(models, tmp_path, monkeypatch):
     shutil.copy(_DEMO / "calls/synthetic-bank-security.wav", "call.wav")
     shutil.copy(_DEMO / "interviews/synthetic-caspar-feignwell.opus", "caspar.opus")
     Path("suspects.csv").write_text("name,file\nCaspar,caspar.opus\n")
-    names = {}
-    for example in re.findall(r"```python\n(.*?)```", (RESOURCES.parent / "docs/library.md").read_text(), re.DOTALL):
+    shutil.copy("caspar.opus", "interview.wav")
+    names, page = {}, sections("library.md")
+    for example in blocks(page[""] + page["Without a workspace"], "python"):
         exec(example, names)
     assert names["leads"] == ["Caspar"]
     assert names["voiceprint"].conditions.net_speech_s > 2

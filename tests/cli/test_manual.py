@@ -23,11 +23,6 @@ def test_every_command_is_documented():
     assert [name for name in names(main, "voxcase") if name not in manual] == []
 
 
-def test_every_link_leads_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
-
-
 def test_help_loads_no_library_for_arrays():
     run = subprocess.run([sys.executable, "-X", "importtime", "-m", "forensic_app", "--help"], capture_output=True)
     loaded = set(re.findall(r"\| +(\w+)", run.stderr.decode()))

@@ -19,7 +19,7 @@ from forensic_app.cli.main import main
 from tests.support import comparisons, laboratory, reports
 from tests.support import manual_files as files
 from tests.support.certificates import make_certificate
-from tests.support.manual import PAGES, blocks, command_lines, parse
+from tests.support.manual import PAGES, blocks, command_lines, parse, sections
 
 ONLY_PARSED = {
     r"voxcase( window.*)?": "needs a display",
@@ -31,7 +31,7 @@ ONLY_PARSED = {
     r"voxcase system compare .*": "needs the systems that those train",
     r".* --scheduler .*": "needs a cluster",
 }
-EXPERTS_PAGES = ("populations.md", "comparisons.md", "disclosure.md")
+EXPERTS_PAGES = ("populations.md", "comparisons.md")
 """Each goes on where the one before it ends."""
 
 
@@ -66,8 +66,8 @@ class Reader:
             if line.startswith(start):
                 self.known[placeholder] = re.search(pattern, result.output)[1]
 
-    def follow(self, page):
-        for line in filter(is_run, LINES[page]):
+    def follow(self, lines):
+        for line in filter(is_run, lines):
             self.run(line)
             for written in re.findall(r"--(?:out|report|pdf|record|data) (\S+)", line):
                 assert Path(written).exists(), line
@@ -109,12 +109,12 @@ def test_every_reason_for_not_running_still_applies_to_a_command():
     "page", [page for page in PAGES if any(map(is_run, LINES[page])) and page not in EXPERTS_PAGES]
 )
 def test_a_pages_commands_run(reader, page):
-    if page == "comparing-systems.md":
+    if page == "systems.md":
         files.stand_in_system("both", Path("installed"))
         files.interview("interview.wav", seconds=67)
-    if page == "offline.md":
+    if page == "workstation-guide.md":
         files.stand_in_system("campplus", Path("installed"))
-    reader.follow(page)
+    reader.follow(LINES[page])
 
 
 def test_the_experts_commands_lead_from_a_population_to_a_reproduced_report(reader, shared, tmp_path):
@@ -131,9 +131,9 @@ def test_the_experts_commands_lead_from_a_population_to_a_reproduced_report(read
         "enrol 'Noel Example' noel.wav --voice all --sex M --language English",
     ):
         reader.run(f"voxcase {line}")
-    for page in EXPERTS_PAGES[:2]:
-        reader.follow(page)
-    export, *received = LINES["disclosure.md"]
+    export, *received = command_lines(sections("comparisons.md")["Disclosure"])
+    lines = [line for page in EXPERTS_PAGES for line in LINES[page]]
+    reader.follow(line for line in lines if line not in (export, *received))
     reader.run(export)
     for line in received:
         reader.run(f"{line} --home defence")
@@ -142,23 +142,24 @@ def test_the_experts_commands_lead_from_a_population_to_a_reproduced_report(read
         assert defence.suspects.count() == 1
 
 
-def python_of(page, **given):
-    """Runs a page's examples, with the names that it leaves to the reader."""
-    for example in blocks(PAGES[page], "python"):
+def python_of(heading, **given):
+    """Runs the examples of one section of library.md, with the names that it leaves to the reader."""
+    for example in blocks(sections("library.md")[heading], "python"):
         files.provide(re.findall(r'"([^"]+)"', example))
         exec(example, given)
     return given
 
 
-def test_every_page_with_python_has_a_test():
-    """That of library.md is in tests/casework/test_real_system.py."""
-    pages = {page for page, text in PAGES.items() if blocks(text, "python")}
-    assert pages == {"library.md", "lists.md", "metrics.md", "reports.md", "systems.md"}
+def test_every_section_with_python_has_a_test():
+    """That of the opening example is in tests/casework/test_real_system.py."""
+    assert [page for page, text in PAGES.items() if blocks(text, "python")] == ["library.md"]
+    headings = {heading for heading, text in sections("library.md").items() if blocks(text, "python")}
+    assert headings == {"", "Without a workspace", "Lists", "Metrics", "Reports"}
 
 
 def test_the_python_for_lists_names_a_missing_file(reader):
     files.table("suspects.xlsx", ("Name", "File"), ("Here", "suspects.xlsx"), ("Gone", "gone.wav"))
-    python_of("lists.md")
+    python_of("Lists")
     assert Path("missing.csv").read_text(encoding="utf-8-sig").splitlines() == ["line,name", "3,Gone"]
 
 
@@ -166,7 +167,7 @@ def test_the_python_for_metrics_makes_a_report(system):
     validation = reports.validation()
     scores = {"same_log10_lr": validation.same_log10_lr, "different_log10_lr": validation.different_log10_lr}
     made = python_of(
-        "metrics.md", **scores, validation=validation, system=system, issued_at=reports.NOON, software="Voxcase"
+        "Metrics", **scores, validation=validation, system=system, issued_at=reports.NOON, software="Voxcase"
     )
     assert 0 < made["metrics"].cllr < 1
     assert "Telephone" in reports.text(made["pdf"])
@@ -175,7 +176,7 @@ def test_the_python_for_metrics_makes_a_report(system):
 def test_the_python_for_reports_signs_one(tmp_path):
     make_certificate(tmp_path / "me.p12")
     made = python_of(
-        "reports.md",
+        "Reports",
         lead_report=reports.lead_report(reports.voice()),
         report=comparisons.evaluative_report(draft=True),
         certificate_path=tmp_path / "me.p12",
@@ -187,5 +188,5 @@ def test_the_python_for_reports_signs_one(tmp_path):
 
 def test_the_python_for_systems_prints_a_likelihood_ratio(reader, capsys):
     files.interview("interview.wav")
-    python_of("systems.md")
+    python_of("Without a workspace")
     assert abs(float(capsys.readouterr().out)) < 10

@@ -18,6 +18,18 @@ def blocks(text, *languages):
     return [code for language, code in _BLOCK.findall(text) if language in languages]
 
 
+def sections(page):
+    """Maps each second-level heading to its text. What comes before the first has the heading ""."""
+    opening, *rest = re.split(r"^## (.*)\n", PAGES[page], flags=re.MULTILINE)
+    return {"": opening, **dict(zip(rest[::2], rest[1::2], strict=True))}
+
+
+def anchors(text):
+    """Returns the anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)", _BLOCK.sub("", text), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def command_lines(text):
     """Each is on one line and starts with “voxcase”, without its comment or its redirection."""
     code = "".join(blocks(text, "", "sh", "bash", "shell", "console")).replace("\\\n", " ")

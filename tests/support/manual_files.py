@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import soundfile
 
 from engine.audio.decode import decode
 from engine.domain.recording import RATE
@@ -38,6 +39,11 @@ def call(name, story="bank-security"):
     both[: len(victim), 0] += victim
     both[-len(caller) :, 1] += caller
     return write(Path(name), both, 8000, "ALAW")
+
+
+def headerless_call(name):
+    samples, _ = soundfile.read(call("with-header.wav"), dtype="int16")
+    Path(name).write_bytes(samples.astype("<i2").tobytes())
 
 
 def mono_call(name):
@@ -96,6 +102,7 @@ def stand_in_system(name, models):
 
 
 FILES = {
+    "call.raw": headerless_call,
     "call.wav": mono_call,
     "calls.csv": lambda name: call_records(name, "call-17.wav", "call-40.wav"),
     "interview.wav": lambda name: interview(name, seconds=45),
