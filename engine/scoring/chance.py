@@ -21,6 +21,8 @@ LEAST_SCALE = 0.02
 _FEWEST_COUNTED = 10
 _POINTS = 300
 _FEWEST_STRANGERS, _VOICES_PER_STRANGER = 50, 2
+_HEAVIER_TAIL = 2.5
+"""A few lookalikes can make high scores this much commoner than the weaker ones suggest."""
 _TRUSTED = 5
 """Validation's rate weighs as much as this many high scores of the case's own, so a small case keeps to it."""
 
@@ -95,7 +97,8 @@ class ChanceEstimate:
             level = float(band[0])
         elif strangers.log10_floor < level:
             lower = values[(values >= strangers.log10_floor) & (values < level)]
-            scale = self._scale(lower, (strangers.log10_floor, level), strangers.pairs, findings, scale)
+            lower_scale = self._scale(lower, (strangers.log10_floor, level), strangers.pairs, findings, scale)
+            scale = min(_HEAVIER_TAIL * lower_scale, max(lower_scale, scale))
         scale = self._scale(band, (level, findings.min(initial=np.inf)), strangers.pairs, findings, scale)
         return replace(self, scale=max(scale, self.least_scale))
 

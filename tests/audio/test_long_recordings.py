@@ -1,6 +1,7 @@
 """Long recordings are kept in a file. Here the limit is lowered, so that short ones are."""
 
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -51,8 +52,8 @@ def test_what_was_cut_off_does_not_come_back(lower_the_limit):
 
 def test_each_open_workspace_keeps_its_long_recordings_to_itself(tmp_path, lower_the_limit, monkeypatch, system):
     lower_the_limit()
-    folders, temporary_file = [], tempfile.TemporaryFile
-    monkeypatch.setattr(tempfile, "TemporaryFile", lambda dir: folders.append(dir) or temporary_file(dir=dir))
+    folders, nameless_file = [], scratch.nameless_file
+    monkeypatch.setattr(scratch, "nameless_file", lambda folder: folders.append(folder) or nameless_file(folder))
     interview = RESOURCES / "demo/interviews/synthetic-caspar-feignwell.opus"
     with Workspace(tmp_path / "first", system) as first, Workspace(tmp_path / "second", system) as second:
         for workspace in first, second:
@@ -61,7 +62,7 @@ def test_each_open_workspace_keeps_its_long_recordings_to_itself(tmp_path, lower
             assert len(folders) >= 3  # the recording, the voice's speech, and that without its pauses
             folders.clear()
         decode(interview)
-        assert folders == [None]
+        assert folders == [Path(tempfile.gettempdir())]
 
 
 def test_no_room_for_a_long_recording_is_explained(tmp_path, lower_the_limit, monkeypatch):

@@ -82,7 +82,7 @@ def test_the_register_names_texts_that_exist():
 
 
 def test_modules_that_are_imported_by_name_go_in():
-    assert {"engine", "forensic_app.cli.commands.window", "forensic_app.gui.links.view"} <= set(own_modules())
+    assert {"engine", "forensic_app.cli.commands.window", "forensic_app.gui.people.view"} <= set(own_modules())
 
 
 def test_an_excluded_package_that_voxcase_itself_imports_is_noticed():

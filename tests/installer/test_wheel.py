@@ -57,6 +57,7 @@ def test_the_wheel_holds_every_resource_but_those_that_make_the_demonstration(un
         "kokoro.py",
         "script.toml",
         "synthesise.py",
+        "transcribe.py",
     }
 
 

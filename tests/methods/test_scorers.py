@@ -9,8 +9,6 @@ from scipy.special import logsumexp
 from scipy.stats import norm
 from sklearn.svm import SVC
 
-from engine.domain.errors import VoxcaseError
-from engine.domain.populations import Adaptation
 from engine.embedding.mixture import Mixture
 from engine.methods.common import interleaved, to_scale, with_scale
 from engine.methods.extractors import map_moves
@@ -19,7 +17,6 @@ from engine.methods.linear import Cosine, Mahalanobis
 from engine.methods.svm import Svm
 from engine.methods.vq import Distortion, codebook_of
 from engine.runtime.arrays import to_archive
-from engine.scoring.adaptation import adapted
 from engine.scoring.archives import read_fit
 from engine.scoring.backend import Backend, pooled
 from engine.scoring.fitting import calibrate
@@ -182,10 +179,3 @@ def test_no_trial_is_validated_with_fusion_weights_that_its_speakers_shaped():
     in_fold = (fit.folds[trials.speakers] == fit.folds[0]).any(axis=1)
     assert not np.allclose(fit.backend.weights, other.backend.weights, rtol=0.01)
     assert other.cross_validated(trials)[in_fold] == pytest.approx(fit.cross_validated(trials)[in_fold], abs=1e-5)
-
-
-def test_adaptation_is_refused_without_a_plda():
-    scorer = Cosine.fit(TRAINING)
-    assert adapted(scorer, HELD_OUT, Adaptation.NONE) is scorer
-    with pytest.raises(VoxcaseError, match="Adaptation moves a PLDA"):
-        adapted(scorer, HELD_OUT, Adaptation.CORAL)

@@ -78,7 +78,7 @@ def drawn(pdf):
 
 @pytest.fixture(scope="module")
 def long_pdf():
-    voices = [voice("x" * 250, (LONG, 3, 0.001)), *(refused(f"call {number}.wav") for number in range(79))]
+    voices = [voice("x" * 250, (LONG, 3, 0.001)), *(refused(f"call {number}.wav") for number in range(99))]
     return render_lead_report(lead_report(*voices, case=LONG))
 
 

@@ -35,3 +35,7 @@ class DrawnSystem(PitchSystem):
     @property
     def model(self):
         return drawn_model()
+
+    @property
+    def fit(self):
+        return self.model.fit

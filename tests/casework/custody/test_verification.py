@@ -61,7 +61,10 @@ UNLOCK = "DROP TRIGGER audit_keeps_its_text; DROP TRIGGER audit_keeps_its_entrie
         ("UPDATE gallery SET embeddings = zeroblob(32) WHERE recordings", "packed copy of the voiceprints was altered"),
         ("UPDATE suspects SET name = 'Someone Else' WHERE rowid = 2", r"suspect \w+ was altered"),
         ("DELETE FROM searches", r"search \w+ is missing"),
-        ("INSERT INTO cases VALUES ('x', 'Planted', '2020-01-01', 0, '', '')", "case x is not in the audit log"),
+        (
+            "INSERT INTO cases (id, title, created_at, synthetic, template) VALUES ('x', 'Planted', '2020', 0, '')",
+            "case x is not in the audit log",
+        ),
         (f"{UNLOCK} UPDATE audit SET actor = 'nobody' WHERE seq = 3", "Audit entry 3 was altered"),
         (f"{UNLOCK} DELETE FROM audit WHERE seq = 3", "Audit entry 3 is missing"),
         (f"{UNLOCK} DELETE FROM audit WHERE seq > 3", r"does not reach report \d+-0001"),

@@ -129,8 +129,8 @@ def test_nothing_is_affirmed_on_a_draft_that_changed_after_it_was_read(workspace
 
 
 def test_checking_a_draft_hashes_each_file_once(workspace, monkeypatch):
-    draft, hashed, sha256_of = new_draft(workspace), [], integrity.sha256_of
-    monkeypatch.setattr(integrity, "sha256_of", lambda path: hashed.append(path) or sha256_of(path))
+    draft, hashed, fault = new_draft(workspace), [], integrity.file_fault
+    monkeypatch.setattr(integrity, "file_fault", lambda store, *file: hashed.append(file) or fault(store, *file))
     checked = workspace.drafts.check(draft.id)
     assert len(hashed) == len(set(hashed)) > 20
     assert checked.blockers[0].text in text(checked.pdf)

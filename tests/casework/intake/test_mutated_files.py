@@ -9,6 +9,7 @@ from engine.casework.backup import restore
 from engine.casework.voices.annotations import read_annotation
 from engine.casework.workspace import Workspace
 from engine.domain.errors import VoxcaseError
+from engine.domain.spans import Spans
 from tests.support.pitch_system import BEN, record
 
 COPIES = 60
@@ -34,7 +35,8 @@ def refusals(path, read, last=0):
 @pytest.mark.parametrize("name", ["turns.rttm", "turns.TextGrid", "turns.txt"])
 def test_files_of_turns(workspace, call, tmp_path, name):
     workspace.edits.export_turns(call.id, tmp_path / name)
-    assert 0 < refusals(tmp_path / name, lambda: read_annotation(tmp_path / name, call)) < COPIES
+    speech = [Spans([(0, call.facts.duration_s)])]
+    assert 0 < refusals(tmp_path / name, lambda: read_annotation(tmp_path / name, call, lambda: speech)) < COPIES
 
 
 def test_archives_of_calls(workspace, case, tmp_path):

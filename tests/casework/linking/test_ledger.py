@@ -170,7 +170,7 @@ def test_a_search_records_its_cohort_by_id_and_a_change_to_a_member_outdates_not
 
 def test_a_validations_warnings_lose_the_speakers_names():
     notices = findings(40, 40, (("Ola Berg", "Una Holt"),), ("Ida Marsh",)).notices
-    assert [without_names(notice).split(".")[0] for notice in notices] == [
-        "A speaker may be the suspect",
-        "Two of the speakers sound alike",
+    assert [notice.split(",")[0].split(".")[0] for notice in without_names(notices)] == [
+        "1 of the population's speakers may be the suspect",
+        "One pair of the population's speakers sound alike",
     ]

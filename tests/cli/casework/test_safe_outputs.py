@@ -136,7 +136,8 @@ def test_the_next_command_clears_what_a_kill_left(voxcase, workspace, suspects, 
     child = processes.Process(target=_killed, args=(work, tmp_path, os.environ["XDG_STATE_HOME"]))
     child.start()
     child.join()
-    assert (child.exitcode, len(list((tmp_path / "out").iterdir()))) == (-signal.SIGKILL, 1)
+    left = 2 if work == "backup" else 1  # a backup has its copy of the database beside it
+    assert (child.exitcode, len(list((tmp_path / "out").iterdir()))) == (-signal.SIGKILL, left)
     voxcase("verify")
     assert (list((tmp_path / "out").iterdir()), written(workspace)) == ([], ["backup written"])
     assert not [path for path in (tmp_path / "home/incoming").iterdir() if path.is_dir()]
