@@ -96,7 +96,7 @@ class _Lead:
         counts = {"leads": len(with_leads), "none": len(self.voices) - len(with_leads) - refused, "refused": refused}
         flow.paragraph(say("summary.counts", **counts), space=1, keep=True)
         shown = self.voices if len(self.voices) <= _VOICES_ON_FIRST_PAGE else with_leads[:_VOICES_ON_FIRST_PAGE]
-        self.outcomes(flow, shown)
+        self.outcomes(flow, shown, naming_dismissed=False)
         if len(shown) < len(self.voices):
             flow.paragraph(say("summary.more"), SMALL)
         if dismissed := sum(len(self.dismissed(voice)) for voice in self.voices):
@@ -114,7 +114,7 @@ class _Lead:
         mark = self.marks[voice.exhibit]
         return self.say("results.voice", exhibit=mark, voice=voice.voice) if voice.voice else mark
 
-    def outcomes(self, flow: Flow, voices: Sequence[VoiceResult]) -> None:
+    def outcomes(self, flow: Flow, voices: Sequence[VoiceResult], *, naming_dismissed: bool = True) -> None:
         """Gives a row for each lead and each possible, and for each voice that has no lead."""
         say = self.say
         rows: list[list[Cell]] = []
@@ -131,7 +131,9 @@ class _Lead:
                 figures = lr_text(one.lr, say), chance_hits_text(one.chance_hits, say)
                 rows.append([name, (say("results.possible_names", names=one.name), self.verdict(voice, one)), *figures])
             if not self.leads(voice) and not possibles:
-                dismissed = [say("results.dismissed", name=one.name) for one in self.dismissed(voice)]
+                dismissed = [
+                    say("results.dismissed", name=one.name) for one in self.dismissed(voice) if naming_dismissed
+                ]
                 refusal = say("results.refused"), voice.reason or ""
                 outcome = (say("results.no_lead"), *dismissed) if voice.candidates else refusal
                 rows.append([name, outcome, "", ""])

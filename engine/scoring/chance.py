@@ -21,7 +21,7 @@ LEAST_SCALE = 0.02
 _FEWEST_COUNTED = 10
 _POINTS = 300
 _FEWEST_STRANGERS, _VOICES_PER_STRANGER = 50, 2
-_HEAVIER_TAIL = 2.5
+_HEAVIER_TAIL = 1.6
 """A few lookalikes can make high scores this much commoner than the weaker ones suggest."""
 _TRUSTED = 5
 """Validation's rate weighs as much as this many high scores of the case's own, so a small case keeps to it."""

@@ -53,7 +53,7 @@ def write_population(folder):
     return folder / "population.csv"
 
 
-def investigate(workspace):
+def investigate(workspace, scratch):
     rows = [row for row in read_table(DEMO / "suspects.csv", ["name", "file", "sex"]) if row["name"] in SUSPECTS]
     enrolled = workspace.suspects.enrol(
         [KnownRecording(row["name"], row.path("file"), Sex(row["sex"])) for row in rows]
@@ -61,7 +61,7 @@ def investigate(workspace):
     suspect = next(one.suspect for one in enrolled.all_done() if one.suspect.name == SUSPECTS[0])
     workspace.edits.confirm_target(workspace.suspects.recordings(suspect.id)[0].targets[0].id)
 
-    case = workspace.cases.create("Sample (synthetic voices)")
+    case = workspace.cases.create("Sample (synthetic voices)", template=str(small_template(scratch)))
     call = read_table(DEMO / "calls.csv", ["file", "caller_at_s"])[0]
     exhibit = workspace.exhibits.add(case.id, [call.path("file")]).all_done()[0].exhibit
     exhibit = workspace.exhibits.analyse([exhibit.id]).all_done()[0]
@@ -104,13 +104,13 @@ def evaluate(workspace, caller, suspect, scratch):
 def main():
     install_segmentation(CACHE / "models")
     system = load_system("builtin", CACHE / "models")
-    record_values(STORED_VALUES, system)
+    record_values(STORED_VALUES, system, force=True)
     stored_names.write(__version__)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         (made := scratch / "made").mkdir()
         with Workspace(scratch / "workspace", system, CACHE / "models", actor=EXAMINER) as workspace:
-            report = evaluate(workspace, *investigate(workspace), scratch)
+            report = evaluate(workspace, *investigate(workspace, scratch), scratch)
             workspace.disclosure.export(report.id, made / BUNDLE, encrypted=False)
             (made / FACTS).write_text(json.dumps(facts_of(workspace), indent=1) + "\n")
         pack(scratch / "workspace", made / BUNDLE, made / WORKSPACE)

@@ -141,7 +141,7 @@ def test_a_vowel_sign_is_drawn_before_its_consonant_and_copied_after_it():
 
 
 def test_a_candidate_who_is_no_lead_does_not_block_the_report():
-    assert "김민준" in text(render_lead_report(lead_report(voice(others=("रवि शर्मा", "김민준", "📞")))))
+    assert "김민준" in text(render_lead_report(lead_report(voice(others=("रवि शर्मा", "김민준", "📞")), non_leads=True)))
 
 
 @pytest.mark.parametrize(
@@ -226,7 +226,7 @@ def test_no_heading_ends_a_page_and_nothing_runs_off_it(long_pdf):
 
 
 def test_bookmarks_and_contents_point_to_the_headings():
-    pdf = render_lead_report(lead_report(voice(), stranger()))
+    pdf = render_lead_report(lead_report(voice(), stranger(), non_leads=True))
     document = reader(pdf)
     marks = [mark for item in document.outline for mark in (item if isinstance(item, list) else [item])]
     assert len(marks) == 8
