@@ -1,1 +1,1 @@
-"""The field's earlier methods and the network trainer, for teaching and laboratories. Casework needs none of it."""
+"""The classic extractors and scorers, the network trainer, and the blueprints that train a system by any method."""

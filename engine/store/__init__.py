@@ -1,1 +1,1 @@
-"""The workspace on disk: schema, migrations, originals and the audit log."""
+"""The workspace on disk: schema, migrations, originals, derived records and the audit log."""
