@@ -10,11 +10,13 @@ import shutil
 import tempfile
 from datetime import UTC, date, datetime
 from pathlib import Path
+from unittest.mock import patch
 
 import soundfile
 
 from engine import __version__
 from engine.audio.decode import decode
+from engine.casework.evaluative import case_fitting
 from engine.casework.selftest import STORED_VALUES, record_values
 from engine.casework.suspects.enrolment import KnownRecording
 from engine.casework.suspects.known_voice import chosen_voice
@@ -53,7 +55,7 @@ def write_population(folder):
     return folder / "population.csv"
 
 
-def investigate(workspace, scratch):
+def investigate(workspace):
     rows = [row for row in read_table(DEMO / "suspects.csv", ["name", "file", "sex"]) if row["name"] in SUSPECTS]
     enrolled = workspace.suspects.enrol(
         [KnownRecording(row["name"], row.path("file"), Sex(row["sex"])) for row in rows]
@@ -61,7 +63,7 @@ def investigate(workspace, scratch):
     suspect = next(one.suspect for one in enrolled.all_done() if one.suspect.name == SUSPECTS[0])
     workspace.edits.confirm_target(workspace.suspects.recordings(suspect.id)[0].targets[0].id)
 
-    case = workspace.cases.create("Sample (synthetic voices)", template=str(small_template(scratch)))
+    case = workspace.cases.create("Sample (synthetic voices)")
     call = read_table(DEMO / "calls.csv", ["file", "caller_at_s"])[0]
     exhibit = workspace.exhibits.add(case.id, [call.path("file")]).all_done()[0].exhibit
     exhibit = workspace.exhibits.analyse([exhibit.id]).all_done()[0]
@@ -78,7 +80,9 @@ def evaluate(workspace, caller, suspect, scratch):
         "Synthetic", write_population(scratch), "Synthetic voices", separate_occasions=True
     ).all_done()
     everyone = Selection("Synthetic", cleared=tuple({member.speaker for member in speakers}))
-    validation = workspace.validations.run(caller.id, suspect.id, ValidationPlan(everyone, "Sample"))
+    # The case names no template file, since the sample must open where there is none.
+    with patch.object(case_fitting, "template_for", lambda *_: small_template(scratch)):
+        validation = workspace.validations.run(caller.id, suspect.id, ValidationPlan(everyone, "Sample"))
     propositions = Propositions("The caller is the suspect.", "The caller is another voice.", "Synthetic voices.")
     result = workspace.comparisons.run(caller.id, suspect.id, validation.id, propositions, "All are synthetic.")
 
@@ -110,7 +114,7 @@ def main():
         scratch = Path(name)
         (made := scratch / "made").mkdir()
         with Workspace(scratch / "workspace", system, CACHE / "models", actor=EXAMINER) as workspace:
-            report = evaluate(workspace, *investigate(workspace, scratch), scratch)
+            report = evaluate(workspace, *investigate(workspace), scratch)
             workspace.disclosure.export(report.id, made / BUNDLE, encrypted=False)
             (made / FACTS).write_text(json.dumps(facts_of(workspace), indent=1) + "\n")
         pack(scratch / "workspace", made / BUNDLE, made / WORKSPACE)
